@@ -1,0 +1,28 @@
+"""How should a table's features be prepared before classifying?
+
+The names in ``__all__`` are the public interface; every submodule is private.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "GPClassifier": "evoprep.scale.estimator",
+    "GPProjection": "evoprep.project.estimator",
+    "ParetoSelector": "evoprep.select.estimator",
+    "Standardizer": "evoprep.scale.standardizer",
+    "read_table": "evoprep.data.reading",
+}
+
+__all__ = ["GPClassifier", "GPProjection", "ParetoSelector", "Standardizer", "read_table"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that a pipeline job pays only for the libraries it needs.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evoprep' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, seeds, files, compilation and job logs."""

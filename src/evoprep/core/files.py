@@ -1,0 +1,52 @@
+"""Reading and writing result files. A file appears whole or not at all."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic(path: PathLike) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of ``path`` once the block succeeds."""
+    final = Path(path)
+    final.parent.mkdir(parents=True, exist_ok=True)
+    partial = final.with_name(f".partial-{os.getpid()}-{final.name}")
+    try:
+        yield partial
+        partial.replace(final)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_csv(frame: pd.DataFrame, path: PathLike) -> None:
+    with atomic(path) as partial:
+        frame.to_csv(partial, index=False, lineterminator="\n")
+
+
+def read_csv(*paths: PathLike) -> pd.DataFrame:
+    """Read files that ``write_csv`` wrote, to the last bit, as one frame."""
+    frames = [
+        pd.read_csv(path, float_precision="round_trip", keep_default_na=False, na_values=[""])
+        for path in paths
+    ]
+    return pd.concat(frames, ignore_index=True)
+
+
+def write_text(text: str, path: PathLike) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(content: Any, path: PathLike) -> None:
+    write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", path)
+
+
+def read_json(path: PathLike) -> Any:
+    return json.loads(Path(path).read_text(encoding="utf-8"))

@@ -1,0 +1,37 @@
+"""The project's Numba settings: IEEE arithmetic, and a disk cache that cannot go stale."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+from evoprep.core.fingerprint import source_fingerprint
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Division by zero gives infinity or NaN rather than an exception. Fast-math stays off.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the machine code on disk.
+
+    Numba checks only the function's own file for edits, so the cache folder is named after
+    everything that the file imports. It lies outside the installation, which may be read-only.
+    """
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("evoprep"))
+    config: Any = numba.config
+    previous = config.CACHE_DIR
+    config.CACHE_DIR = str(root / source_fingerprint(function.__module__))
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        config.CACHE_DIR = previous
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only compiled code calls; it has no wrapper for Python."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))

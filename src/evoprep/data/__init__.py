@@ -1,0 +1,1 @@
+"""Data sets: the catalogue, downloads, cleaning, splits and users' tables."""

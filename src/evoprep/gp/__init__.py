@@ -1,0 +1,1 @@
+"""The compiled genetic programming engine."""

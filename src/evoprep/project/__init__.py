@@ -1,0 +1,1 @@
+"""The project study: GP-evolved projections (Estébanez et al. 2005)."""

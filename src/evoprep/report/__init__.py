@@ -1,0 +1,1 @@
+"""Sections, tables and figures, brought together on one page."""

@@ -1,0 +1,58 @@
+"""What a study hands to the report. All text is plain; the report escapes it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import matplotlib.figure
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Formula:
+    """One or more lines of formulas, shown in a fixed-width font."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table for the page, also written as ``tables/<name>.csv`` and ``.tex``."""
+
+    name: str
+    caption: str
+    frame: pd.DataFrame  # its index is not shown
+    formats: Mapping[str, str] = field(default_factory=dict)  # by column, such as ".3f"
+    folded: bool = False  # detail that the reader opens on demand
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure for the page, also written as ``figures/<name>.png`` and ``.pdf``."""
+
+    name: str
+    caption: str  # says what to look at
+    figure: matplotlib.figure.Figure
+
+
+Block = Heading | Paragraph | Formula | Table | Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    blocks: Sequence[Block]
+    # Shown at the top of the page, such as how this run is smaller than the paper's.
+    notices: Sequence[str] = ()
+    # What we chose where the paper is silent, shown at the end of the page.
+    choices: Sequence[str] = ()

@@ -1,0 +1,1 @@
+"""The select study: multiobjective feature selection (Cherpitel et al. 2026)."""

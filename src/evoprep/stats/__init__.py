@@ -1,0 +1,1 @@
+"""Ranks, tests, intervals and verdicts."""

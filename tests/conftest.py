@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Seeded, and with no deadline: the first example may have to wait for the compiler.
+settings.register_profile(
+    "evoprep",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("evoprep")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder beside the checkout with the papers' data and the reference runs."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "datasets").is_dir():
+        pytest.skip("needs the papers' data in ../shared, which is not part of the repository")
+    return folder
