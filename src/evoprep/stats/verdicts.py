@@ -7,6 +7,8 @@ from typing import Literal
 
 import pandas as pd
 
+from evoprep.stats.intervals import Interval
+
 Verdict = Literal["supported", "contradicted", "inconclusive"]
 
 
@@ -16,7 +18,7 @@ class Claim:
 
     study: str
     id: str  # "S1", or "S4/I/manhattan" for one row of a claim that has several
-    claim: str
+    claim: str  # the same short sentence in every row of a claim: the report's headline for it
     verdict: Verdict
     evidence: str  # one plain sentence with its number, or why there is too little data
     effect: float = math.nan
@@ -26,3 +28,15 @@ class Claim:
 
 def claims_table(claims: Iterable[Claim]) -> pd.DataFrame:
     return pd.DataFrame(map(asdict, claims), columns=[field.name for field in fields(Claim)])
+
+
+def superiority(advantage: Interval) -> Verdict:
+    """Judge the claim that ``advantage`` is above zero."""
+    return non_inferiority(advantage, margin=0.0)
+
+
+def non_inferiority(advantage: Interval, margin: float) -> Verdict:
+    """Judge the claim that ours is less than ``margin`` behind; ``advantage`` is ours − theirs."""
+    if advantage.low > -margin:
+        return "supported"
+    return "contradicted" if advantage.high < -margin else "inconclusive"

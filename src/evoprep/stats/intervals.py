@@ -1,0 +1,95 @@
+"""Effects with their 95% intervals. Too little data gives an interval without bounds."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+ALPHA = 0.05
+MIN_BOOTSTRAP_UNITS = 5
+# Scores that agree to this many decimals differ only by the order of a sum.
+TIE_DECIMALS = 12
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate and its bounds, which are NaN where the data cannot give them."""
+
+    estimate: float
+    low: float = math.nan
+    high: float = math.nan
+
+    @property
+    def known(self) -> bool:
+        return not (math.isnan(self.low) or math.isnan(self.high))
+
+    def scaled(self, factor: float) -> "Interval":
+        """Change the unit (100 turns accuracy into points) or the direction (-1)."""
+        low, high = sorted((self.low * factor, self.high * factor))
+        return Interval(self.estimate * factor, low, high)
+
+    def describe(self, spec: str = "+.2f", unit: str = "") -> str:
+        """Return text such as ``+1.20 points (+0.40 to +2.00)``."""
+        bounds = f"{self.low:{spec}} to {self.high:{spec}}" if self.known else "no interval"
+        return f"{self.estimate:{spec}}{f' {unit}' if unit else ''} ({bounds})".replace("-", "−")
+
+
+def paired_interval(differences: ArrayLike, comparisons: int = 1) -> Interval:
+    """Student's interval for the mean of independent values, such as paired differences.
+
+    ``comparisons`` widens it by Bonferroni's correction.
+    """
+    return _t_interval(differences, ALPHA / comparisons, overlap=0.0)
+
+
+def corrected_interval(
+    differences: ArrayLike, train_fraction: float, comparisons: int = 1
+) -> Interval:
+    """The corrected resampled t-test of Nadeau and Bengio (2003), as an interval.
+
+    ``differences`` come from repeated random splits of one table. The splits share rows, so
+    more of them never shrink the interval to nothing: it speaks of new rows, not of this table.
+    """
+    return _t_interval(differences, ALPHA / comparisons, (1 - train_fraction) / train_fraction)
+
+
+def _t_interval(sample: ArrayLike, alpha: float, overlap: float) -> Interval:
+    values = np.asarray(sample, dtype=float)
+    n = len(values)
+    mean = math.fsum(values) / n if n else math.nan
+    if n < 2:
+        return Interval(mean)
+    variance = math.fsum((values - mean) ** 2) / (n - 1)
+    if round(math.sqrt(variance), TIE_DECIMALS) == 0:
+        # Accuracies are discrete, so a few can coincide by luck. Ask the sign test for enough.
+        mean = round(mean, TIE_DECIMALS)
+        return Interval(mean, mean, mean) if 2.0 ** (1 - n) <= alpha else Interval(mean)
+    margin = float(stats.t.isf(alpha / 2, n - 1)) * math.sqrt(variance * (1 / n + overlap))
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def bootstrap_interval(
+    sample: ArrayLike,
+    statistic: Callable[[np.ndarray], float] = np.mean,
+    *,
+    seed: int,
+    resamples: int = 2000,
+) -> Interval:
+    """Percentile interval of ``statistic``, resampling the first axis of ``sample``.
+
+    The percentiles are moved outwards as Student's t demands, since the plain ones cover too
+    little in small samples.
+    """
+    units = np.asarray(sample, dtype=float)
+    n = len(units)
+    estimate = float(statistic(units)) if n else math.nan
+    if n < MIN_BOOTSTRAP_UNITS:
+        return Interval(estimate)
+    rng = np.random.default_rng(seed)
+    replicates = [statistic(units[rng.integers(n, size=n)]) for _ in range(resamples)]
+    tail = stats.norm.sf(math.sqrt(n / (n - 1)) * stats.t.isf(ALPHA / 2, n - 1))
+    low, high = np.quantile(replicates, [tail, 1 - tail]).round(TIE_DECIMALS)
+    return Interval(estimate, float(low), float(high))

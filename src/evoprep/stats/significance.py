@@ -1,0 +1,76 @@
+"""Rank tests. Each gives a p-value: NaN with too little data, and 1 if nothing differs."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from evoprep.stats.intervals import ALPHA, TIE_DECIMALS
+from evoprep.stats.ranks import rank_rows
+
+
+def friedman(scores: pd.DataFrame) -> float:
+    """Friedman's test that the columns (methods) rank alike over the rows (blocks).
+
+    Rows with a gap are left out. With two methods it is the sign test, computed exactly.
+    """
+    ranks = rank_rows(scores.dropna()).to_numpy()
+    if min(ranks.shape) < 2:
+        return math.nan
+    if np.ptp(ranks) == 0:
+        return 1.0
+    if ranks.shape[1] == 2:
+        wins, losses = (ranks == 1).sum(axis=0)
+        return float(stats.binomtest(wins, wins + losses).pvalue)
+    return float(stats.friedmanchisquare(*ranks.T).pvalue)
+
+
+def wilcoxon(differences: ArrayLike) -> float:
+    """Wilcoxon's two-sided signed-rank test on paired differences; zeros are left out."""
+    values = np.asarray(differences, dtype=float).round(TIE_DECIMALS)
+    if len(values) < 2:
+        return math.nan
+    return (
+        float(stats.wilcoxon(values[values != 0]).pvalue) if np.count_nonzero(values) > 1 else 1.0
+    )
+
+
+def holm(p_values: ArrayLike) -> np.ndarray:
+    """Adjust p-values by Holm's step-down method."""
+    p = np.asarray(p_values, dtype=float)
+    order = np.argsort(p, kind="stable")
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
+    return adjusted
+
+
+def wilcoxon_can_reject(n_pairs: int, comparisons: int = 1) -> bool:
+    """Tell whether even the most one-sided outcome would be significant after correction."""
+    return comparisons * 2.0 ** (1 - n_pairs) <= ALPHA
+
+
+def wilcoxon_against(scores: pd.DataFrame, control: str) -> pd.DataFrame:
+    """Test each other column against ``control``.
+
+    Returns, indexed by method, the mean ``difference``, ``wins``, ``losses``, ``p`` and ``p_holm``.
+    """
+    differences = scores.drop(columns=control).sub(scores[control], axis=0).round(TIE_DECIMALS)
+    p = [wilcoxon(differences[method]) for method in differences]
+    return pd.DataFrame(
+        {
+            "difference": differences.mean(),
+            "wins": (differences > 0).sum(),
+            "losses": (differences < 0).sum(),
+            "p": p,
+            "p_holm": holm(p),
+        }
+    )
+
+
+def describe_p(p: float) -> str:
+    """Return text such as ``p = 0.036`` or ``p < 0.001``."""
+    if math.isnan(p):
+        return "no p-value"
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
