@@ -18,10 +18,16 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Formula:
     """One or more lines of formulas, shown in a fixed-width font."""
 
     text: str
+    folded_under: str = ""  # if given, the reader opens the lines by clicking on this
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Table:
     frame: pd.DataFrame  # its index is not shown
     formats: Mapping[str, str] = field(default_factory=dict)  # by column, such as ".3f"
     folded: bool = False  # detail that the reader opens on demand
+    bold: pd.DataFrame | None = None  # true for cells to stress; labelled like ``frame``
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Figure:
     figure: matplotlib.figure.Figure
 
 
-Block = Heading | Paragraph | Formula | Table | Figure
+Block = Heading | Paragraph | Bullets | Formula | Table | Figure
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,64 @@
+"""Sections joined into one page that needs no other file, script or network."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from evoprep.core.files import PathLike, write_text
+from evoprep.report.blocks import Block
+from evoprep.report.overview import OUTCOMES, headlines
+from evoprep.report.sections import block_content, read_section
+
+
+def write_page(
+    path: PathLike,
+    *,
+    title: str,
+    sections: Sequence[PathLike],
+    opening: Sequence[Block] = (),
+    claims: pd.DataFrame | None = None,
+    notices: Sequence[str] = (),
+    closing: Sequence[Block] = (),
+) -> None:
+    """Write the page, whose parts come in this order.
+
+    Parameters
+    ----------
+    notices
+        Warnings shown at the very top. Those of the sections follow the verdicts' summary.
+    opening
+        The answer, such as a recommendation, set off in a box.
+    claims
+        Rows of ``claims.csv``, shown as verdicts.
+    sections
+        Files that ``write_section`` wrote.
+    closing
+        Sources, versions and settings. The sections' choices are added to them.
+    """
+    loaded = [
+        read_section(file) | {"folder": Path(os.path.relpath(Path(file).parent, Path(path).parent))}
+        for file in sections
+    ]
+    verdicts = [] if claims is None else headlines(claims)
+    counts = Counter(verdict.outcome for verdict in verdicts)
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("evoprep.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html").render(
+        title=title,
+        notices=notices,
+        opening=[block_content(block) for block in opening],
+        verdicts=verdicts,
+        tally={outcome: counts[outcome] for outcome in OUTCOMES if counts[outcome]},
+        sections=loaded,
+        closing=[block_content(block) for block in closing],
+    )
+    write_text(page + "\n", path)

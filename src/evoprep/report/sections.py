@@ -1,0 +1,79 @@
+"""A section on disk: ``section.json`` for the page, and ``figures/`` and ``tables/`` for reuse."""
+
+import base64
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from evoprep.core.errors import InputError
+from evoprep.core.files import PathLike, atomic, read_json, write_csv, write_json, write_text
+from evoprep.report.blocks import Block, Figure, Section, Table
+from evoprep.report.cells import numeric_columns, shown_rows, spreadsheet_safe
+from evoprep.report.latex import latex_table
+
+FORMAT = 1
+
+
+def write_section(section: Section, path: PathLike) -> None:
+    """Write ``section`` to ``path``, and its figures and tables into two folders beside it."""
+    folder = Path(path).parent
+    for name in ("figures", "tables"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    content = {
+        "format": FORMAT,
+        "key": section.key,
+        "title": section.title,
+        "notices": list(section.notices),
+        "choices": list(section.choices),
+        "blocks": [block_content(block, folder) for block in section.blocks],
+    }
+    write_json(content, path)
+
+
+def read_section(path: PathLike) -> dict[str, Any]:
+    content = read_json(path)
+    if content.get("format") != FORMAT:
+        raise InputError(f"{path} is from another version of evoprep; delete it and run again.")
+    return content
+
+
+def block_content(block: Block, folder: Path | None = None) -> dict[str, Any]:
+    """Return what the page shows of a block, and save its files if there is a ``folder``."""
+    if isinstance(block, Table):
+        content = _table_content(block, folder)
+    elif isinstance(block, Figure):
+        content = _figure_content(block, folder)
+    else:
+        content = asdict(block)
+    return {"kind": type(block).__name__.lower(), **content}
+
+
+def _table_content(table: Table, folder: Path | None) -> dict[str, Any]:
+    if folder:
+        write_csv(spreadsheet_safe(table.frame), folder / "tables" / f"{table.name}.csv")
+        write_text(latex_table(table), folder / "tables" / f"{table.name}.tex")
+    return {
+        "caption": table.caption,
+        "files": f"tables/{table.name}.csv, .tex" if folder else "",
+        "folded": table.folded,
+        "header": [str(column) for column in table.frame.columns],
+        "numeric": numeric_columns(table),
+        "rows": shown_rows(table),
+    }
+
+
+def _figure_content(block: Figure, folder: Path | None) -> dict[str, Any]:
+    # Imported here because it loads seaborn, which joining finished sections does not need.
+    from evoprep.report.style import PAGE_WIDTH, figure_bytes
+
+    png = figure_bytes(block.figure, "png")
+    if folder:
+        for kind, image in {"png": png, "pdf": figure_bytes(block.figure, "pdf")}.items():
+            with atomic(folder / "figures" / f"{block.name}.{kind}") as partial:
+                partial.write_bytes(image)
+    return {
+        "caption": block.caption,
+        "files": f"figures/{block.name}.png, .pdf" if folder else "",
+        "png": base64.b64encode(png).decode(),
+        "width": round(min(1.0, block.figure.get_figwidth() / PAGE_WIDTH), 2),
+    }
