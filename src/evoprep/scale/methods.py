@@ -1,0 +1,86 @@
+"""The seven standardizations, on NumPy alone.
+
+Sums are exact (``fsum``, ``hypot``), so a result depends on neither the processor nor the order
+of the rows. Evolution would turn a difference in the last bit into another formula.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from evoprep.core.errors import InputError
+
+LARGEST_VALUE = 1e290  # beyond it, a column's sum could overflow
+
+
+def _zero(column: np.ndarray) -> float:
+    return 0.0
+
+
+def _mean(column: np.ndarray) -> float:
+    # Clipped, so that rounding cannot give a constant column a spread.
+    return min(max(math.fsum(column.tolist()) / len(column), column.min()), column.max())
+
+
+def _norm(column: np.ndarray) -> float:
+    return math.hypot(*np.sort(column).tolist())
+
+
+def _absolute_sum(column: np.ndarray) -> float:
+    return math.fsum(np.abs(column).tolist())
+
+
+def _standard_deviation(column: np.ndarray) -> float:
+    return _norm(column - _mean(column)) / math.sqrt(max(len(column) - 1, 1))
+
+
+@dataclass(frozen=True)
+class Method:
+    """A column becomes ``(x - offset) / divisor``, squared if ``squared``."""
+
+    label: str
+    formula: str
+    divisor: Callable[[np.ndarray], float]
+    offset: Callable[[np.ndarray], float] = _zero
+    squared: bool = False
+
+
+CONTROL = "original"
+METHODS = {
+    CONTROL: Method("Original", "x", lambda column: 1.0),
+    "vector": Method("Vector", "x / √Σx²", _norm),
+    "manhattan": Method("Manhattan", "x / Σ|x|", _absolute_sum),
+    "maximum": Method("Maximum", "x / max", np.max),
+    "minmax": Method("Min-Max", "(x − min) / (max − min)", np.ptp, offset=np.min),
+    "peldschus": Method("Peldschus", "(x / max)²", np.max, squared=True),
+    "zscore": Method("Z-score", "(x − mean) / sd", _standard_deviation, offset=_mean),
+}
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """A method fitted to some rows: an offset and a divisor for each column."""
+
+    offset: np.ndarray
+    divisor: np.ndarray
+    squared: bool
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        scaled = (X - self.offset) / self.divisor
+        return scaled * scaled if self.squared else scaled
+
+
+def fit_scaling(X: np.ndarray, method: str) -> Scaling:
+    """Take the statistics of ``method`` from ``X``. A zero divisor leaves its column undivided."""
+    if not isinstance(method, str) or method not in METHODS:
+        raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}.")
+    if np.abs(X).max(initial=0) > LARGEST_VALUE:
+        raise InputError(f"Values beyond ±{LARGEST_VALUE:g} are too large to standardize.")
+    chosen = METHODS[method]
+    return Scaling(
+        offset=np.array([chosen.offset(column) for column in X.T], dtype=float),
+        divisor=np.array([chosen.divisor(column) or 1.0 for column in X.T], dtype=float),
+        squared=chosen.squared,
+    )
