@@ -1,13 +1,18 @@
 """Reading and writing result files. A file appears whole or not at all."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+# Importing pandas takes longer than the smallest jobs do, so it waits until it is needed.
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
 
 PathLike = str | os.PathLike[str]
 
@@ -32,11 +37,20 @@ def write_csv(frame: pd.DataFrame, path: PathLike) -> None:
 
 def read_csv(*paths: PathLike) -> pd.DataFrame:
     """Read files that ``write_csv`` wrote, to the last bit, as one frame."""
+    import pandas as pd
+
     frames = [
         pd.read_csv(path, float_precision="round_trip", keep_default_na=False, na_values=[""])
         for path in paths
     ]
     return pd.concat(frames, ignore_index=True)
+
+
+def write_array(array: np.ndarray, path: PathLike) -> None:
+    import numpy as np
+
+    with atomic(path) as partial, partial.open("wb") as file:
+        np.save(file, array)
 
 
 def write_text(text: str, path: PathLike) -> None:

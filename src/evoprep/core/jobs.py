@@ -14,6 +14,9 @@ def job(log: str | os.PathLike[str]) -> Iterator[None]:
     logging.basicConfig(filename=log, filemode="w", format="%(asctime)s %(message)s")
     logging.getLogger("evoprep").setLevel(logging.INFO)
     logging.captureWarnings(True)
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.WARNING)
+    logging.getLogger("evoprep.data.sources").addHandler(terminal)
     try:
         yield
     except InputError as error:

@@ -1,0 +1,3 @@
+# A small but real version of each study.
+
+seed: 0

@@ -1,0 +1,8 @@
+from evoprep.core.jobs import job
+from evoprep.data.catalogue import read_catalogue
+from evoprep.data.records import write_record
+from evoprep.data.sources import Supplier
+
+with job(snakemake.log[0]):
+    entry = read_catalogue()[snakemake.params.dataset]
+    write_record(Supplier.from_config(snakemake.config).supply(entry), snakemake.output[0])

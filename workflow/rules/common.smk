@@ -1,0 +1,68 @@
+"""The checked config, and the helpers that every rule file uses."""
+
+import sys
+from pathlib import Path
+
+from snakemake.script import script as run_script
+
+from evoprep.core.config import load_config
+from evoprep.core.errors import InputError
+from evoprep.core.fingerprint import code_fingerprint
+from evoprep.data.catalogue import read_catalogue, requested_datasets
+from evoprep.data.records import is_supplied
+from evoprep.data.sources import Supplier, reconsider_missing
+
+ROOT = Path(workflow.basedir)
+RESOURCES = ROOT / "resources"
+ENVIRONMENT = str(ROOT / "envs/evoprep.yaml")
+CATALOGUE = read_catalogue()
+SOURCE_RECORD = "results/data/sources/{dataset}.json"
+
+try:
+    # A study's `datasets` are the catalogue's, and those under `x-generated` in its schema.
+    config.update(load_config(ROOT, config, workflow.overwrite_configfiles, CATALOGUE))
+    DATASETS = requested_datasets(config, CATALOGUE)
+    if workflow.is_main_process:
+        reconsider_missing(
+            {SOURCE_RECORD.format(dataset=name): CATALOGUE[name] for name in DATASETS},
+            Supplier.from_config(config, offline=workflow.dryrun),
+        )
+except InputError as error:
+    sys.exit(f"evoprep: {error}")
+
+
+wildcard_constraints:
+    dataset=r"\w+",
+    study=r"[a-z]+",
+
+
+def script(name, *job):
+    """Return the path of scripts/NAME.py."""
+    # Snakemake runs a job's script by calling this same global name, with more arguments.
+    return run_script(name, *job) if job else str(ROOT / f"scripts/{name}.py")
+
+
+def growing(amount):
+    """Make a resource, from a number or a function of wildcards, that doubles on each retry."""
+
+    def resource(wildcards, attempt):
+        first = amount(wildcards) if callable(amount) else amount
+        return max(1, round(first)) * 2 ** (attempt - 1)
+
+    return resource
+
+
+memory = minutes = growing
+
+
+def clean_table(dataset):
+    return f"results/data/clean/{dataset}.csv"
+
+
+def available(datasets):
+    """Drop the catalogue's data sets that no source supplied. Call it in an input function."""
+    return [
+        name
+        for name in datasets
+        if name not in CATALOGUE or is_supplied(checkpoints.download.get(dataset=name).output[0])
+    ]

@@ -1,0 +1,85 @@
+"""From a source to a clean table and its splits."""
+
+
+# A checkpoint, because the studies leave out a data set that no source supplies. Its script reads
+# the data_* settings from the config and not from params: all sources give the same table, so a
+# change of source must neither repeat a job nor change a cache key.
+checkpoint download:
+    output:
+        SOURCE_RECORD,
+    log:
+        "logs/download/{dataset}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(200),
+        runtime=minutes(5),
+    params:
+        dataset="{dataset}",
+        fingerprint=lambda wildcards: CATALOGUE[wildcards.dataset].fingerprint,
+    script:
+        "../../scripts/data_download.py"
+
+
+rule clean:
+    input:
+        SOURCE_RECORD,
+    output:
+        clean_table("{dataset}"),
+    log:
+        "logs/clean/{dataset}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(200),
+        runtime=minutes(2),
+    params:
+        # The result is checked against this, so it stands for the code as well.
+        fingerprint=lambda wildcards: CATALOGUE[wildcards.dataset].fingerprint,
+    script:
+        "../../scripts/data_clean.py"
+
+
+rule split:
+    input:
+        clean_table("{dataset}"),
+    output:
+        "results/{study}/splits/{dataset}.npy",
+    log:
+        "logs/split/{study}/{dataset}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(200),
+        runtime=minutes(2),
+    params:
+        seed=config["seed"],
+        dataset="{dataset}",
+        repeats=lambda wildcards: config[wildcards.study]["repeats"],
+        train_fraction=lambda wildcards: config[wildcards.study]["train_fraction"],
+        code=code_fingerprint("evoprep.data.splits"),
+    script:
+        "../../scripts/data_split.py"
+
+
+rule datasets:
+    input:
+        expand(SOURCE_RECORD, dataset=DATASETS),
+    output:
+        "results/datasets.csv",
+    log:
+        "logs/datasets.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(200),
+        runtime=minutes(2),
+    params:
+        entries=[CATALOGUE[name].description() for name in DATASETS],
+        code=code_fingerprint("evoprep.data.records"),
+    script:
+        "../../scripts/data_summary.py"
