@@ -1,4 +1,4 @@
-"""The workflow's config: the defaults, the user's changes to them, and one message for a mistake."""
+"""The workflow's config: the defaults, the user's changes, and one message for a mistake."""
 
 import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
