@@ -35,3 +35,8 @@ def compiled(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that only compiled code calls; it has no wrapper for Python."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def hot(function: Function) -> Function:
+    """Like ``kernel``, with no reference counting: it may neither allocate nor return arrays."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
