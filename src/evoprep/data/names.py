@@ -1,0 +1,58 @@
+"""Users' text: tidying it, finding a column by name, and quoting both in messages."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from evoprep.core.errors import InputError
+
+# Terminal colour codes, control characters, zero-width spaces and byte-order marks.
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_MOST_LISTED = 8
+_LONGEST_QUOTE = 60
+
+
+def tidy(text: str) -> str:
+    """Remove the differences that a reader cannot see, and put the text on one line."""
+    visible = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+    return " ".join(visible.translate(_FULL_WIDTH).split())
+
+
+def fold(name: str) -> str:
+    return tidy(name).casefold()
+
+
+def quote(text: object) -> str:
+    shown = str(text)
+    return f"'{shown}'" if len(shown) <= _LONGEST_QUOTE else f"'{shown[:_LONGEST_QUOTE]}...'"
+
+
+def listing(texts: Iterable[object]) -> str:
+    """Quote the first few texts, and count the rest."""
+    quoted = [quote(text) for text in texts]
+    if len(quoted) > _MOST_LISTED:
+        quoted[_MOST_LISTED:] = [f"{len(quoted) - _MOST_LISTED:,} more"]
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def find_column(wanted: str, names: Sequence[str]) -> str:
+    """Return the name that ``wanted`` means, regardless of case and stray spaces."""
+    if tidy(wanted) in names:
+        return tidy(wanted)
+    matches = [name for name in names if fold(name) == fold(wanted)]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise InputError(f"{quote(wanted)} could mean {listing(matches)}; give the exact name.")
+    folded = {fold(name): name for name in names}
+    nearest = difflib.get_close_matches(fold(wanted), folded, n=1, cutoff=0.7)
+    hint = f" (did you mean {quote(folded[nearest[0]])}?)" if nearest else ""
+    raise InputError(
+        f"The table has no column {quote(wanted)}{hint}; its columns are {listing(names)}."
+    )
