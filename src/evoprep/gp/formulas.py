@@ -1,0 +1,132 @@
+"""Trees as text, SymPy and LaTeX, all from the printed forms in the table of primitives."""
+
+import keyword
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from evoprep.gp.primitives import CONSTANT, PRIMITIVES, PRODUCT, SUM, VARIABLE, Primitive
+from evoprep.gp.programs import Tree, trimmed
+
+_ATOM = PRODUCT + 1
+_RESERVED = {"nan_to_num", "argmax", "inf", "nan"}.union(
+    *(re.findall(r"[a-z_]+", primitive.text) for primitive in PRIMITIVES)
+)
+_LATEX_TEXT = {
+    **{character: "\\" + character for character in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "\n": " ",
+}
+
+Names = Sequence[str] | None
+
+
+def _fold(
+    tree: Tree, constant: Callable[..., Any], variable: Callable[..., Any], call: Callable[..., Any]
+) -> Any:
+    """Build something from a tree's terminals upwards."""
+    stack: list[Any] = []
+    for node in trimmed(tree)[::-1]:
+        primitive = PRIMITIVES[node["symbol"]]
+        if node["symbol"] == CONSTANT:
+            stack.append(constant(float(node["value"])))
+        elif node["symbol"] == VARIABLE:
+            stack.append(variable(int(node["feature"]), float(node["value"])))
+        else:
+            stack.append(call(primitive, *[stack.pop() for _ in primitive.slots]))
+    return stack[0]
+
+
+def _name(feature: int, names: Names) -> str:
+    return f"x{feature}" if names is None else str(names[feature])
+
+
+def _quoted(name: str) -> str:
+    """Put a name between backticks unless it can only be read as a name."""
+    if name.isidentifier() and not keyword.iskeyword(name) and name not in _RESERVED:
+        return name
+    return "`" + name.replace("`", "``") + "`"
+
+
+def _call_text(primitive: Primitive, *operands: tuple[str, int]) -> tuple[str, int]:
+    if primitive.precedence is None:
+        return primitive.text.format(*(text for text, _ in operands)), _ATOM
+    # Brackets keep the order of operations, since rounding depends on it.
+    (left, left_precedence), (right, right_precedence) = operands
+    left = f"({left})" if left_precedence < primitive.precedence else left
+    right = f"({right})" if right_precedence <= primitive.precedence else right
+    if primitive.precedence == SUM and right.startswith("-"):
+        return f"{left} {'-' if primitive.name == 'add' else '+'} {right[1:]}", SUM
+    return primitive.text.format(left, right), primitive.precedence
+
+
+def to_text(tree: Tree, names: Names = None) -> str:
+    """Return a tree as a NumPy expression, with every digit of its numbers.
+
+    Columns are called x0, x1, ... unless ``names`` are given. The one function that NumPy
+    lacks is ``protected_div(a, b)``, which is 1 where b is 0.
+    """
+
+    def variable(feature: int, weight: float) -> tuple[str, int]:
+        name = _quoted(_name(feature, names))
+        return (name, _ATOM) if weight == 1 else (f"{weight!r} * {name}", PRODUCT)
+
+    return _fold(tree, lambda value: (repr(value), _ATOM), variable, _call_text)[0]
+
+
+def to_sympy(tree: Tree, names: Names = None) -> Any:
+    """Return a tree as an unsimplified SymPy expression, with one symbol per column name."""
+    import sympy  # slow to import, and the pipeline's evolution jobs never need it
+
+    def where(condition: Any, chosen: Any, otherwise: Any) -> Any:
+        return sympy.Piecewise((chosen, condition), (otherwise, True))
+
+    spelled_otherwise = {
+        "abs": sympy.Abs,
+        "arccos": sympy.acos,
+        "arcsin": sympy.asin,
+        "arctan": sympy.atan,
+        "logical_and": sympy.And,
+        "logical_not": sympy.Not,
+        "logical_or": sympy.Or,
+        "maximum": sympy.Max,
+        "minimum": sympy.Min,
+        "power": sympy.Pow,
+        "protected_div": lambda a, b: where(sympy.Eq(b, 0), 1, a / b),
+        "rint": lambda a: sympy.Integer(round(float(a))),
+        "square": lambda a: a**2,
+        "where": where,
+    }
+    namespace = vars(sympy) | spelled_otherwise
+
+    def constant(value: float) -> Any:
+        return sympy.Float(repr(value))
+
+    def variable(feature: int, weight: float) -> Any:
+        symbol = sympy.Symbol(_name(feature, names))
+        return symbol if weight == 1 else constant(weight) * symbol
+
+    def call(primitive: Primitive, *operands: Any) -> Any:
+        # Only the table's own text is evaluated; users' names are never parsed.
+        return eval(primitive.text.format(*"abc"), namespace, dict(zip("abc", operands)))  # noqa: B905
+
+    with sympy.evaluate(False):
+        return _fold(tree, constant, variable, call)
+
+
+def to_latex(tree: Tree, names: Names = None) -> str:
+    """Return a tree for LaTeX's math mode (with amsmath). Column names are set as text."""
+    import sympy
+
+    expression = to_sympy(tree, names)
+    texts = {
+        symbol: r"\text{" + symbol.name.translate(str.maketrans(_LATEX_TEXT)) + "}"
+        for symbol in expression.free_symbols
+        if names is not None
+    }
+    return sympy.latex(expression, symbol_names=texts, mul_symbol="dot", order="none")

@@ -1,0 +1,122 @@
+"""Which trees are legal: the symbols in use, the slots that accept them, and the size limits.
+
+A set of symbols is an integer with one bit for each.
+"""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import NamedTuple
+
+import numpy as np
+
+from evoprep.core.errors import InputError
+from evoprep.core.jit import hot
+from evoprep.core.rng import Rng, below
+from evoprep.gp.primitives import PRIMITIVES, SYMBOLS, Kind
+from evoprep.gp.programs import MAX_DEPTH, MAX_LENGTH, Tree
+
+SYMBOL_COUNT = len(PRIMITIVES)
+ROOT_SLOT = int(Kind.REAL)
+_SLOTS = range(2 ** len(Kind))
+_UNBOUNDED = 2 * MAX_LENGTH
+
+
+def _symbols_of(kinds: int) -> int:
+    return sum(1 << symbol for symbol, p in enumerate(PRIMITIVES) if p.kind & kinds)
+
+
+# By slot. The smallest branch is a terminal, or else a comparison of two.
+ACCEPTED = np.array([_symbols_of(slot) for slot in _SLOTS])
+SLOT_SHORTEST = np.array([1 if slot & Kind.REAL else 3 for slot in _SLOTS])
+SLOT_LONGEST = np.array([_UNBOUNDED if slot >= Kind.FUNCTION else 1 for slot in _SLOTS])
+TERMINALS = _symbols_of(Kind.CONSTANT | Kind.VARIABLE)
+
+# By symbol: its arguments' slots, and the sizes that a branch starting with it can have.
+ARGUMENT_SLOTS = np.array([[*p.slots, 0, 0, 0][:3] for p in PRIMITIVES], dtype=np.int64)
+SHORTEST = np.array([1 + sum(SLOT_SHORTEST[slot] for slot in p.slots) for p in PRIMITIVES])
+LONGEST = np.array([1 + sum(SLOT_LONGEST[slot] for slot in p.slots) for p in PRIMITIVES])
+SHALLOWEST = np.array(
+    [1 + max((1 if slot & Kind.REAL else 2 for slot in p.slots), default=0) for p in PRIMITIVES]
+)
+
+
+class Grammar(NamedTuple):
+    symbols: int
+    n_features: int
+    max_length: int
+    max_depth: int  # a lone terminal has depth 1
+    constant_range: float  # new constants are uniform between minus and plus this
+    weight_spread: float  # new weights are normal about 1; zero gives plain variables
+
+
+def new_grammar(
+    functions: Iterable[str],
+    n_features: int,
+    *,
+    max_length: int,
+    max_depth: int,
+    constant_range: float,
+    weight_spread: float,
+) -> Grammar:
+    """Return the grammar of the named functions, or say what is wrong with them."""
+    known = [p.name for p in PRIMITIVES if p.slots]
+    if isinstance(functions, str):
+        raise InputError(f"functions must be a list of names, such as [{functions!r}].")
+    symbols = TERMINALS
+    for name in functions:
+        if name not in known:
+            nearest = get_close_matches(str(name).lower(), known, n=1)
+            hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
+            raise InputError(f"Unknown function {name!r}. {hint}Choose from {', '.join(known)}.")
+        symbols |= 1 << SYMBOLS[name]
+    has_if = symbols >> SYMBOLS["if"] & 1
+    if has_if and not symbols & ACCEPTED[Kind.COMPARISON]:
+        raise InputError("The function 'if' needs a comparison: add 'gt' or 'lt'.")
+    if not has_if and symbols & ACCEPTED[Kind.CONDITION]:
+        raise InputError("Comparisons and logic occur only in a condition: add 'if'.")
+    for name, size, most in ("length", max_length, MAX_LENGTH), ("depth", max_depth, MAX_DEPTH):
+        if not 1 <= size <= most:
+            raise InputError(f"max_{name} must be between 1 and {most}, not {size}.")
+    sizes = int(n_features), int(max_length), int(max_depth)
+    return Grammar(symbols, *sizes, float(constant_range), float(weight_spread))
+
+
+@hot
+def locate(tree: Tree, position: int) -> tuple[int, int]:
+    """Return the slot that a node fills, and how many nodes lie above it."""
+    node, slot, level = 0, ROOT_SLOT, 0
+    while node < position:
+        symbol, argument = tree[node].symbol, 0
+        node += 1
+        while node + tree[node].length <= position:
+            node += tree[node].length
+            argument += 1
+        slot = ARGUMENT_SLOTS[symbol, argument]
+        level += 1
+    return slot, level
+
+
+@hot
+def fitting(symbols: int, at_least: int, at_most: int, depth: int) -> int:
+    """Return those symbols that can start a branch of such a length, within that depth."""
+    fit = 0
+    for symbol in range(SYMBOL_COUNT):
+        long_enough = LONGEST[symbol] >= at_least
+        fit |= (
+            long_enough & (SHORTEST[symbol] <= at_most) & (SHALLOWEST[symbol] <= depth)
+        ) << symbol
+    return symbols & fit
+
+
+@hot
+def draw_symbol(rng: Rng, symbols: int) -> int:
+    """Draw one of a set of symbols, which must not be empty."""
+    count = 0
+    for symbol in range(SYMBOL_COUNT):
+        count += symbols >> symbol & 1
+    for _ in range(below(rng, count)):
+        symbols &= symbols - 1
+    symbol = 0
+    while not symbols >> symbol & 1:
+        symbol += 1
+    return symbol

@@ -1,0 +1,186 @@
+"""The generational loop that minimises a clipped mean squared error."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evoprep.core.jit import compiled, hot
+from evoprep.core.rng import Rng, below, new_rng, uniform
+from evoprep.gp.cache import new_cache, recall, remember, tree_key
+from evoprep.gp.creation import create_ptc2
+from evoprep.gp.grammar import Grammar
+from evoprep.gp.interpreter import (
+    BLOCK_ROWS,
+    Tape,
+    column_stream,
+    has_room,
+    new_tape,
+    record,
+    rewind,
+    run_block,
+    step_stream,
+    to_columns,
+)
+from evoprep.gp.loops import squared_error
+from evoprep.gp.programs import Tree, copy_tree, new_trees, trimmed
+from evoprep.gp.variation import MUTATION_COUNT, cross, mutate, select
+
+# A tree that waits on the tape for its loss.
+_PENDING = np.dtype(
+    [("tree", np.int64), ("step", np.int64), ("key", np.uint64), ("error", np.float64)], align=True
+)
+
+
+class Breeding(NamedTuple):
+    elites: int
+    tournament_size: int
+    internal_point_rate: float
+    mutation_rate: float
+
+
+class Clipping(NamedTuple):
+    """Outputs are limited to a range, and NaN counts as ``undefined``."""
+
+    low: float
+    high: float
+    undefined: float
+
+
+class _Problem(NamedTuple):
+    columns: np.ndarray
+    targets: np.ndarray
+    rows: int
+    clipping: Clipping
+
+
+@hot
+def _evaluate(
+    problem: _Problem,
+    trees: np.ndarray,
+    losses: np.ndarray,
+    tape: Tape,
+    cache: np.ndarray,
+    pending: np.ndarray,
+) -> None:
+    """Give each tree its loss: from the cache if it is there, else in batches on the tape."""
+    low, high, undefined = problem.clipping
+    tree = 0
+    while tree < len(trees):
+        rewind(tape)
+        count = 0
+        while tree < len(trees) and has_room(tape, trees[tree]):
+            key = tree_key(trees[tree])
+            losses[tree] = recall(cache, key)
+            if np.isnan(losses[tree]):
+                entry = pending[count]
+                entry.tree, entry.key, entry.error = tree, key, 0.0
+                entry.step = record(tape, trees[tree])
+                count += 1
+            tree += 1
+        for start in range(0, problem.rows, BLOCK_ROWS):
+            vectors = run_block(tape, problem.columns, start)
+            targets = column_stream(problem.targets, np.int64(0), start)
+            for index in range(count):
+                outputs = step_stream(tape, pending[index].step)
+                pending[index].error += squared_error(
+                    vectors, outputs, targets, low, high, undefined
+                )
+        for index in range(count):
+            entry = pending[index]
+            losses[entry.tree] = entry.error / problem.rows
+            remember(cache, entry.key, losses[entry.tree])
+
+
+@hot
+def _lowest(losses: np.ndarray) -> int:
+    lowest = 0
+    for index in range(len(losses)):
+        lowest = index if losses[index] < losses[lowest] else lowest
+    return lowest
+
+
+@hot
+def breed(
+    rng: Rng,
+    grammar: Grammar,
+    breeding: Breeding,
+    parents: np.ndarray,
+    losses: np.ndarray,
+    children: np.ndarray,
+    spare: np.ndarray,
+) -> None:
+    """Fill ``children``: first the elites, then crossed and perhaps mutated winners.
+
+    The elites' losses are overwritten. ``spare`` is room for two trees.
+    """
+    for index in range(breeding.elites, len(children)):
+        parent = parents[select(rng, losses, breeding.tournament_size)]
+        donor = parents[select(rng, losses, breeding.tournament_size)]
+        cross(rng, grammar, parent, donor, breeding.internal_point_rate, children[index])
+        if uniform(rng) < breeding.mutation_rate:
+            mutate(rng, grammar, below(rng, np.int64(MUTATION_COUNT)), children[index], spare)
+    for index in range(breeding.elites):
+        elite = _lowest(losses)
+        copy_tree(parents[elite], children[index])
+        losses[elite] = np.inf
+
+
+@compiled
+def _evolve(
+    rng: Rng,
+    grammar: Grammar,
+    breeding: Breeding,
+    problem: _Problem,
+    populations: np.ndarray,
+    spare: np.ndarray,
+    losses: np.ndarray,
+    tape: Tape,
+    cache: np.ndarray,
+    pending: np.ndarray,
+    best: Tree,
+    history: np.ndarray,
+) -> None:
+    best_loss = np.inf
+    for generation in range(len(history)):
+        trees, parents = populations[generation % 2], populations[1 - generation % 2]
+        if generation == 0:
+            for index in range(len(trees)):
+                create_ptc2(rng, grammar, trees[index])
+        else:
+            breed(rng, grammar, breeding, parents, losses, trees, spare)
+        _evaluate(problem, trees, losses, tape, cache, pending)
+        leader = _lowest(losses)
+        if losses[leader] < best_loss:
+            best_loss = losses[leader]
+            copy_tree(trees[leader], best)
+        history[generation] = best_loss
+
+
+def minimise_squared_error(
+    X: np.ndarray,
+    targets: np.ndarray,
+    clipping: Clipping,
+    grammar: Grammar,
+    breeding: Breeding,
+    population_size: int,
+    generations: int,
+    seed: int,
+) -> tuple[Tree, np.ndarray]:
+    """Return the best tree found, and the best loss so far at the start and each generation."""
+    problem = _Problem(to_columns(X), to_columns(targets[:, None], np.nan), len(X), clipping)
+    best, history = new_trees(grammar.max_length), np.empty(generations + 1)
+    _evolve(
+        new_rng(seed),
+        grammar,
+        breeding,
+        problem,
+        new_trees(2, population_size, grammar.max_length),
+        new_trees(2, grammar.max_length),
+        np.empty(population_size),
+        new_tape(),
+        new_cache(),
+        np.empty(population_size, _PENDING),
+        best,
+        history,
+    )
+    return trimmed(best), history
