@@ -1,0 +1,79 @@
+"""From a formula's outputs to classes: our thresholds, and HeuristicLab's with their quirks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_CANDIDATES = 100
+_SMALLEST_STEP = 1e-4
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """An output takes ``classes[i]``, where i counts the cuts that it lies strictly above."""
+
+    cuts: tuple[float, ...]
+    classes: tuple[int, ...]
+
+    def classify(self, outputs: np.ndarray) -> np.ndarray:
+        return np.array(self.classes)[np.searchsorted(self.cuts, outputs)]
+
+
+def _candidates(outputs: np.ndarray) -> np.ndarray:
+    """Return even steps from the smallest output to below the largest."""
+    low, high = outputs.min(), outputs.max()
+    step = max((high - low) / _CANDIDATES, _SMALLEST_STEP)
+    candidates = low + step * np.arange(_CANDIDATES)
+    return candidates[candidates < high]
+
+
+def _best_cut(candidates: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> float:
+    """Return the middle of the first unbroken run of candidates that best part two groups."""
+    correct = np.searchsorted(np.sort(lower), candidates, side="right")
+    correct -= np.searchsorted(np.sort(upper), candidates, side="right")
+    first = last = int(correct.argmax())
+    while last + 1 < len(correct) and correct[last + 1] == correct[first]:
+        last += 1
+    return float(candidates[first] + candidates[last]) / 2
+
+
+def _cut_in_order(outputs: np.ndarray, y: np.ndarray, order: list[int]) -> Thresholds:
+    """Cut between each class and the next, from the lowest class upwards."""
+    candidates, cuts = _candidates(outputs), []
+    for count in range(1, len(order)):
+        lower, upper = outputs[y == order[count - 1]], outputs[y == order[count]]
+        cuts.append(_best_cut(candidates, lower, upper))
+        candidates = np.append(cuts[-1], candidates[candidates > cuts[-1]])
+    return Thresholds(tuple(cuts), tuple(order))
+
+
+def _by_median(outputs: np.ndarray, y: np.ndarray, classes: list[int]) -> list[int]:
+    return sorted(classes, key=lambda label: np.median(outputs[y == label]))
+
+
+def fit_thresholds(outputs: np.ndarray, y: np.ndarray) -> Thresholds:
+    """Fit thresholds that are never below the majority class on these rows.
+
+    As in HeuristicLab, classes are ordered by their median output; here the mean breaks a tie.
+    """
+    majority = Thresholds((), (int(np.bincount(y).argmax()),))
+    if outputs.min() == outputs.max():
+        return majority
+    by_mean = sorted(np.unique(y).tolist(), key=lambda label: outputs[y == label].mean())
+    fitted = _cut_in_order(outputs, y, _by_median(outputs, y, by_mean))
+    return max(fitted, majority, key=lambda rule: np.sum(rule.classify(outputs) == y))
+
+
+def heuristiclab_predictions(
+    train_outputs: np.ndarray, y_train: np.ndarray, outputs: np.ndarray
+) -> np.ndarray:
+    """Classify as HeuristicLab does, which depends on the order of the training rows.
+
+    A constant model predicts the first row's class. Of classes with tied medians, the one with
+    the lowest output comes first. Either can predict the minority class throughout.
+    """
+    if train_outputs.min() == train_outputs.max():
+        return np.full(len(outputs), y_train[0])
+    first_seen = list(dict.fromkeys(y_train[np.argsort(train_outputs, kind="stable")].tolist()))
+    order = _by_median(train_outputs, y_train, first_seen)
+    return _cut_in_order(train_outputs, y_train, order).classify(outputs)
