@@ -1,8 +1,9 @@
-"""evoprep: how should a table's features be prepared before classifying?"""
+# evoprep: how should a table's features be prepared before classifying?
 
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
+include: "workflow/rules/provenance.smk"
 
 
 # SCAFFOLD: becomes plain includes once every part exists.
@@ -12,8 +13,11 @@ for part in ["scale", "select", "project", "advise", "report"]:
         include: f"workflow/rules/{part}.smk"
 
 
+PAPERS = ["results/datasets.csv", "results/claims.csv", "results/report.html"]
+
+
 rule all:
     default_target: True
     input:
-        ["results/datasets.csv", "results/claims.csv", "results/report.html"] if config["studies"] else [],
+        PAPERS if config["studies"] else [],
         rules.advise.input if config.get("tables") else [],

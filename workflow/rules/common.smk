@@ -1,13 +1,17 @@
-"""The checked config, and the helpers that every rule file uses."""
+# The checked config, and the helpers that every rule file uses.
 
+import os
+import shlex
 import sys
 from pathlib import Path
 
 from snakemake.script import script as run_script
 
 from evoprep.core.config import load_config
-from evoprep.core.errors import InputError
+from evoprep.core.files import RESULTS_FORMAT
 from evoprep.core.fingerprint import code_fingerprint
+from evoprep.core.folder import check_format
+from evoprep.core.jobs import plain_errors
 from evoprep.data.catalogue import read_catalogue, requested_datasets
 from evoprep.data.records import is_supplied
 from evoprep.data.sources import Supplier, reconsider_missing
@@ -18,17 +22,19 @@ ENVIRONMENT = str(ROOT / "envs/evoprep.yaml")
 CATALOGUE = read_catalogue()
 SOURCE_RECORD = "results/data/sources/{dataset}.json"
 
-try:
+with plain_errors():
     # A study's `datasets` are the catalogue's, and those under `x-generated` in its schema.
     config.update(load_config(ROOT, config, workflow.overwrite_configfiles, CATALOGUE))
     DATASETS = requested_datasets(config, CATALOGUE)
     if workflow.is_main_process:
-        reconsider_missing(
-            {SOURCE_RECORD.format(dataset=name): CATALOGUE[name] for name in DATASETS},
-            Supplier.from_config(config, offline=workflow.dryrun),
-        )
-except InputError as error:
-    sys.exit(f"evoprep: {error}")
+        check_format()
+        supplier = Supplier.from_config(config, offline=workflow.output_settings.dryrun)
+        reconsider_missing(Path(SOURCE_RECORD).parent, DATASETS, supplier)
+
+# Snakemake does not quote the interpreter's path in the commands that start jobs.
+if shlex.quote(sys.executable) != sys.executable:
+    folder, sys.executable = os.path.split(sys.executable)
+    os.environ.update(PATH=os.pathsep.join([folder, os.getenv("PATH", "")]))
 
 
 wildcard_constraints:

@@ -1,4 +1,4 @@
-"""From a source to a clean table and its splits."""
+# From a source to a clean table and its splits.
 
 
 # A checkpoint, because the studies leave out a data set that no source supplies. Its script reads
@@ -18,6 +18,7 @@ checkpoint download:
     params:
         dataset="{dataset}",
         fingerprint=lambda wildcards: CATALOGUE[wildcards.dataset].fingerprint,
+        format=RESULTS_FORMAT,
     script:
         "../../scripts/data_download.py"
 
@@ -36,8 +37,8 @@ rule clean:
         mem_mb=memory(200),
         runtime=minutes(2),
     params:
-        # The result is checked against this, so it stands for the code as well.
-        fingerprint=lambda wildcards: CATALOGUE[wildcards.dataset].fingerprint,
+        # No code fingerprint: the result is checked against the one that download has as a param.
+        dataset="{dataset}",
     script:
         "../../scripts/data_clean.py"
 
@@ -67,7 +68,7 @@ rule split:
 
 rule datasets:
     input:
-        expand(SOURCE_RECORD, dataset=DATASETS),
+        expand(SOURCE_RECORD, dataset=list(DATASETS)),
     output:
         "results/datasets.csv",
     log:
@@ -79,7 +80,7 @@ rule datasets:
         mem_mb=memory(200),
         runtime=minutes(2),
     params:
-        entries=[CATALOGUE[name].description() for name in DATASETS],
+        entries=[entry.description() for entry in DATASETS.values()],
         code=code_fingerprint("evoprep.data.records"),
     script:
         "../../scripts/data_summary.py"

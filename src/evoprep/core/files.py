@@ -16,15 +16,21 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
+# Raise this when a file under results/ changes so that the previous release would misread it.
+RESULTS_FORMAT = 1
+PARTIAL_PREFIX = ".partial-"
+
 
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path, which takes the place of ``path`` once the block succeeds."""
     final = Path(path)
     final.parent.mkdir(parents=True, exist_ok=True)
-    partial = final.with_name(f".partial-{os.getpid()}-{final.name}")
+    partial = final.with_name(f"{PARTIAL_PREFIX}{os.getpid()}-{final.name}")
     try:
         yield partial
+        with partial.open("rb") as file:
+            os.fsync(file.fileno())  # or a power cut could leave the new name without its content
         partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)

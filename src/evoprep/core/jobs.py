@@ -1,24 +1,107 @@
-"""What surrounds each job of the pipeline: its log."""
+"""What surrounds each job of the pipeline: its log, its progress, its cost and its last words."""
 
+import errno
 import logging
 import os
+import re
+import resource
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 from evoprep.core.errors import InputError
+from evoprep.core.files import PathLike
+
+PROGRESS_SECONDS = 20
+
+_RESUME = "then run the same command again; finished jobs are kept."
+_NO_SPACE = f"Free some space, {_RESUME}"
+_NO_ACCESS = f"Allow access or choose another folder (-d FOLDER), {_RESUME}"
+_REMEDIES = {
+    errno.ENOSPC: _NO_SPACE,
+    errno.EDQUOT: _NO_SPACE,
+    errno.EACCES: _NO_ACCESS,
+    errno.EROFS: _NO_ACCESS,
+}
+_USAGE_LINE = "Finished in {:.2f} s, with {:.2f} s of CPU time and {:.0f} MB of memory"
+_USAGE_PATTERN = re.compile(re.sub(r"{.*?}", r"([\\d.]+)", _USAGE_LINE))
+
+logger = logging.getLogger("evoprep")
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    memory_mb: float
 
 
 @contextmanager
-def job(log: str | os.PathLike[str]) -> Iterator[None]:
-    """Send the library's messages to ``log``, and end on a user's error with its sentence."""
-    logging.basicConfig(filename=log, filemode="w", format="%(asctime)s %(message)s")
-    logging.getLogger("evoprep").setLevel(logging.INFO)
-    logging.captureWarnings(True)
-    terminal = logging.StreamHandler()
-    terminal.setLevel(logging.WARNING)
-    logging.getLogger("evoprep.data.sources").addHandler(terminal)
+def plain_errors() -> Iterator[None]:
+    """End on a fault that the user can mend with its cause and remedy, and no traceback."""
     try:
         yield
     except InputError as error:
-        logging.error("%s", error)
         raise SystemExit(f"evoprep: {error}") from None
+    except MemoryError:
+        raise SystemExit(f"evoprep: Out of memory. Use fewer --cores, {_RESUME}") from None
+    except OSError as error:
+        if error.errno not in _REMEDIES:
+            raise
+        cause = f"{os.strerror(error.errno)}: {error.filename or Path.cwd()}"
+        raise SystemExit(f"evoprep: {cause}. {_REMEDIES[error.errno]}") from None
+
+
+class _Terminal(logging.StreamHandler):
+    """Show every warning, and the latest progress of a job that takes a while."""
+
+    def __init__(self, job_name: str) -> None:
+        super().__init__()
+        self.setFormatter(logging.Formatter(f"{job_name.replace('%', '%%')}: %(message)s"))
+        self._last_shown = time.monotonic()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            if time.monotonic() - self._last_shown < PROGRESS_SECONDS:
+                return False
+            self._last_shown = time.monotonic()
+        return True
+
+
+@contextmanager
+def job(log: PathLike) -> Iterator[None]:
+    """Send the library's messages to ``log``, and end it with the job's cost or its fault."""
+    start = time.monotonic()
+    try:
+        with plain_errors():
+            logging.basicConfig(filename=log, filemode="w", format="%(asctime)s %(message)s")
+            logging.captureWarnings(True)
+            logging.raiseExceptions = False  # a full disk is reported once, not for each line
+            logger.setLevel(logging.INFO)
+            logger.addHandler(_Terminal(str(Path(log).with_suffix("")).removeprefix("logs/")))
+            yield
+    except KeyboardInterrupt:
+        logging.error("Interrupted")
+        raise SystemExit(130) from None
+    except SystemExit as stop:
+        logging.error("%s", stop)
+        raise
+    except Exception:
+        logging.exception("Failed")
+        raise
+    logging.warning(_USAGE_LINE.format(time.monotonic() - start, *_cpu_and_memory()))
+
+
+def _cpu_and_memory() -> tuple[float, float]:
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    units_per_mb = 2**20 if sys.platform == "darwin" else 2**10
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / units_per_mb
+
+
+def read_usage(log: PathLike) -> Usage | None:
+    """Return what a job cost, or nothing if it did not finish in this folder."""
+    text = Path(log).read_text(errors="replace") if Path(log).exists() else ""
+    found = _USAGE_PATTERN.search(text)
+    return Usage(*map(float, found.groups())) if found else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -68,6 +67,11 @@ class Entry:
     upstream: Upstream | None = None
     wheel: WheelCopy | None = None
 
+    def layout(self, source: str) -> Layout:
+        """Return the layout of the text that ``source`` gives."""
+        copy = self.wheel if source == "wheel" else self.upstream
+        return copy.layout if copy else Layout(classes=["0", "1"])
+
     @property
     def how_to_supply(self) -> str:
         if self.upstream is None:
@@ -87,14 +91,17 @@ def _entry(name: str, fields: dict[str, Any]) -> Entry:
     return Entry(name=name, **fields)
 
 
-def read_catalogue(path: Path = PIPELINE / "resources/datasets.yaml") -> dict[str, Entry]:
+def read_catalogue() -> dict[str, Entry]:
+    path = PIPELINE / "resources/datasets.yaml"
     datasets = yaml.safe_load(path.read_text(encoding="utf-8"))["datasets"]
     return {name: _entry(name, fields) for name, fields in datasets.items()}
 
 
-def requested_datasets(config: Mapping[str, Any], catalogue: Mapping[str, Entry]) -> list[str]:
+def requested_datasets(
+    config: Mapping[str, Any], catalogue: Mapping[str, Entry]
+) -> dict[str, Entry]:
     """Return the entries that the configured studies need, in the catalogue's order."""
     names = {
         name for study in config["studies"] for name in config.get(study, {}).get("datasets", [])
     }
-    return [name for name, entry in catalogue.items() if names & {name, entry.part_of}]
+    return {name: entry for name, entry in catalogue.items() if names & {name, entry.part_of}}

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike, read_csv
-from evoprep.data.catalogue import Layout
-from evoprep.data.records import SourceRecord
+from evoprep.data.catalogue import Entry, Layout
+from evoprep.data.records import MISSING, SourceRecord
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +27,7 @@ def parse_source(text: str, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     cells = np.array([_SEPARATOR.split(line) for line in lines[layout.header :]])
     features = np.delete(cells, [*layout.drop, layout.label], axis=1)
     complete = [_GAPS.isdisjoint(row) for row in features]
-    codes = [layout.classes.index(label) for label in cells[complete, layout.label]]
+    codes = [layout.classes.index(label) for label in cells[complete, layout.label].tolist()]
     return features[complete].astype(float), np.array(codes)
 
 
@@ -47,15 +46,21 @@ def text_fingerprint(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def clean_text(record: SourceRecord, fingerprint: str) -> str:
+def clean_text(entry: Entry, record: SourceRecord) -> str:
     """Return a source's clean table, which must be the one that the catalogue pins."""
-    if record.layout is None:
-        raise InputError(f"No source supplied the data set '{record.dataset}'.")
-    table = canonical_text(*parse_source(record.text, record.layout))
-    if (found := text_fingerprint(table)) != fingerprint:
+    if record.source == MISSING:
+        raise InputError(f"No source supplied the data set '{entry.name}'. {entry.how_to_supply}")
+    try:
+        table = canonical_text(*parse_source(record.text, entry.layout(record.source)))
+    except (ValueError, IndexError) as error:
         raise InputError(
-            f"The clean table of '{record.dataset}' from {record.source} has the fingerprint "
-            f"{found}, but the catalogue pins {fingerprint}."
+            f"The catalogue's layout for '{entry.name}' does not fit the file from "
+            f"{record.source}: {error}"
+        ) from None
+    if (found := text_fingerprint(table)) != entry.fingerprint:
+        raise InputError(
+            f"The clean table of '{entry.name}' from {record.source} has the fingerprint "
+            f"{found}, but the catalogue pins {entry.fingerprint}."
         )
     return table
 
@@ -68,4 +73,4 @@ def read_clean(path: PathLike) -> tuple[pd.DataFrame, np.ndarray]:
 
 def read_classes(path: PathLike) -> np.ndarray:
     """Return a clean table's classes alone, which needs no pandas."""
-    return np.loadtxt(Path(path), dtype=int, delimiter=",", skiprows=1, usecols=-1)
+    return np.loadtxt(path, dtype=int, delimiter=",", skiprows=1, usecols=-1)

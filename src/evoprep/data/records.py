@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import logging
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evoprep.core.files import PathLike, read_json, write_json
-from evoprep.data.catalogue import DESCRIBED, Layout
+from evoprep.data.catalogue import DESCRIBED, Entry
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MISSING = "missing"
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class SourceRecord:
     dataset: str
     source: str  # data_dir, upstream, wheel, generated or missing
-    layout: Layout | None = None
     text: str = ""
 
 
@@ -27,8 +31,7 @@ def write_record(record: SourceRecord, path: PathLike) -> None:
 
 
 def read_record(path: PathLike) -> SourceRecord:
-    fields = read_json(path)
-    return SourceRecord(**{**fields, "layout": fields["layout"] and Layout(**fields["layout"])})
+    return SourceRecord(**read_json(path))
 
 
 def is_supplied(path: PathLike) -> bool:
@@ -44,3 +47,22 @@ def datasets_table(descriptions: list[dict[str, Any]], records: list[SourceRecor
     sizes = ["rows", "features"]
     table[sizes] = table[sizes].astype("Int64").mask(table["source"] == MISSING, axis=0)
     return table
+
+
+def describe_sources(records: Path, entries: Mapping[str, Entry]) -> dict[str, dict[str, str]]:
+    """Return the source and fingerprint of each data set that has been looked for."""
+    paths = {name: records / f"{name}.json" for name in entries}
+    return {
+        name: {"source": read_record(path).source, "fingerprint": entries[name].fingerprint}
+        for name, path in paths.items()
+        if path.exists()
+    }
+
+
+def warn_of_missing(sources: Mapping[str, dict[str, str]], entries: Mapping[str, Entry]) -> None:
+    """Name the missing data sets once more, since a run's output scrolls the first warning away."""
+    for name, description in sources.items():
+        if description["source"] == MISSING:
+            logger.warning(
+                "The results lack the data set '%s'. %s", name, entries[name].how_to_supply
+            )

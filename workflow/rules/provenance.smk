@@ -1,0 +1,32 @@
+# What happens before and after the jobs. These are handlers and not rules, so that they cover
+# every target, and so that a time stamp never makes a second run do anything.
+
+from evoprep.core.files import write_json
+from evoprep.core.folder import claim_folder
+from evoprep.core.provenance import provenance
+from evoprep.data.records import describe_sources, warn_of_missing
+
+
+onstart:
+    with plain_errors():
+        claim_folder()
+
+
+onsuccess:
+    with plain_errors():
+        jobs = [
+            (job.rule.name, job.log[0], job.params.get("code"))
+            for job in workflow.dag.jobs
+            if job.log
+        ]
+        data = describe_sources(Path(SOURCE_RECORD).parent, DATASETS)
+        write_json(provenance(config, data, jobs), "results/provenance.json")
+    warn_of_missing(data, DATASETS)
+
+
+onerror:
+    print(
+        "evoprep: The run did not finish. The cause is above, and each job's log is under logs/.",
+        "Finished jobs are kept: run the same command again to go on.",
+        file=sys.stderr,
+    )
