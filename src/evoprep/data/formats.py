@@ -99,8 +99,7 @@ def _read_excel(path: Path, dialect: Dialect) -> Grid:
 def _read_sheet(sheets: list[Any], dialect: Dialect) -> Grid:
     titles = [sheet.title for sheet in sheets]
     if dialect.sheet is None:
-        shown = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        sheet = next((sheet for sheet in shown if any(_sheet_rows(sheet))), sheets[0])
+        sheet = max(sheets, key=_prominence)  # the first is often a cover or a list of codes
     elif fold(dialect.sheet) in map(fold, titles):
         sheet = sheets[[*map(fold, titles)].index(fold(dialect.sheet))]
     else:
@@ -109,6 +108,10 @@ def _read_sheet(sheets: list[Any], dialect: Dialect) -> Grid:
     if dialect.sheet is None and len(sheets) > 1:
         grid.notes.append(f"The workbook has the sheets {listing(titles)}; --sheet picks one.")
     return grid
+
+
+def _prominence(sheet: Any) -> tuple[bool, int]:
+    return sheet.sheet_state == "visible", (sheet.max_row or 0) * (sheet.max_column or 0)
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
@@ -132,6 +135,10 @@ def _read_parquet(path: Path) -> Grid:
         raise InputError(f"{quote(path.name)} is not a Parquet file, or is damaged.") from None
     if not table.num_rows:
         raise InputError("The table has column names but no rows.")
+    # pandas stores its index last, where the target is looked for.
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    stored = table.column_names
+    table = table.select(sorted(range(len(stored)), key=lambda at: stored[at] not in index))
     names = distinct_names([tidy(name) for name in table.column_names])
     columns = dict(zip(names, table.columns, strict=True))
     cells = pd.DataFrame({name: _as_text(column) for name, column in columns.items()})

@@ -59,7 +59,7 @@ def read_table(
     decimal : {".", ","}, optional
         The decimal mark. By default the numbers decide.
     sheet : str, optional
-        The sheet of a workbook. By default the first that holds anything.
+        The sheet of a workbook. By default the largest.
 
     Returns
     -------

@@ -101,7 +101,8 @@ def categories(cells: pd.Series, notes: list[str]) -> pd.Series:
     """Return text with gaps marked, and with each category in its commonest spelling."""
     cells = cells.where(~cells.isin(GAPS))
     spellings: dict[str, list[str]] = {}
-    for text in cells.value_counts().sort_index().sort_values(ascending=False, kind="stable").index:
+    counts = cells.value_counts().to_dict()
+    for text in sorted(counts, key=lambda text: (-counts[text], len(text), text.swapcase())):
         spellings.setdefault(category_key(text), []).append(text)
     merged = {other: texts[0] for texts in spellings.values() for other in texts[1:]}
     if not merged:
