@@ -3,31 +3,15 @@
 import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import yaml
-from jsonschema import Draft202012Validator, ValidationError
+from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from evoprep.core.errors import InputError
-
-_KINDS = {
-    "array": "a list, such as [a, b]",
-    "boolean": "true or false",
-    "integer": "a whole number",
-    "null": "null",
-    "number": "a number",
-    "object": "a mapping of keys to values",
-    "string": "text",
-}
-_BOUNDS = {
-    "minimum": "at least",
-    "maximum": "at most",
-    "exclusiveMinimum": "above",
-    "exclusiveMaximum": "below",
-}
+from evoprep.core.mistakes import explain, place_of, types_of
 
 
 def load_config(
@@ -60,7 +44,7 @@ def checked(config: Any, schema: dict[str, Any]) -> Any:
     # A mistyped key also leaves a required one missing; the typing error is the one to name.
     unknown_keys = [error for error in errors if error.validator == "additionalProperties"]
     if errors:
-        raise InputError(f"In the config, {_explain(best_match(unknown_keys or errors))}")
+        raise InputError(f"In the config, {explain(best_match(unknown_keys or errors))}")
     for where, name in _repeated_names(config, []):
         raise InputError(f"In the config, {where} has the name {name!r} twice.")
     return config
@@ -104,7 +88,7 @@ def _typed(value: Any, schema: Any, document: dict[str, Any]) -> Any:
         return {key: _typed(item, known.get(key, other), document) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item, schema.get("items"), document) for item in value]
-    return _typed_scalar(value, _types(schema))
+    return _typed_scalar(value, types_of(schema))
 
 
 def _typed_scalar(value: Any, types: list[str]) -> Any:
@@ -126,50 +110,6 @@ def _typed_scalar(value: Any, types: list[str]) -> Any:
     return value
 
 
-def _types(schema: Mapping[str, Any]) -> list[str]:
-    types = schema.get("type", [])
-    return [types] if isinstance(types, str) else types
-
-
-def _place(path: Iterable[str | int]) -> str:
-    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
-
-
-def _suggestion(word: Any, valid: Iterable[Any]) -> str:
-    names = {str(name).lower(): name for name in valid}
-    if nearest := get_close_matches(str(word).lower(), names, n=1, cutoff=0.5):
-        return f"Did you mean {names[nearest[0]]!r}?"
-    return f"Choose from {', '.join(map(str, names.values()))}."
-
-
-def _explain(error: Any) -> str:
-    where, value, rule = _place(error.absolute_path), error.instance, error.validator_value
-    match error.validator:
-        case "additionalProperties":
-            known = error.schema.get("properties", {})
-            key = next(key for key in value if key not in known)
-            place = _place([*error.absolute_path, str(key)])
-            return f"there is no key {place!r}. {_suggestion(key, known)}"
-        case "enum":
-            return f"{value!r} is not a valid value for {where}. {_suggestion(value, rule)}"
-        case "type":
-            kinds = " or ".join(_KINDS[kind] for kind in _types(error.schema))
-            return f"{where} must be {kinds}, but is {'empty' if value is None else repr(value)}."
-        case "uniqueItems":
-            return f"{where} lists {next(v for v in value if value.count(v) > 1)!r} twice."
-        case "required":
-            return f"{where} lacks the key {next(key for key in rule if key not in value)!r}."
-        case "minItems":
-            return f"{where} must list at least {rule} {'entry' if rule == 1 else 'entries'}."
-        case bound if bound in _BOUNDS:
-            return f"{where} must be {_BOUNDS[bound]} {rule}, but is {value}."
-    return f"{where} cannot be {value!r}. {_description(error) or error.message}"
-
-
-def _description(error: ValidationError) -> str:
-    return error.schema.get("description", "") if isinstance(error.schema, Mapping) else ""
-
-
 def _repeated_names(value: Any, path: list[str | int]) -> Iterator[tuple[str, str]]:
     """Find lists in which two entries share a name, and would so share their files."""
     if isinstance(value, Mapping):
@@ -180,7 +120,7 @@ def _repeated_names(value: Any, path: list[str | int]) -> Iterator[tuple[str, st
         for name in (item["name"] for item in value if isinstance(item, dict) and "name" in item):
             # Some file systems do not tell the letter cases apart.
             if str(name).lower() in seen:
-                yield _place(path), name
+                yield place_of(path), name
             seen.add(str(name).lower())
 
 

@@ -45,10 +45,7 @@ def read_csv(*paths: PathLike) -> pd.DataFrame:
     """Read files that ``write_csv`` wrote, to the last bit, as one frame."""
     import pandas as pd
 
-    frames = [
-        pd.read_csv(path, float_precision="round_trip", keep_default_na=False, na_values=[""])
-        for path in paths
-    ]
+    frames = [pd.read_csv(path, keep_default_na=False, na_values=[""]) for path in paths]
     return pd.concat(frames, ignore_index=True)
 
 
