@@ -24,6 +24,7 @@ class Claim:
     effect: float = math.nan
     low: float = math.nan  # the effect's interval
     high: float = math.nan
+    elsewhere: str = ""  # a second question: would it hold on other tables?
 
 
 def claims_table(claims: Iterable[Claim]) -> pd.DataFrame:
