@@ -1,0 +1,103 @@
+"""PCA loss: how much of the principal component scores a subset of columns fails to explain.
+
+It is computed from covariances, so its cost does not depend on the number of rows.
+"""
+
+import numpy as np
+
+from evoprep.core.jit import compiled
+from evoprep.core.lanes import lane_sum, load, multiply_add, spread, store
+
+WIDTH = 32
+# A column with less than this share of its variance left adds nothing to those before it.
+COLLINEAR = 1e-10
+
+
+def standardized(X: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
+    """Scale ``X`` as gives the columns of ``like`` (or its own) mean 0 and variance 1, or 0."""
+    like = X if like is None else like
+    varies = like.max(axis=0) > like.min(axis=0)
+    # Dividing by the largest magnitude first keeps squares within floating point's range.
+    unit = np.where(like.any(axis=0), np.abs(like).max(axis=0), 1)
+    like = like / unit
+    return (X / unit - like.mean(axis=0)) / np.where(varies, like.std(axis=0), np.inf)
+
+
+class Reconstruction:
+    """Least-squares estimates of the principal component scores Z of standardized ``X``.
+
+    ``n_components`` is a count, or below 1 the share of the variance that Z must hold.
+    """
+
+    def __init__(self, X: np.ndarray, n_components: float) -> None:
+        self._covariance = np.ascontiguousarray(X.T @ X / len(X))
+        variances, axes = (part[..., ::-1] for part in np.linalg.eigh(self._covariance))
+        if n_components < 1:
+            shares = np.cumsum(variances) / variances.sum()
+            n_components = np.searchsorted(shares, n_components, side="right") + 1
+        variances, axes = variances[: int(n_components)], axes[:, : int(n_components)]
+        # Each column's covariance with Z, in units that give Z a total variance of 1.
+        with_scores = axes * variances / np.sqrt(variances.sum())
+        self._with_scores = np.zeros((len(axes), -(-len(variances) // WIDTH) * WIDTH))
+        self._with_scores[:, : len(variances)] = with_scores
+
+    def loss(self, subset: np.ndarray) -> float:
+        """Return the residual sum of squares over Z's total, from 0 to 1."""
+        return _loss(self._covariance, self._with_scores, subset)
+
+    def forward_order(self) -> np.ndarray:
+        """Order the columns by greedy forward selection, at a small cost for each."""
+        variance_left = np.diag(self._covariance).copy()
+        scores_left = self._with_scores.copy()
+        factor = np.zeros_like(self._covariance)
+        order: list[int] = []
+        while (useful := variance_left > COLLINEAR).any():
+            gains = np.einsum("ij,ij->i", scores_left, scores_left)
+            best = int(
+                np.argmax(np.where(useful, gains / np.maximum(variance_left, COLLINEAR), -1))
+            )
+            before, scale = factor[: len(order)], np.sqrt(variance_left[best])
+            direction = (self._covariance[best] - before[:, best] @ before) / scale
+            scores_left -= np.outer(direction, scores_left[best] / scale)
+            variance_left -= direction**2
+            variance_left[best] = 0
+            factor[len(order)] = direction
+            order.append(best)
+        return np.concatenate([order, np.setdiff1d(np.arange(len(factor)), order)])
+
+
+@compiled
+def _loss(covariance: np.ndarray, with_scores: np.ndarray, subset: np.ndarray) -> float:
+    # A Cholesky factor grows by one row for each column. The row holds the covariances of what
+    # is new in that column: first with Z, then with the subset's own columns.
+    n_scores, size = with_scores.shape[1], len(subset)
+    factor = np.empty((size, n_scores + size + WIDTH))
+    explained, rank = spread(0.0, WIDTH), 0
+    for position in range(size):
+        column, pivot = subset[position], n_scores + position
+        for later in range(position, size):
+            factor[rank, n_scores + later] = covariance[column, subset[later]]
+        store(factor, (rank, n_scores + size), spread(0.0, WIDTH))
+        scale = 0.0
+        for start in range(pivot, n_scores + size, WIDTH):
+            new = load(factor, (rank, start), WIDTH)
+            for row in range(rank):
+                new = multiply_add(-factor[row, pivot], load(factor, (row, start), WIDTH), new)
+            if start == pivot:
+                store(factor, (rank, start), new)
+                if factor[rank, pivot] <= COLLINEAR:
+                    break
+                scale = 1 / np.sqrt(factor[rank, pivot])
+            store(factor, (rank, start), new * scale)
+        if scale == 0:
+            continue
+        for start in range(0, n_scores, WIDTH):
+            new = load(with_scores, (column, start), WIDTH)
+            for row in range(rank):
+                new = multiply_add(-factor[row, pivot], load(factor, (row, start), WIDTH), new)
+            new = new * scale
+            store(factor, (rank, start), new)
+            explained = multiply_add(new, new, explained)
+        rank += 1
+    # Rounding lets subsets that span the same space tie, so that the smaller one dominates.
+    return max(0.0, np.rint((1 - lane_sum(explained)) * 1e12) / 1e12)

@@ -1,0 +1,26 @@
+"""The data of one repeat, split and standardized."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evoprep.select.pca import standardized
+
+
+@dataclass(frozen=True)
+class Problem:
+    X_train: np.ndarray
+    y_train: np.ndarray
+    X_test: np.ndarray
+    y_test: np.ndarray
+    # For synthetic data, one row per column: feature (its position), kind, parents and details.
+    columns: pd.DataFrame | None = None
+
+    @classmethod
+    def from_split(
+        cls, X: np.ndarray, y: np.ndarray, train: np.ndarray, columns: pd.DataFrame | None = None
+    ) -> "Problem":
+        """Split by the mask ``train``, and standardize on the training rows."""
+        X = standardized(X, like=X[train])
+        return cls(X[train], y[train], X[~train], y[~train], columns)
