@@ -10,6 +10,7 @@ import pandas as pd
 
 from evoprep.core.files import PathLike, write_text
 from evoprep.report.blocks import Block
+from evoprep.report.layout import TEMPLATES
 from evoprep.report.overview import OUTCOMES, headlines
 from evoprep.report.sections import block_content, read_section
 
@@ -46,7 +47,7 @@ def write_page(
     verdicts = [] if claims is None else headlines(claims)
     counts = Counter(verdict.outcome for verdict in verdicts)
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("evoprep.report"),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -1,0 +1,80 @@
+"""The page about the papers: the verdicts, the studies' sections, and how they came about."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from evoprep.core.files import PathLike
+from evoprep.report.blocks import Block, Formula, Heading, Paragraph, Table
+from evoprep.report.page import write_page
+
+_PACKAGES = (
+    "evoprep snakemake numpy numba scipy pandas scikit-learn deap moocore seaborn matplotlib"
+)
+
+
+def write_papers_page(
+    path: PathLike,
+    *,
+    claims: pd.DataFrame,
+    datasets: pd.DataFrame,
+    sections: Sequence[PathLike],
+    config: Mapping[str, Any],
+) -> None:
+    write_page(
+        path,
+        title="How should features be prepared? Published claims, put to the test",
+        claims=claims,
+        sections=sections,
+        notices=_missing_data(datasets),
+        closing=[*_sources(datasets), *settings_blocks(config)],
+    )
+
+
+def _missing_data(datasets: pd.DataFrame) -> list[str]:
+    missing = datasets[datasets["source"] == "missing"]
+    if missing.empty:
+        return []
+    remedies = " ".join(f"{row.dataset}: {row.how_to_supply}" for row in missing.itertuples())
+    return [
+        f"Left out, because no source supplied them: {', '.join(missing['dataset'])}. "
+        f"The next run picks up what you supply. {remedies}"
+    ]
+
+
+def _sources(datasets: pd.DataFrame) -> list[Block]:
+    if datasets.empty:
+        return []
+    shown = datasets[["dataset", "source", "rows", "features", "title", "credit", "licence", "doi"]]
+    frame = shown.rename(columns=str.capitalize).rename(
+        columns={"Dataset": "Data set", "Doi": "DOI"}
+    )
+    caption = "Every source of a data set gives the same clean table, which a checksum confirms."
+    return [Heading("Data sources"), Table("sources", caption, frame, {"Rows": ".0f"})]
+
+
+def settings_blocks(config: Mapping[str, Any]) -> list[Block]:
+    """Describe what it takes to repeat a run: its versions, seed and config."""
+    versions = ", ".join(f"{name} {_version(name)}" for name in _PACKAGES.split())
+    text = yaml.safe_dump(
+        dict(config), sort_keys=False, default_flow_style=None, allow_unicode=True
+    )
+    return [
+        Heading("Versions, seed and config"),
+        Paragraph(f"Python {platform.python_version()}, {versions}."),
+        Paragraph(
+            f"The seed is {config['seed']}. Each run's own seed derives from it and its keys."
+        ),
+        Formula(text, folded_under="The config"),
+    ]
+
+
+def _version(package: str) -> str:
+    try:
+        return version(package)
+    except PackageNotFoundError:  # a checkout on the path has no metadata
+        return "(not installed)"
