@@ -1,0 +1,16 @@
+import numpy as np
+
+from evoprep.core.files import write_csv
+from evoprep.core.jobs import job
+from evoprep.data.clean import read_clean
+from evoprep.scale.runs import Experiment, main_runs
+
+with job(snakemake.log[0]):
+    params = snakemake.params
+    data = *read_clean(snakemake.input.table), np.load(snakemake.input.splits)
+    experiment = Experiment(
+        *data, dataset=params.dataset, scenario=params.scenario, seed=params.seed
+    )
+    runs, convergence = main_runs(experiment, params.methods)
+    write_csv(runs, snakemake.output.runs)
+    write_csv(convergence, snakemake.output.convergence)

@@ -1,0 +1,8 @@
+import numpy as np
+from evoprep.scale.modern import ModernSettings, fit_modern
+
+from evoprep.core.jobs import job
+
+with job(snakemake.log[0]):
+    settings = ModernSettings(population_size=10, generations=2)
+    fit_modern(np.arange(40.0).reshape(20, 2), np.arange(20) // 10, settings, seed=0)

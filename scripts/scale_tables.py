@@ -1,0 +1,13 @@
+from evoprep.core.files import read_csv, write_csv
+from evoprep.core.jobs import job
+from evoprep.scale.claims import judge_claims
+from evoprep.scale.published import Published
+from evoprep.scale.tables import accuracy_table, ranks_table
+from evoprep.stats.verdicts import claims_table
+
+with job(snakemake.log[0]):
+    runs, published = read_csv(snakemake.input.runs), Published.read(*snakemake.input.published)
+    accuracy = accuracy_table(runs, published)
+    write_csv(accuracy, snakemake.output.accuracy)
+    write_csv(ranks_table(accuracy, published), snakemake.output.ranks)
+    write_csv(claims_table(judge_claims(runs, snakemake.params.seed)), snakemake.output.claims)

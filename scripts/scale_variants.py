@@ -1,0 +1,18 @@
+import numpy as np
+
+from evoprep.core.files import write_csv
+from evoprep.core.jobs import job
+from evoprep.data.clean import read_clean
+from evoprep.scale.runs import Experiment
+from evoprep.scale.variants import variant_runs
+
+with job(snakemake.log[0]):
+    params = snakemake.params
+    data = *read_clean(snakemake.input.table), np.load(snakemake.input.splits)
+    experiment = Experiment(
+        *data, dataset=params.dataset, scenario=params.scenario, seed=params.seed
+    )
+    runs = variant_runs(
+        experiment, params.methods, fixed_splits=params.fixed_splits, scale_first=params.scale_first
+    )
+    write_csv(runs, snakemake.output.runs)

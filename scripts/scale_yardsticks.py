@@ -1,0 +1,12 @@
+import numpy as np
+
+from evoprep.core.files import write_csv
+from evoprep.core.jobs import job
+from evoprep.data.clean import read_clean
+from evoprep.scale.yardsticks import yardstick_runs
+
+with job(snakemake.log[0]):
+    params = snakemake.params
+    data = *read_clean(snakemake.input.table), np.load(snakemake.input.splits)
+    runs = yardstick_runs(*data, dataset=params.dataset, models=params.models, seed=params.seed)
+    write_csv(runs, snakemake.output.runs)
