@@ -10,7 +10,6 @@ from evoprep.core.errors import InputError
 # Terminal colour codes, control characters, zero-width spaces and byte-order marks.
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_MOST_LISTED = 8
 _LONGEST_QUOTE = 60
 
 
@@ -29,11 +28,11 @@ def quote(text: object) -> str:
     return f"'{shown}'" if len(shown) <= _LONGEST_QUOTE else f"'{shown[:_LONGEST_QUOTE]}...'"
 
 
-def listing(texts: Iterable[object]) -> str:
+def listing(texts: Iterable[object], most: int = 8) -> str:
     """Quote the first few texts, and count the rest."""
     quoted = [quote(text) for text in texts]
-    if len(quoted) > _MOST_LISTED:
-        quoted[_MOST_LISTED:] = [f"{len(quoted) - _MOST_LISTED:,} more"]
+    if len(quoted) > most:
+        quoted[most:] = [f"{len(quoted) - most:,} more"]
     return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 

@@ -1,0 +1,1 @@
+"""Advice on a user's own table: the three studies' methods, scored beside ordinary classifiers."""

@@ -1,0 +1,19 @@
+"""A formula short enough to read."""
+
+from evoprep.advise.formulas import described
+from evoprep.advise.runs import Fitted, Settings, scorer, validation_accuracy
+from evoprep.advise.splits import Training
+from evoprep.scale.estimator import GPClassifier
+
+
+def fit(training: Training, settings: Settings) -> dict[str, Fitted]:
+    budget = settings["formula"]
+    classifier = GPClassifier(
+        population_size=budget["population"],
+        generations=budget["generations"],
+        random_state=training.seed,
+    )
+    validation = validation_accuracy(classifier, training)
+    model = classifier.fit(training.frame, training.y).model_
+    details = described(model, [model.tree], classifier.formula_)
+    return {"formula": Fitted(scorer(model.predict), validation, details=details)}

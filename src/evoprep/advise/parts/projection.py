@@ -1,0 +1,25 @@
+"""Two evolved dimensions in which straight lines separate the classes."""
+
+from evoprep.advise.formulas import described
+from evoprep.advise.runs import Fitted, Settings, scorer, validation_accuracy
+from evoprep.advise.splits import Training
+from evoprep.project.estimator import GPProjection
+
+DIMENSIONS = 2  # so that it can be drawn
+
+
+def fit(training: Training, settings: Settings) -> dict[str, Fitted]:
+    budget = settings["projection"]
+    projection = GPProjection(
+        DIMENSIONS,
+        population_size=budget["population"],
+        generations=budget["generations"],
+        fitness=budget["fitness"],
+        max_length=budget["max_length"],
+        random_state=training.seed,
+    )
+    validation = validation_accuracy(projection, training)
+    model = projection.fit(training.frame, training.y).model_
+    text = "\n".join(f"z{at} = {formula}" for at, formula in enumerate(projection.formulas_, 1))
+    details = described(model, model.trees, text) | {"points": model.transform(training.X).tolist()}
+    return {"projection": Fitted(scorer(model.predict), validation, details=details)}

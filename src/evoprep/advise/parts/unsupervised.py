@@ -1,0 +1,47 @@
+"""Without labels: the fewest features from which the table's main variation can be rebuilt."""
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LinearRegression
+from sklearn.preprocessing import StandardScaler
+
+from evoprep.advise.encoder import source_columns
+from evoprep.advise.parts.subset import front_records
+from evoprep.advise.runs import Fitted, Settings
+from evoprep.advise.splits import Training
+from evoprep.select.estimator import ParetoSelector
+
+
+def fit(training: Training, settings: Settings) -> dict[str, Fitted]:
+    budget = settings["unsupervised"]
+    selector = ParetoSelector(
+        "pca_loss",
+        population_size=budget["population"],
+        generations=budget["generations"],
+        random_state=training.seed,
+    ).fit(training.X)
+    front = selector.front_
+    good = front[front["score"] <= max(1 - budget["explained"], front["score"].min())]
+    positions = list(good.loc[good["size"].idxmin(), "features"])
+
+    scaler = StandardScaler().fit(training.X)
+    scaled = scaler.transform(training.X)
+    components = PCA(selector.n_components, svd_solver="full").fit(scaled)
+    rebuild = LinearRegression().fit(scaled[:, positions], components.transform(scaled))
+
+    def score(X: np.ndarray, y: np.ndarray) -> dict[str, float]:
+        new = scaler.transform(X)
+        scores = components.transform(new)
+        residuals = scores - rebuild.predict(new[:, positions])
+        return {"explained": 1 - np.sum(residuals**2) / np.sum(scores**2)}
+
+    return {
+        "subset": Fitted(
+            score,
+            choice=source_columns(training.features[at] for at in positions),
+            details={
+                "front": front_records(front.assign(score=1 - front["score"]), training),
+                "size": len(positions),
+            },
+        )
+    }

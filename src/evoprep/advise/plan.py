@@ -1,0 +1,34 @@
+"""Which jobs a table needs, and what each depends on. Light, since the rule file imports it."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from evoprep.core.errors import InputError
+
+# Those that compile most come first, so that they start first.
+SUPERVISED_PARTS = ("formula", "projection", "scaling", "subset", "baselines")
+
+
+def parts(entry: Mapping[str, Any]) -> tuple[str, ...]:
+    return ("unsupervised",) if entry.get("target") is None else SUPERVISED_PARTS
+
+
+def part_settings(settings: Mapping[str, Any], part: str) -> dict[str, Any]:
+    return {
+        key: settings[key] for key in ("folds", "repeats", "max_features", part) if key in settings
+    }
+
+
+def table_path(entry: Mapping[str, Any]) -> Path:
+    path = Path(entry["path"]).expanduser()
+    if not path.is_file():
+        raise InputError(f"The table {entry['name']!r} is not at '{path.absolute()}'.")
+    return path
+
+
+def table_digest(entry: Mapping[str, Any]) -> str:
+    """Identify a table by its content, since a replacement can carry an older date."""
+    with table_path(entry).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
