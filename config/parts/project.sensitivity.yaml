@@ -1,0 +1,2 @@
+project:
+  variants: {repeats: 20}
