@@ -113,13 +113,13 @@ class PCALoss(Objective):
     def _prepare(self, X: np.ndarray, y: np.ndarray | None) -> None:
         if not X.any():
             raise InputError("Every column is constant, so there are no principal components.")
-        self._reconstruction = Reconstruction(X, self._scoring.components)
+        self.reconstruction = Reconstruction(X, self._scoring.components)
 
     def compute(self, subset: np.ndarray) -> float:
-        return self._reconstruction.loss(subset)
+        return self.reconstruction.loss(subset)
 
     def forward_order(self) -> np.ndarray:
-        return self._reconstruction.forward_order()
+        return self.reconstruction.forward_order()
 
 
 OBJECTIVES: dict[str, type[Objective]] = {

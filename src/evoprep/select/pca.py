@@ -65,6 +65,31 @@ class Reconstruction:
             order.append(best)
         return np.concatenate([order, np.setdiff1d(np.arange(len(factor)), order)])
 
+    def best_of_each_size(self) -> list[np.ndarray]:
+        """Try every subset, which takes seconds for 20 columns and twice as long for each more."""
+        columns = np.arange(len(self._covariance))
+        masks, losses = np.zeros(len(columns), np.int64), np.full(len(columns), np.inf)
+        _try_all(self._covariance, self._with_scores, columns.copy(), masks, losses)
+        return [columns[mask >> columns & 1 == 1] for mask in masks]
+
+
+@compiled
+def _try_all(
+    covariance: np.ndarray,
+    with_scores: np.ndarray,
+    subset: np.ndarray,
+    best_masks: np.ndarray,
+    least_losses: np.ndarray,
+) -> None:
+    for mask in range(1, 1 << len(covariance)):
+        size = 0
+        for column in range(len(covariance)):
+            subset[size] = column
+            size += mask >> column & 1
+        loss = _loss(covariance, with_scores, subset[:size])
+        if loss < least_losses[size - 1]:
+            best_masks[size - 1], least_losses[size - 1] = mask, loss
+
 
 @compiled
 def _loss(covariance: np.ndarray, with_scores: np.ndarray, subset: np.ndarray) -> float:

@@ -14,8 +14,8 @@ class Problem:
     y_train: np.ndarray
     X_test: np.ndarray
     y_test: np.ndarray
-    # For synthetic data, one row per column: feature (its position), kind, parents and details.
-    columns: pd.DataFrame | None = None
+    # One row per column: feature (its position) and, where known, kind, parents and details.
+    columns: pd.DataFrame
 
     @classmethod
     def from_split(
@@ -23,4 +23,9 @@ class Problem:
     ) -> "Problem":
         """Split by the mask ``train``, and standardize on the training rows."""
         X = standardized(X, like=X[train])
+        if columns is None:
+            columns = pd.DataFrame({"feature": range(X.shape[1]), "kind": "unknown"})
         return cls(X[train], y[train], X[~train], y[~train], columns)
+
+    def features_of_kind(self, kind: str) -> np.ndarray:
+        return np.sort(self.columns["feature"][self.columns["kind"] == kind])

@@ -1,7 +1,6 @@
 """The synthetic benchmark: a table in which every column's kind and ancestry are known."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ from sklearn.datasets import make_classification
 
 from evoprep.core.errors import InputError
 from evoprep.core.seeds import derive_seed
+from evoprep.select.design import Settings
 from evoprep.select.pca import standardized
 from evoprep.select.problem import Problem
 
@@ -18,8 +18,9 @@ _BENDS = (lambda u: np.tanh(2 * u), np.square, lambda u: np.sin(2 * u), np.abs)
 _Column = tuple[str, np.ndarray, dict[str, float], np.ndarray]
 
 
-def synthetic_problem(settings: Mapping[str, Any], seed: int) -> Problem:
+def synthetic_problem(settings: Settings, seed: int, repeat: int) -> Problem:
     """Draw the benchmark that ``settings``, the config's ``select.synthetic``, describes."""
+    seed = derive_seed(seed, "synthetic", repeat)
     n_clusters = settings["classes"] * settings["clusters_per_class"]
     if n_clusters > 2 ** settings["informative"]:
         raise InputError(
@@ -51,7 +52,7 @@ def synthetic_problem(settings: Mapping[str, Any], seed: int) -> Problem:
     return Problem.from_split(X, y, np.arange(n_rows) < settings["train_rows"], columns)
 
 
-def _columns(informative: np.ndarray, settings: Mapping[str, Any], seed: int) -> Iterator[_Column]:
+def _columns(informative: np.ndarray, settings: Settings, seed: int) -> Iterator[_Column]:
     rng = np.random.default_rng(derive_seed(seed, "columns"))
     n_rows, n_informative = informative.shape
     orphan = np.array([], dtype=int)

@@ -1,0 +1,40 @@
+# How much do the findings rest on our choices? Each sweep changes one thing at a time.
+#     snakemake --cores 16 --configfile config/sensitivity.yaml
+
+select:
+  sensitivity:
+    - name: structured_noise
+      objectives: [accuracy, pca_loss]
+      inits: [fixed]
+      points:
+        - {noise_blocks: 0, noise_block_size: 5}
+        - {noise_blocks: 4, noise_block_size: 5}
+        - {noise_blocks: 10, noise_block_size: 5}
+        - {noise_blocks: 10, noise_block_size: 10}
+        - {noise_blocks: 10, noise_block_size: 20}
+        - {noise_blocks: 10, noise_block_size: 40}
+    - name: components
+      objectives: [pca_loss]
+      inits: [fixed, greedy]
+      points:
+        - {components: 2}
+        - {components: 5}
+        - {components: 10}
+        - {components: 20}
+        - {components: 0.95}
+    - name: population
+      objectives: [accuracy, silhouette, pca_loss]
+      inits: [fixed]
+      points: [{population: 10}, {population: 25}, {population: 50}, {population: 100}]
+    - name: generations
+      objectives: [accuracy, silhouette, pca_loss]
+      inits: [fixed]
+      points: [{generations: 10}, {generations: 20}, {generations: 40}, {generations: 120}]
+    - name: mutation_rate
+      objectives: [accuracy, silhouette, pca_loss]
+      inits: [fixed]
+      points: [{mutation_rate: 0.5}, {mutation_rate: 1}, {mutation_rate: 2}, {mutation_rate: 4}]
+    - name: optimizer
+      objectives: [accuracy, silhouette, pca_loss]
+      inits: [random, fixed]
+      points: [{optimizer: sms_emoa}, {optimizer: nsga2}]

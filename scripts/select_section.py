@@ -1,0 +1,13 @@
+from evoprep.core.files import read_csv, write_csv
+from evoprep.core.jobs import job
+from evoprep.report.sections import write_section
+from evoprep.select.claims import judge
+from evoprep.select.results import Results
+from evoprep.select.section import build_section
+from evoprep.stats.verdicts import claims_table
+
+with job(snakemake.log[0]):
+    frames = {name: read_csv(path) for name, path in snakemake.input.items()}
+    results = Results(snakemake.params.config, **frames)
+    write_csv(claims_table(judge(results)), snakemake.output.claims)
+    write_section(build_section(results), snakemake.output.section)
