@@ -94,6 +94,7 @@ def _present(made: Path, folder: Path, with_model: bool) -> None:
     print("\n" + (made / "recommendation.txt").read_text(encoding="utf-8"))
     names = ["report.html", "model.json"] if with_model else ["report.html"]
     _announce([Path(shutil.copyfile(made / name, folder / name)) for name in names])
+    print(f"Figures, tables and scores: {made}")
 
 
 def _announce(paths: list[Path]) -> None:

@@ -127,10 +127,12 @@ def _flipped(results: Results) -> list[Block]:
 
 
 def _subset(results: Results, quality: str) -> list[Block]:
-    blocks: list[Block] = [Heading("The subset"), tables.stability_table(results)]
-    if results.final["subset"]["front"]:
-        blocks += [figures.front_figure(results, quality), tables.front_table(results, quality)]
-    return blocks
+    return [
+        Heading("The subset"),
+        figures.front_figure(results, quality),
+        tables.stability_table(results),
+        tables.front_table(results, quality),
+    ]
 
 
 def _choices(results: Results) -> list[str]:
@@ -150,7 +152,8 @@ def _choices(results: Results) -> list[str]:
         return [*choices, f"The subset is the smallest that explains {share:.0%} on training rows."]
     return [
         *choices,
-        "The scaling is the one that does best in three inner folds of the training rows.",
+        "The scaling is the one that does best in cross-validation. To score that choice, each "
+        "split makes it again in three inner folds of its training rows.",
         "The subset is the smallest whose out-of-bag accuracy is within one standard error of the "
         f"best, on at most {settings['subset']['max_rows']:,} of the training rows.",
         "The saved model is the first of formula, logistic regression and projection that is "

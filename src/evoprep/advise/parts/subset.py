@@ -2,47 +2,74 @@
 
 import math
 
+import numpy as np
 import pandas as pd
+from sklearn.ensemble import ExtraTreesClassifier
 
 from evoprep.advise.encoder import source_columns
-from evoprep.advise.runs import Fitted, Settings, scorer
+from evoprep.advise.runs import Fitted, Scorer, Settings, scorer
 from evoprep.advise.splits import Training
 from evoprep.scale.yardsticks import YARDSTICKS
-from evoprep.select.estimator import ParetoSelector
+from evoprep.select.fronts import Formulation
+from evoprep.select.objectives import Accuracy, Scoring
+from evoprep.select.pca import standardized
+from evoprep.select.search import Search, evolve
+
+_NESTED_SIZES = 16
 
 
 def fit(training: Training, settings: Settings) -> dict[str, Fitted]:
     budget = settings["subset"]
-    positions, front = [0], []
-    if len(training.features) > 1:
-        selector = ParetoSelector(
-            "accuracy",
-            population_size=budget["population"],
-            generations=budget["generations"],
-            max_samples=budget["max_rows"],
-            random_state=training.seed,
-        ).fit(training.X, training.y)
-        positions = list(smallest_near_best(selector.front_, selector.n_samples_))
-        front = front_records(selector.front_, training)
-    forest = YARDSTICKS["forest"](training.seed).fit(training.X[:, positions], training.y)
-    return {
-        "subset": Fitted(
-            scorer(lambda X: forest.predict(X[:, positions])),
-            choice=source_columns(training.features[at] for at in positions),
-            details={"front": front, "size": len(positions)},
-        )
-    }
-
-
-def smallest_near_best(front: pd.DataFrame, rows: int) -> tuple[int, ...]:
-    """Return the smallest subset within one standard error of the best accuracy."""
+    rows = _spread_over_classes(training.y, budget["max_rows"], training.seed)
+    front = _front(training.X[rows], training.y[rows], budget, training.seed)
     best = front["score"].max()
-    good = front[front["score"] >= best - math.sqrt(best * (1 - best) / rows)]
-    return good.loc[good["size"].idxmin(), "features"]
+    kept = smallest_reaching(front, best - math.sqrt(best * (1 - best) / len(rows)))
+    forest = YARDSTICKS["forest"](training.seed).fit(training.X[:, kept], training.y)
+    return chosen_subset(scorer(lambda X: forest.predict(X[:, kept])), kept, front, training)
 
 
-def front_records(front: pd.DataFrame, training: Training) -> list[dict[str, object]]:
-    return [
-        {"size": len(kept), "score": score, "features": [training.features[i].name for i in kept]}
-        for score, kept in zip(front["score"], front["features"], strict=True)
+def _spread_over_classes(y: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Draw about ``count`` rows, with at least one of each class."""
+    drawn = np.random.default_rng(seed).permutation(len(y))[:count]
+    return np.union1d(drawn, np.unique(y, return_index=True)[1])
+
+
+def _front(X: np.ndarray, y: np.ndarray, budget: Settings, seed: int) -> pd.DataFrame:
+    """Join a search among the most important features with the first 1, 2, ... all of them.
+
+    On a small budget the search alone would miss strong features and never reach large subsets.
+    """
+    trees = ExtraTreesClassifier(min_samples_leaf=3, random_state=seed).fit(X, y)
+    ranked = np.argsort(-trees.feature_importances_, kind="stable")
+    table = standardized(X[:, ranked])
+    everything, shortlist = (
+        Formulation(Accuracy(columns, y, Scoring(), seed), "min")
+        for columns in (table, table[:, : budget["population"]])
+    )
+    search = Search(population=budget["population"], generations=budget["generations"])
+    sizes = np.unique(np.geomspace(1, len(ranked), _NESTED_SIZES).round().astype(int))
+    nested = pd.DataFrame(
+        {"n_features": k, "score": everything.objective.score(np.arange(k)), "features": range(k)}
+        for k in sizes
+    )
+    front = everything.front(pd.concat([nested, evolve(shortlist, "fixed", search, seed)]))
+    return front.assign(features=[sorted(ranked[list(kept)]) for kept in front["features"]])
+
+
+def smallest_reaching(front: pd.DataFrame, score: float) -> list[int]:
+    return list(min(front["features"][front["score"] >= score], key=len))
+
+
+def chosen_subset(
+    score: Scorer, kept: list[int], front: pd.DataFrame, training: Training
+) -> dict[str, Fitted]:
+    records = [
+        {
+            "size": len(subset),
+            "score": value,
+            "features": [training.features[i].name for i in subset],
+        }
+        for value, subset in zip(front["score"], front["features"], strict=True)
     ]
+    columns = source_columns(training.features[at] for at in kept)
+    return {"subset": Fitted(score, choice=columns, details={"front": records, "size": len(kept)})}

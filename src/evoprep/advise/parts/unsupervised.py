@@ -5,8 +5,7 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import StandardScaler
 
-from evoprep.advise.encoder import source_columns
-from evoprep.advise.parts.subset import front_records
+from evoprep.advise.parts.subset import chosen_subset, smallest_reaching
 from evoprep.advise.runs import Fitted, Settings
 from evoprep.advise.splits import Training
 from evoprep.select.estimator import ParetoSelector
@@ -20,28 +19,18 @@ def fit(training: Training, settings: Settings) -> dict[str, Fitted]:
         generations=budget["generations"],
         random_state=training.seed,
     ).fit(training.X)
-    front = selector.front_
-    good = front[front["score"] <= max(1 - budget["explained"], front["score"].min())]
-    positions = list(good.loc[good["size"].idxmin(), "features"])
+    front = selector.front_.assign(score=1 - selector.front_["score"])
+    kept = smallest_reaching(front, min(budget["explained"], front["score"].max()))
 
     scaler = StandardScaler().fit(training.X)
     scaled = scaler.transform(training.X)
     components = PCA(selector.n_components, svd_solver="full").fit(scaled)
-    rebuild = LinearRegression().fit(scaled[:, positions], components.transform(scaled))
+    rebuild = LinearRegression().fit(scaled[:, kept], components.transform(scaled))
 
     def score(X: np.ndarray, y: np.ndarray) -> dict[str, float]:
         new = scaler.transform(X)
         scores = components.transform(new)
-        residuals = scores - rebuild.predict(new[:, positions])
+        residuals = scores - rebuild.predict(new[:, kept])
         return {"explained": 1 - np.sum(residuals**2) / np.sum(scores**2)}
 
-    return {
-        "subset": Fitted(
-            score,
-            choice=source_columns(training.features[at] for at in positions),
-            details={
-                "front": front_records(front.assign(score=1 - front["score"]), training),
-                "size": len(positions),
-            },
-        )
-    }
+    return chosen_subset(score, kept, front, training)
