@@ -8,6 +8,7 @@ import pandas as pd
 
 from evoprep.core.seeds import derive_seed
 from evoprep.scale import elsewhere
+from evoprep.scale.columns import OURS
 from evoprep.scale.methods import CONTROL, METHODS
 from evoprep.scale.scores import (
     LABELS,
@@ -175,7 +176,7 @@ def effect_fades(small: pd.DataFrame, large: pd.DataFrame, seed: int) -> Finding
 
 
 def runs_steady(runs: pd.DataFrame, seed: int) -> Finding:
-    points = POINTS * mean_by(runs, ["repeat", "dataset"]).sort_index()
+    points = POINTS * runs.pivot(index=["repeat", "dataset"], columns="method", values=OURS)
     if lacking := _lacking(points, [CONTROL]):
         return lacking
     repeats = runs["repeat"].nunique()

@@ -8,11 +8,10 @@ import pandas as pd
 from evoprep.report.blocks import Block, Figure, Heading, Paragraph, Table
 from evoprep.scale import figures
 from evoprep.scale.claims import NEGLIGIBLE_POINTS, scaling_matters
-from evoprep.scale.columns import OURS
 from evoprep.scale.methods import fit_scaling
 from evoprep.scale.paper import CONSTANT_RANGE
 from evoprep.scale.results import Results
-from evoprep.scale.scores import LABELS, gains, points_by_repeat
+from evoprep.scale.scores import LABELS, gains, mean_by, points_by_repeat
 from evoprep.stats.intervals import paired_interval
 
 YARDSTICK_LABELS = {
@@ -47,7 +46,7 @@ def mechanism(results: Results) -> Iterator[Block]:
         f"({LABELS[constant.idxmin()]}) to {constant.max():.1%} ({LABELS[constant.idxmax()]})."
     )
     caption = (
-        "The features' ranges over all tables: extremes, quartiles and median. The further a box "
+        "The features' ranges over all tables: extremes, quartiles and median. The further a bar "
         "lies from the dotted line, the more the search must spend on finding a factor."
     )
     yield Figure("feature_ranges", caption, figures.feature_ranges(ranges, 2 * CONSTANT_RANGE))
@@ -56,7 +55,10 @@ def mechanism(results: Results) -> Iterator[Block]:
         "than a constant. Look at which methods start low, and at whether the gaps close."
     )
     yield Figure("convergence", caption, figures.convergence(results.convergence))
-    caption = "Runs whose final formula is constant on the training rows. The taller a bar, the more often the search found nothing."
+    caption = (
+        "Runs whose final formula is constant on the training rows. The taller "
+        "a bar, the more often the search found nothing."
+    )
     yield Figure("constant_models", caption, figures.constant_models(results.runs))
 
 
@@ -65,10 +67,10 @@ def yardsticks(results: Results) -> Iterator[Block]:
         return
     scenario, runs = list(results.scenarios.items())[-1]
     method = points_by_repeat(runs).mean().idxmax()
-    ours = runs[runs["method"] == method].assign(model=f"GP, {LABELS[method]}, {scenario}")
-    others = results.yardsticks.assign(model=results.yardsticks["model"].map(YARDSTICK_LABELS))
-    both = pd.concat([ours, others]).assign(method=lambda frame: frame["model"])
-    table = both.pivot_table(OURS, index="dataset", columns="model", sort=False)
+    ours = runs[runs["method"] == method].assign(method=f"GP, {LABELS[method]}, {scenario}")
+    others = results.yardsticks.assign(method=results.yardsticks["model"].map(YARDSTICK_LABELS))
+    both = pd.concat([ours, others])
+    table = mean_by(both, "dataset")
     points = points_by_repeat(both)
     gaps = {name: paired_interval(points.iloc[:, 0] - points[name]) for name in points.columns[1:]}
     leads = [f"{name.lower()} by {gap.describe(unit='points')}" for name, gap in gaps.items()]
@@ -100,7 +102,7 @@ def second_arm(results: Results) -> Iterator[Block]:
     answer = {
         "supported": "Yes, it still matters.",
         "contradicted": f"No: not by as much as {NEGLIGIBLE_POINTS} points.",
-        "inconclusive": "These runs show no effect, and cannot rule out a small one.",
+        "inconclusive": "These runs cannot tell: they neither show an effect nor rule one out.",
     }[new.verdict if new.effect.known else "inconclusive"]
     yield Heading("Does scaling still matter to a GP with linear scaling and tuned constants?")
     yield Paragraph(

@@ -12,7 +12,7 @@ from evoprep.scale.audit import redrawing_sd
 from evoprep.scale.columns import OURS, QUIRKY
 from evoprep.scale.methods import CONTROL
 from evoprep.scale.results import Results
-from evoprep.scale.scores import LABELS, POINTS, gains, mean_by, points_by_repeat
+from evoprep.scale.scores import LABELS, POINTS, gains, points_by_repeat
 from evoprep.scale.tables import comparable
 from evoprep.stats.intervals import paired_interval
 from evoprep.stats.ranks import rank_correlation
@@ -56,12 +56,21 @@ def _threshold_quirks(results: Results) -> Iterator[Block]:
     yield Paragraph(
         "Thresholds. HeuristicLab, which the paper ran, can predict the smaller class throughout "
         "when a model is constant or the classes' median outputs tie. Scoring the same formulas by "
-        f"its rules changes a method's mean accuracy by between {-cost.max():+.2f} points "
-        f"({LABELS[cost.idxmax()]}) and {-cost.min():+.2f} ({LABELS[cost.idxmin()]})."
+        f"its rules costs a method between {cost.min():.2f} points ({LABELS[cost.idxmin()]}) and "
+        f"{cost.max():.2f} ({LABELS[cost.idxmax()]})."
     )
     table = quirks_table(results)
     if table.empty:
         return
+    if not (printed := table.dropna().set_index("Scenario")).empty:
+        rules = printed[["Our thresholds", "HeuristicLab's"]]
+        gaps = rules.sub(printed["Published"], axis="index").abs().groupby("Scenario", sort=False)
+        each = [f"{a:.2f} and {b:.2f} in {name}" for name, a, b in gaps.mean().itertuples()]
+        yield Paragraph(
+            "If the quirks made the published gains over Original, its rules should bring ours "
+            "nearer to them. The mean distance in points, with our thresholds and with "
+            f"HeuristicLab's, is {'; '.join(each)}."
+        )
     caption = (
         "Each method's gain over Original under both rules for thresholds. The gap between circle "
         "and square is what the quirks make; see which of them lies nearer the published cross."
@@ -167,7 +176,7 @@ def _closeness(results: Results) -> Iterator[Block]:
     cells = _published_cells(results)
     if cells.empty or results.config["repeats"] < 2:
         return
-    names = mean_by(cells, "dataset", "mean").index
+    names = cells["dataset"].unique()
     majority = results.published.majority_rates[names].to_numpy()[:, None]
     n_rows = results.published.datasets.loc[names, ["rows"]].to_numpy()
     printed, printed_sds = (

@@ -142,12 +142,6 @@ def convergence(curves: pd.DataFrame) -> Figure:
         axes.axhline(1, color=GREY, linewidth=1)
         axes.set_xscale("symlog", linthresh=1, linscale=0.4)
         axes.set(xlabel="Generation", ylabel="Training error ÷ a constant's", xlim=(0, None))
-        # A first generation on raw columns can be far worse, and would flatten the rest.
-        axes.set_ylim(
-            curves.groupby(["scenario", "method", "generation"])["relative_loss"].mean().min()
-            - 0.03,
-            1.15,
-        )
     _legend_on_top(figure, panels[0])
     return figure
 
@@ -165,17 +159,19 @@ def constant_models(runs: pd.DataFrame) -> Figure:
 def feature_ranges(ranges: pd.DataFrame, constants: float) -> Figure:
     figure, axes = new_figure(height=1.2 + 0.35 * ranges["method"].nunique())
     labelled = ranges.assign(method=ranges["method"].map(LABELS))
-    sns.boxplot(
-        labelled,
-        x="range",
-        y="method",
-        hue="method",
-        palette=COLORS,
-        log_scale=True,
-        fill=False,
-        whis=(0, 100),
-        ax=axes,
-    )
+    for share, thickness in (100, 1), (50, 6):
+        sns.pointplot(
+            labelled,
+            x="range",
+            y="method",
+            hue="method",
+            palette=COLORS,
+            estimator="median",
+            errorbar=("pi", share),
+            err_kws={"linewidth": thickness, "alpha": 0.6},
+            log_scale=True,
+            ax=axes,
+        )
     axes.axvline(constants, color=GREY, linestyle="--", label="Range of the constants")
     axes.axvline(1, color=GREY, linestyle=":", label="Gap between the class codes")
     axes.set(xlabel="Range of a feature (largest − smallest value)", ylabel="Method")
@@ -185,7 +181,7 @@ def feature_ranges(ranges: pd.DataFrame, constants: float) -> Figure:
 
 def yardsticks(table: pd.DataFrame) -> Figure:
     figure, axes = new_figure(height=1.3 + 0.3 * len(table))
-    _dots(axes, table, "osD^vx")
+    _dots(axes, table, "osD^")
     axes.set(xlabel="Mean test accuracy", ylabel="Data set")
     _legend_on_top(figure, axes)
     return figure

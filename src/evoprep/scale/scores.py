@@ -17,10 +17,11 @@ def by_scenario(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {str(name): rows for name, rows in frame.groupby("scenario", sort=False)}
 
 
-def mean_by(runs: pd.DataFrame, rows: str | list[str], values: str = OURS) -> pd.DataFrame:
+def mean_by(runs: pd.DataFrame, rows: str, values: str = OURS) -> pd.DataFrame:
     """Average ``values`` for each method (columns) and each value of ``rows``."""
-    means = runs.pivot_table(values, index=rows, columns="method", sort=False)
-    return means.reindex(columns=runs["method"].unique())
+    means = runs.groupby([rows, "method"], sort=False)[values].mean().dropna().unstack()
+    order = [key for key in runs[rows].unique() if key in means.index]
+    return means.reindex(index=order, columns=runs["method"].unique())
 
 
 def points_by_repeat(runs: pd.DataFrame, values: str = OURS) -> pd.DataFrame:

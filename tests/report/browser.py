@@ -1,0 +1,34 @@
+"""A page as a reader's browser shows it."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+WIDE, NARROW = {"width": 1366, "height": 768}, {"width": 360, "height": 740}
+
+
+@contextmanager
+def sound_page(path):
+    """Open a file in Chromium, and check it for errors, requests, broken images and overflow."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+        complaints, requests = [], []
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        for viewport in NARROW, WIDE:
+            page.set_viewport_size(viewport)
+            assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        assert widths
+        assert all(widths)
+        targets = "[...document.links].map(link => document.getElementById(link.hash.slice(1)))"
+        assert page.evaluate(f"{targets}.every(Boolean)")
+        assert (complaints, requests) == ([], [path.as_uri()])
+        yield page

@@ -1,0 +1,77 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from evoprep.stats.intervals import (
+    Interval,
+    bootstrap_interval,
+    corrected_interval,
+    paired_interval,
+)
+from evoprep.stats.verdicts import non_inferiority, superiority
+
+# Student's sleep data: the second drug's gain over the first. R's t.test gives 0.7001 to 2.4599.
+SLEEP = [1.2, 2.4, 1.3, 1.3, 0.0, 1.0, 1.8, 0.8, 4.6, 1.4]
+
+
+def bounds(interval):
+    return interval.low, interval.high
+
+
+def test_the_paired_interval_matches_students_example():
+    interval = paired_interval(SLEEP)
+    assert (interval.estimate, *bounds(interval)) == pytest.approx((1.58, 0.7001, 2.4599), abs=1e-4)
+
+
+def test_bonferroni_divides_the_level():
+    expected = stats.ttest_1samp(SLEEP, 0).confidence_interval(1 - 0.05 / 6)
+    assert bounds(paired_interval(SLEEP, comparisons=6)) == pytest.approx(tuple(expected))
+
+
+def test_the_corrected_test_adds_the_ratio_of_test_to_training_rows():
+    error = math.sqrt((1 / 10 + 20 / 80) * np.var(SLEEP, ddof=1))
+    expected = stats.t.interval(0.95, 9, loc=1.58, scale=error)
+    assert bounds(corrected_interval(SLEEP, train_fraction=0.8)) == pytest.approx(expected)
+
+
+def test_the_bootstrap_agrees_with_scipys_on_a_large_sample():
+    sample = np.random.default_rng(0).exponential(size=400)
+    expected = stats.bootstrap((sample,), np.std, method="percentile", rng=1).confidence_interval
+    ours = bootstrap_interval(sample, np.std, seed=2)
+    assert bounds(ours) == pytest.approx(tuple(expected), rel=0.02)
+    assert ours == bootstrap_interval(sample, np.std, seed=2)
+
+
+@pytest.mark.parametrize("values", [[], [1.0], [0.5, 0.5], [0.1 + 0.2, 0.3, 0.3], [0.0] * 5])
+def test_too_little_data_gives_no_bounds_and_no_verdict(values):
+    for interval in paired_interval(values), corrected_interval(values, 0.65):
+        assert not interval.known
+        assert superiority(interval) == non_inferiority(interval, 3) == "inconclusive"
+    assert not bootstrap_interval(values[:4], seed=0).known
+
+
+def test_enough_equal_values_give_a_point():
+    assert paired_interval([0.25] * 6) == Interval(0.25, 0.25, 0.25)
+    assert superiority(paired_interval([0.1 + 0.2 - 0.3] * 30)) == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "better", "not_worse"),
+    [
+        (0.1, 2, "supported", "supported"),
+        (-1, 2, "inconclusive", "supported"),
+        (-2, -1, "contradicted", "inconclusive"),
+        (-4, -3, "contradicted", "contradicted"),
+    ],
+)
+def test_verdicts(low, high, better, not_worse):
+    interval = Interval((low + high) / 2, low, high)
+    assert (superiority(interval), non_inferiority(interval, margin=2)) == (better, not_worse)
+
+
+def test_an_interval_as_text():
+    flipped = Interval(0.01, -0.005, 0.025).scaled(-100)
+    assert flipped.describe(unit="points") == "−1.00 points (−2.50 to +0.50)"
+    assert Interval(2.0).describe(".1f") == "2.0 (no interval)"
