@@ -72,18 +72,19 @@ def run(
 
     name = re.sub(r"[^A-Za-z0-9_-]+", "_", table.stem).strip("_-")[:60] or "table"
     entry = {"name": name, "path": str(table.expanduser().absolute()), **given}
-    _check_table(table, entry)
+    _check_table(entry)
     launch = Launch(out or Path(f"{name}-evoprep"), quick, cores, context.obj)
     launch.run({"studies": [], "tables": [entry]})
     if not launch.only_looks:
         _present(launch.folder / "results/tables" / name, launch.folder, target is not None)
 
 
-def _check_table(table: Path, entry: dict[str, Any]) -> None:
+def _check_table(entry: dict[str, Any]) -> None:
     """Read the table now, so that a mistake costs a second and leaves no folder behind."""
+    from evoprep.advise.plan import table_path
     from evoprep.advise.sample import read_checked
 
-    checked = read_checked(table, entry)
+    checked = read_checked(table_path(entry), entry)
     _remark(*checked.notes, *(f"Warning: {warning}" for warning in checked.warnings))
 
 

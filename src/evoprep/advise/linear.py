@@ -22,5 +22,5 @@ class LinearModel:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        numbers = (np.array(data[name], float) for name in ("weights", "intercepts"))
-        return cls(*numbers, np.array(data["classes"], int))
+        weights, intercepts = (np.array(data[name], float) for name in ("weights", "intercepts"))
+        return cls(weights, intercepts, np.array(data["classes"], int))

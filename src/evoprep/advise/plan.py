@@ -24,7 +24,9 @@ def part_settings(settings: Mapping[str, Any], part: str) -> dict[str, Any]:
 def table_path(entry: Mapping[str, Any]) -> Path:
     path = Path(entry["path"]).expanduser()
     if not path.is_file():
-        raise InputError(f"The table {entry['name']!r} is not at '{path.absolute()}'.")
+        raise InputError(f"There is no file '{path.absolute()}'.")
+    if "{" in str(path):
+        raise InputError(f"Snakemake would read the braces in '{path}' as a wildcard; rename it.")
     return path
 
 
