@@ -1,4 +1,4 @@
-"""The perceptron fitness in vector lanes, against a plain scalar Numba loop.
+"""The perceptron fitness in vector lanes, against a plain and a tuned scalar Numba loop.
 
 Run with ``python benchmarks/perceptron.py``.
 """
@@ -18,7 +18,7 @@ ROWS, CYCLES, ROUNDS = 1000, 500, 9
 
 
 @numba.njit
-def scalar_fitness(rows, labels, cycles):
+def plain_fitness(rows, labels, cycles):
     """Train one perceptron, and count the rows that its best cycle classifies correctly."""
     n_rows, bias = rows.shape
     weights = np.zeros(bias + 1, np.float32)
@@ -45,6 +45,33 @@ def scalar_fitness(rows, labels, cycles):
     return best
 
 
+@numba.njit
+def tuned_fitness(x, y, z, labels, cycles):
+    """The same with its weights in registers, so that LLVM vectorises the counting pass."""
+    bias = wx = wy = wz = np.float32(0)
+    best = 0
+    for _ in range(cycles):
+        for row in range(len(labels)):
+            score = bias + x[row] * wx + y[row] * wy
+            if z is not None:
+                score += z[row] * wz
+            if (score > 0) != (labels[row] > 0):
+                step = np.float32(1 if labels[row] > 0 else -1)
+                bias, wx, wy = bias + step, wx + step * x[row], wy + step * y[row]
+                if z is not None:
+                    wz += step * z[row]
+        correct = 0
+        for row in range(len(labels)):
+            score = bias + x[row] * wx + y[row] * wy
+            if z is not None:
+                score += z[row] * wz
+            correct += (score > 0) == (labels[row] > 0)
+        best = max(best, correct)
+        if best == len(labels):
+            break
+    return best
+
+
 def quadratic_projections(points, n_dimensions):
     """Give each lane its own random quadratic projection of the points, standardized."""
     x, y = points.T
@@ -57,15 +84,17 @@ def quadratic_projections(points, n_dimensions):
 
 
 def measure(columns, labels):
-    """Return the median CPU milliseconds per individual: scalar, lanes and Fisher."""
-    individuals = [np.ascontiguousarray(columns[:, :, lane]) for lane in range(LANES)]
+    """Return the median CPU milliseconds per individual: plain, tuned, lanes and Fisher."""
+    tables = [columns[:, :, lane].copy() for lane in range(LANES)]
+    individuals = [[*rows.T.copy(), None][:3] for rows in tables]
     contenders = [
-        lambda: [scalar_fitness(rows, labels, CYCLES) for rows in individuals],
+        lambda: [plain_fitness(rows, labels, CYCLES) for rows in tables],
+        lambda: [tuned_fitness(*xyz, labels, CYCLES) for xyz in individuals],
         lambda: count_correct(columns, labels, train_perceptrons(columns, labels, 2, CYCLES)),
         lambda: count_correct(columns, labels, fit_discriminants(columns, labels, 2)),
     ]
-    scalar, lanes, _ = (contender() for contender in contenders)  # also compiles them
-    np.testing.assert_array_equal(lanes, scalar)
+    plain, tuned, lanes, _ = (contender() for contender in contenders)  # also compiles them
+    np.testing.assert_array_equal([plain, tuned], [lanes, lanes])
     times = [[] for _ in contenders]
     for _ in range(ROUNDS):
         for contender, taken in zip(contenders, times, strict=True):
@@ -80,16 +109,16 @@ def main():
         "Ripley's mixture": draw_ripley(ROWS, seed=0),
         "Rotated ellipse": draw_ellipse("ellipse_rt", ROWS, 1.5, seed=0),
     }
-    print("| Data | Dimensions | Scalar, ms | Lanes, ms | Scalar ÷ lanes | Lanes ÷ Fisher |")
+    print("| Data | Dimensions | Lanes, ms | Plain ÷ lanes | Tuned ÷ lanes | Lanes ÷ Fisher |")
     print("|---|---|---|---|---|---|")
     for name, (X, y) in tables.items():
         order = np.random.default_rng(0).permutation(ROWS)
         for n_dimensions in (2, 3):
             columns = quadratic_projections(X.to_numpy()[order], n_dimensions)
-            scalar, lanes, fisher = measure(columns, y[order].astype(np.float32))
+            plain, tuned, lanes, fisher = measure(columns, y[order].astype(np.float32))
             print(
-                f"| {name} | {n_dimensions} | {scalar:.2f} | {lanes:.2f} "
-                f"| {scalar / lanes:.1f} | {lanes / fisher:.0f} |"
+                f"| {name} | {n_dimensions} | {lanes:.2f} | {plain / lanes:.1f} "
+                f"| {tuned / lanes:.1f} | {lanes / fisher:.0f} |"
             )
 
 

@@ -53,9 +53,9 @@ def judge_ellipses(runs: pd.DataFrame) -> Claim:
     medians = runs.groupby("dataset")[["train_accuracy", "test_accuracy"]].median()
     train, test = medians.loc[list(ELLIPSES)].to_numpy().T
     evidence = (
-        f"The median run classifies {train[0]:.1%} of the ellipse's training rows and "
-        f"{train[1]:.1%} of the rotated one's, where {SEPARABLE:.1%} is asked; "
-        f"on test rows the medians are {test[0]:.1%} and {test[1]:.1%}."
+        f"The median run classifies {train[0]:.2%} of the ellipse's training rows and "
+        f"{train[1]:.2%} of the rotated one's, where {SEPARABLE:.1%} is asked; "
+        f"on test rows the medians are {test[0]:.2%} and {test[1]:.2%}."
     )
     verdict: Verdict = "supported" if train.min() >= SEPARABLE else "inconclusive"
     return Claim("project", "P1", _CLAIMS["P1"], verdict, evidence, 100 * train.min())

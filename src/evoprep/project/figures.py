@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import seaborn as sns
 from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -18,6 +17,7 @@ from evoprep.report.style import INK, PALETTE, new_figure
 
 _MARKERS = "o^"
 _GRID = 300
+_CURVES = (("train", "Training", PALETTE[2], "-"), ("test", "Test", PALETTE[3], "--"))
 
 
 def projection(results: Results, dataset: str) -> Figure:
@@ -26,7 +26,7 @@ def projection(results: Results, dataset: str) -> Figure:
     model = results.model(run)
     (X, y), _ = results.problems[dataset].split(run["repeat"])
     coordinates = model.standardized(X).astype(float)
-    figure, (before, after, edge_on) = new_figure(1, 3, height=3.5)
+    figure, (before, after, edge_on) = new_figure(1, 3, height=3.4, gridspec_kw={"wspace": 0.08})
     _scatter(before, X, y)
     before.set(title="Before", xlabel="x1", ylabel="x2")
 
@@ -35,18 +35,20 @@ def projection(results: Results, dataset: str) -> Figure:
     if len(shown) == 3:
         after.remove()
         after = figure.add_subplot(after.get_subplotspec(), projection="3d")
-        after.set_box_aspect(None, zoom=0.82)
+        after.set_box_aspect(None, zoom=0.9)
         after.tick_params(pad=-2)
     hidden = _scatter(after, coordinates[:, shown], y, clip=True)
     for axis, dimension in zip("xyz", shown, strict=False):
-        getattr(after, f"set_{axis}label")(f"Dimension {dimension + 1}", labelpad=0)
-        getattr(after, f"{axis}axis").set_major_locator(MaxNLocator(4))
+        getattr(after, f"set_{axis}label")(
+            f"z{dimension + 1}", labelpad=-4 if len(shown) == 3 else 4
+        )
+        getattr(after, f"{axis}axis").set_major_locator(MaxNLocator(4, integer=True))
     after.set_title("After")
 
     hidden |= _scatter(edge_on, _along_and_across(model, coordinates), y, clip=True)
     edge_on.axhline(0, color=INK, linewidth=1)
     edge_on.set(
-        title="After, with the boundary edge-on",
+        title="After, boundary edge-on",
         xlabel="Position along the boundary",
         ylabel="Distance from the boundary",
     )
@@ -100,8 +102,8 @@ def boundaries(results: Results, datasets: Sequence[str]) -> Figure:
             truth = bayes_classes(points)
         axes.contourf(*grid, ours, [-0.5, 0.5, 1.5], cmap=ListedColormap(PALETTE[:2]), alpha=0.2)
         _scatter(axes, X, y)
-        line = {"colors": INK, "linestyles": "dashed", "linewidths": 1, "zorder": 3}
-        axes.contour(*grid, truth.reshape(_GRID, _GRID), [0.5], **line)
+        dashed = {"colors": INK, "linestyles": "dashed", "linewidths": 1, "zorder": 3}
+        axes.contour(*grid, truth.reshape(_GRID, _GRID), [0.5], **dashed)
         axes.set(title=f"{TITLES[dataset]}, run {run['repeat'] + 1}", xlabel="x1", ylabel="x2")
         axes.grid(False)
     ideal = Line2D([], [], color=INK, linestyle="dashed", label="Ideal boundary")
@@ -125,16 +127,16 @@ def learning_curves(results: Results) -> Figure:
         axes.remove()
     for axes, dataset in zip(panels.flat, results.problems, strict=False):
         history = results.repeated(dataset, results.history)
-        for part, label, style in (("train", "Training", 0), ("test", "Test", 1)):
+        for part, label, colour, dashes in _CURVES:
             runs = 100 * history.pivot(
                 index="generation", columns="repeat", values=f"{part}_accuracy"
             )
-            line = {"color": PALETTE[2 + style], "drawstyle": "steps-post"}
-            axes.plot(runs, linewidth=0.6, alpha=0.3, marker="|" * (len(runs) == 1), **line)
+            line: dict[str, Any] = {"color": colour, "drawstyle": "steps-post"}
+            axes.plot(runs, linewidth=0.6, alpha=0.3, **line)
             # A run that has stopped keeps its last model.
             mean = runs.ffill().mean(axis=1)
-            line |= {"linestyle": ["-", "--"][style], "marker": "o", "markevery": [-1]}
-            sns.lineplot(mean, ax=axes, linewidth=2, label=label, legend=False, **line)
+            line |= {"linestyle": dashes, "marker": "o", "markevery": [-1]}
+            axes.plot(mean, linewidth=2, label=label, **line)
         axes.set(title=TITLES[dataset], xlabel="Generation", ylabel="Accuracy, %")
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from evoprep.core.jit import compiled, kernel
+from evoprep.core.jit import compiled, hot
 from evoprep.project.lanes import LANES
 
 # Added to each variance, which is at most 1, so that equal or constant columns can be solved.
@@ -58,7 +58,7 @@ def fit_discriminants(columns: np.ndarray, labels: np.ndarray, n_classes: int) -
     return weights
 
 
-@kernel
+@hot
 def _factorize(matrix: np.ndarray) -> None:
     """Replace the lower triangle with its Cholesky factor."""
     for i in range(len(matrix)):
@@ -69,7 +69,7 @@ def _factorize(matrix: np.ndarray) -> None:
             matrix[i, j] = math.sqrt(rest) if i == j else rest / matrix[j, j]
 
 
-@kernel
+@hot
 def _solve(factor: np.ndarray, vector: np.ndarray) -> None:
     """Replace ``vector`` with the x that solves ``factor @ factor.T @ x = vector``."""
     size = len(vector)

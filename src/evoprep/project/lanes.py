@@ -11,14 +11,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 # Four AVX2 registers: enough independent work to fill the wait for each step.
 LANES = 32
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+# Numba's annotations would have callers pass the typing context.
+intrinsic: Any = extending.intrinsic
 
 
 def empty_columns(n_rows: int, n_dimensions: int) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evoprep.core.jit import compiled, kernel
+from evoprep.core.jit import compiled, hot
 from evoprep.project.lanes import (
     LANES,
     add_product,
@@ -99,7 +99,7 @@ def _train_many_classes(
     return best
 
 
-@kernel
+@hot
 def _move(weights: np.ndarray, code: int, step: Lanes, columns: np.ndarray, row: int) -> None:
     """Add a row, times a step of −1, 0 or 1, to one class's weights."""
     bias = columns.shape[1]
@@ -109,7 +109,7 @@ def _move(weights: np.ndarray, code: int, step: Lanes, columns: np.ndarray, row:
     store(weights, code, bias, load(weights, code, bias) + step)
 
 
-@kernel
+@hot
 def _predict(columns: np.ndarray, row: int, weights: np.ndarray) -> Lanes:
     bias = columns.shape[1]
     winner, highest = spread(0), spread(-np.inf)
@@ -122,7 +122,7 @@ def _predict(columns: np.ndarray, row: int, weights: np.ndarray) -> Lanes:
     return winner
 
 
-@kernel
+@hot
 def _count_errors(columns: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Lanes:
     errors = spread(0)
     for row in range(len(labels)):
@@ -131,7 +131,7 @@ def _count_errors(columns: np.ndarray, labels: np.ndarray, weights: np.ndarray) 
     return errors
 
 
-@kernel
+@hot
 def _keep_better(best: np.ndarray, fewest: Lanes, weights: np.ndarray, errors: Lanes) -> Lanes:
     """Copy ``weights`` to ``best`` in the lanes with a new low of errors, and return the lows."""
     for code in range(best.shape[0]):

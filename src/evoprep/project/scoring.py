@@ -120,7 +120,7 @@ def _fill_lanes(
 
     Return the position reached and the number of lanes in use.
     """
-    count = np.int64(0)
+    count = 0
     while position < len(population) and count < LANES:
         trees, trees_key = population[position], np.uint64(0)
         for dimension in range(len(trees)):

@@ -6,7 +6,7 @@ from evoprep.project import figures, published, tables
 from evoprep.project.generators import bayes_rate
 from evoprep.project.plan import ELLIPSES, RIPLEYS, Config, budget, repeats
 from evoprep.project.results import TITLES, Results
-from evoprep.report.blocks import Block, Figure, Formula, Heading, Paragraph, Section
+from evoprep.report.blocks import Block, Formula, Heading, Paragraph, Section
 
 _INTRODUCTION = (
     "Estébanez, Aler and Valls (2005) evolve one formula per dimension of a new space, and score "
@@ -51,7 +51,7 @@ def _ellipses(results: Results) -> Iterator[Block]:
         "them. "
         + " ".join(
             f"{TITLES[name]}: our median run has "
-            f"{results.repeated(name)['train_accuracy'].median():.1%} training accuracy, and the "
+            f"{results.repeated(name)['train_accuracy'].median():.2%} training accuracy, and the "
             f"paper reports {published.ACCURACY[name]:.1%}."
             for name in datasets
         )
@@ -68,7 +68,7 @@ def _ripley(results: Results) -> Iterator[Block]:
         test = results.repeated(name)["test_accuracy"]
         yield Heading(TITLES[name])
         yield Paragraph(
-            f"The two classes overlap. Their generating mixture is known, and no classifier can "
+            "The two classes overlap. Their generating mixture is known, and no classifier can "
             f"expect more than its Bayes rate of {bayes_rate():.1%}. Our runs reach "
             f"{test.min():.1%} to {test.max():.1%} on the test rows, with a mean of "
             f"{test.mean():.1%}. The paper reports {published.ACCURACY['ripley']:.2%}, which its "
@@ -99,7 +99,7 @@ def _pima(results: Results) -> Iterator[Block]:
     yield _shown(results, "pima")
 
 
-def _boundaries(results: Results) -> Iterator[Heading | Figure]:
+def _boundaries(results: Results) -> Iterator[Block]:
     if datasets := results.among([*ELLIPSES, *RIPLEYS]):
         yield Heading("The boundary in the original plane")
         yield figures.boundaries(results, datasets)

@@ -1,5 +1,7 @@
 """The study's tables. Accuracies are shown in per cent, and their differences in points."""
 
+import math
+from dataclasses import astuple
 from typing import Any
 
 import pandas as pd
@@ -27,7 +29,11 @@ _VARIANTS = {
 }
 _STOPS = {"perfect": "at 100%", "patience": "early, no gain", "limit": "at the limit"}
 _TRAIN, _TEST, _LOWER = "Training, %", "Test, %", "Lower of the two, %"
-_FORMATS = dict.fromkeys([_TRAIN, _TEST, _LOWER], ".2f")
+_LEAD, _GAIN, _BOUNDS = "Projection's lead", "Gain", ("From", "To")
+_FORMATS = {
+    **dict.fromkeys([_TRAIN, _TEST, _LOWER], ".2f"),
+    **dict.fromkeys([_LEAD, _GAIN, *_BOUNDS], "+.1f"),
+}
 
 
 def _runs(results: Results, runs: pd.DataFrame) -> pd.DataFrame:
@@ -134,12 +140,12 @@ def pima_baselines(results: Results) -> Table:
 def pima_splits(results: Results) -> Table:
     ours = results.repeated("pima").set_index("repeat")
     rows = [_mean("GP projection", ours)] + [
-        _mean(name, theirs) | {"Projection's lead, points": _lead(ours, theirs)}
+        _mean(name, theirs) | _difference(_LEAD, ours, theirs)
         for name, theirs in _baselines(results, "pima").items()
     ]
     caption = (
         f"Pima: means over all splits ({len(ours)}). The lead is the paired difference in test "
-        "accuracy, with its 95% interval."
+        "accuracy, in points, with its 95% interval."
     )
     return Table("pima_splits", caption, pd.DataFrame(rows), _FORMATS)
 
@@ -165,7 +171,8 @@ def variants(results: Results) -> Table:
             {
                 "Data": TITLES[dataset],
                 **_mean(_VARIANTS[name], runs),
-                "Gain, points": None if name == MAIN else _lead(runs, options[MAIN]),
+                **dict.fromkeys([_GAIN, *_BOUNDS], math.nan),
+                **({} if name == MAIN else _difference(_GAIN, runs, options[MAIN])),
                 "Runs": len(runs),
                 "Dimensions": runs["n_components"].mean(),
                 "Nodes": runs["length"].mean(),
@@ -173,15 +180,15 @@ def variants(results: Results) -> Table:
             for name, runs in options.items()
         ]
     caption = (
-        "The options, as means over runs. The gain is in test accuracy over the paper's method, "
-        "paired by run, with its 95% interval. Ripley's runs share their test rows, so there "
-        "the interval covers the luck of the search alone."
+        "The options, as means over runs. The gain is in points of test accuracy over the "
+        "paper's method, paired by run, with its 95% interval. Ripley's runs share their test "
+        "rows, so there the interval covers the luck of the search alone."
     )
     formats = _FORMATS | {"Dimensions": ".1f", "Nodes": ".0f"}
     return Table("variants", caption, pd.DataFrame(rows), formats)
 
 
-def _lead(first: pd.DataFrame, second: pd.DataFrame) -> str:
-    """Describe the difference in test accuracy between two frames indexed by repeat."""
+def _difference(name: str, first: pd.DataFrame, second: pd.DataFrame) -> dict[str, float]:
+    """Return the difference in test accuracy of two frames indexed by repeat, and its bounds."""
     differences = first["test_accuracy"] - second["test_accuracy"]
-    return paired_interval(differences).scaled(100).describe("+.1f")
+    return dict(zip([name, *_BOUNDS], astuple(paired_interval(100 * differences)), strict=True))
