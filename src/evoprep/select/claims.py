@@ -116,22 +116,22 @@ def _differ(name: str, scores: pd.DataFrame, measure: str, kind: str, spec: str)
 def _silhouette_is_lowest(name: str, scores: pd.DataFrame, measure: str, spec: str) -> Claim:
     """Wilcoxon's tests against each other column; the effect is the gap to the lowest of them."""
     tests = wilcoxon_against(scores, "silhouette")
-    significant = tests["p_holm"] < ALPHA
     verdict: Verdict = "inconclusive"
-    if (significant & (tests["wins"] > tests["losses"])).all():
+    # Support needs every test, but any one can contradict, so only that needs Holm's correction.
+    if ((tests["p"] < ALPHA) & (tests["wins"] > tests["losses"])).all():
         verdict = "supported"
-    elif (significant & (tests["wins"] < tests["losses"])).any():
+    elif ((tests["p_holm"] < ALPHA) & (tests["wins"] < tests["losses"])).any():
         verdict = "contradicted"
     gap = paired_interval(scores[tests["difference"].idxmin()] - scores["silhouette"], len(tests))
     mean = {name: f"{value:{spec}}".replace("-", "−") for name, value in scores.mean().items()}
     others = " and ".join(
         f"{mean[other]} for {label(other)} (Wilcoxon {describe_p(p)})"
-        for other, p in tests["p_holm"].items()
+        for other, p in tests["p"].items()
     )
     evidence = (
         f"{measure} is {mean['silhouette']} for silhouette, against {others}, "
         f"a {'least ' if len(tests) > 1 else ''}gap of {gap.describe('+' + spec)}"
-    ) + _shortage(wilcoxon_can_reject(len(scores), len(tests)), scores)
+    ) + _shortage(wilcoxon_can_reject(len(scores)), scores)
     return _claim(name, verdict, evidence, gap)
 
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 
 import moocore
 import numpy as np
@@ -68,8 +69,7 @@ class _Subset(bytearray):
     """One byte per feature, 1 if it is selected."""
 
     costs: tuple[float, float]
-    fitness: _Costs  # the same, in the form that DEAP's crowding distance reads
-    standing: tuple[int, float]  # in NSGA-II; higher is better
+    fitness: _Costs  # the same, in the form that DEAP's selection reads
 
 
 class _Run:
@@ -134,17 +134,13 @@ def _drop_least_contributors(population: list[_Subset], count: int) -> None:
 
 def _nsga2(run: _Run, population: list[_Subset]) -> list[_Subset]:
     """One generation: keep the best by rank and crowding, and breed as many again from them."""
-    ranks = moocore.pareto_rank([subset.costs for subset in population])
-    for rank in np.unique(ranks):
-        front = [population[place] for place in np.flatnonzero(ranks == rank)]
-        for subset in front:
-            subset.fitness = _Costs(subset.costs)
-        tools.emo.assignCrowdingDist(front)
-        for subset in front:
-            subset.standing = (-int(rank), subset.fitness.crowding_dist)
-    parents = tools.selBest(population, run.search.population, fit_attr="standing")
+    for subset in population:
+        subset.fitness = _Costs(subset.costs)
+    parents = tools.selNSGA2(population, min(len(population), run.search.population), nd="log")
+    # DEAP's tournament needs a multiple of four entrants, and returns as many winners.
+    winners = cycle(tools.selTournamentDCD(4 * parents, 4 * len(parents)))
     return parents + [
-        run.breed(*tools.selTournament(parents, 2, tournsize=2, fit_attr="standing"))
+        run.breed(next(winners), next(winners))
         for _ in range(run.search.population)
         if not run.exhausted
     ]

@@ -1,0 +1,100 @@
+"""The three subset objectives, against the same computation in scikit-learn.
+
+Run with ``python benchmarks/objectives.py``.
+"""
+
+import statistics
+import time
+import tracemalloc
+import warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import mean_squared_error, silhouette_score
+from threadpoolctl import threadpool_limits
+
+from evoprep.core.config import load_config
+from evoprep.data.catalogue import read_catalogue
+from evoprep.select.objectives import OBJECTIVES, Scoring, Silhouette
+from evoprep.select.synthetic import synthetic_problem
+
+SIZES, SUBSETS, ROUNDS = (10, 50), 8, 5
+TARGETS = {"pca_loss": (500, 100), "accuracy": (10, 10), "silhouette": (8, 3)}
+LONG_TABLE = (20_000, 10)
+
+
+def peers(X, y, scoring):
+    """Return scikit-learn's version of each objective. Like ours, it computes Z only once."""
+    Z = PCA(scoring.components).fit_transform(X)
+    variance = Z.var(axis=0).mean()
+
+    def pca_loss(columns):
+        return mean_squared_error(Z, LinearRegression().fit(columns, Z).predict(columns)) / variance
+
+    def accuracy(columns):
+        forest = RandomForestClassifier(scoring.trees, oob_score=True, random_state=0)
+        return forest.fit(columns, y).oob_score_
+
+    def silhouette(columns):
+        k_means = KMeans(scoring.clusters, n_init=scoring.kmeans_starts, random_state=0)
+        return silhouette_score(columns, k_means.fit_predict(columns))
+
+    return {"pca_loss": pca_loss, "accuracy": accuracy, "silhouette": silhouette}
+
+
+def milliseconds(score, arguments):
+    """Return the CPU time of one call, from enough calls for the clock to resolve it."""
+    start, calls = time.process_time(), 0
+    while (taken := time.process_time() - start) < 0.05:
+        calls += len([score(argument) for argument in arguments])
+    return 1000 * taken / calls
+
+
+def compare(ours, theirs, X, size):
+    """Return the median time of each, the median of their ratios, and the gap in mean score."""
+    rng = np.random.default_rng(size)
+    subsets = [np.sort(rng.permutation(X.shape[1])[:size]) for _ in range(SUBSETS)]
+    tables = [X[:, subset] for subset in subsets]
+    gap = np.mean(list(map(ours, subsets))) - np.mean(list(map(theirs, tables)))  # also compiles
+    times = [(milliseconds(ours, subsets), milliseconds(theirs, tables)) for _ in range(ROUNDS)]
+    ratio = statistics.median(slow / fast for fast, slow in times)
+    return *np.median(times, axis=0), ratio, gap
+
+
+def long_silhouette():
+    """Return the CPU seconds and the peak megabytes of one silhouette of a long table."""
+    X = np.random.default_rng(0).normal(size=LONG_TABLE)
+    tracemalloc.start()
+    start = time.process_time()
+    Silhouette(X, None, Scoring(), seed=0).compute(np.arange(X.shape[1]))
+    taken, (_, peak) = time.process_time() - start, tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return taken, peak / 1e6
+
+
+def main():
+    config = load_config(Path(__file__).parents[1], {}, [], read_catalogue())["select"]
+    problem = synthetic_problem(config["synthetic"], seed=0, repeat=0)
+    X, y, scoring = problem.X_train, problem.y_train, Scoring(**config["scoring"])
+    print("| Objective | Features | evoprep, ms | scikit-learn, ms | Ratio | Target | Score gap |")
+    print("|---|---|---|---|---|---|---|")
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
+        for name, theirs in peers(X, y, scoring).items():
+            ours = OBJECTIVES[name](X, y, scoring, seed=0).compute
+            for size, target in zip(SIZES, TARGETS[name], strict=True):
+                fast, slow, ratio, gap = compare(ours, theirs, X, size)
+                print(
+                    f"| {name} | {size} | {fast:.3g} | {slow:.3g} | {ratio:.0f}× | {target}× "
+                    f"| {gap:+.1g} |"
+                )
+    seconds, megabytes = long_silhouette()
+    print(f"\nOne silhouette of {LONG_TABLE[0]:,} rows: {seconds:.1f} s and {megabytes:.0f} MB.")
+
+
+if __name__ == "__main__":
+    main()
