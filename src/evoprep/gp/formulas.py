@@ -9,7 +9,7 @@ from evoprep.gp.primitives import CONSTANT, PRIMITIVES, PRODUCT, SUM, VARIABLE, 
 from evoprep.gp.programs import Tree, trimmed
 
 _ATOM = PRODUCT + 1
-_RESERVED = {"nan_to_num", "argmax", "inf", "nan"}.union(
+_RESERVED = {"nan_to_num", "argmax", "broadcast_arrays", "inf", "nan"}.union(
     *(re.findall(r"[a-z_]+", primitive.text) for primitive in PRIMITIVES)
 )
 _LATEX_TEXT = {

@@ -63,9 +63,20 @@ def squared_error(
             error = output - targets.load(loop.index)
             error = where(error.equals(error), error, 0.0)
             total.set(fma(error, error, total.get()))
-        sums = total.get().lanes()
-        while len(sums) > 1:
-            sums = [builder.fadd(a, b) for a, b in zip(sums[::2], sums[1::2], strict=True)]
-        return sums[0]
+        return total.get().sum()
 
     return types.float64(types.int64, _STREAM, _STREAM, *[types.float64] * 3), emit
+
+
+@intrinsic
+def dot(_: Any, vectors: Any, a: Any, b: Any) -> Any:
+    """Sum the products of two streams, in a fixed order."""
+
+    def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> ir.Value:
+        a, b = (_stream(builder, pair) for pair in values[1:])
+        total = Cell(broadcast(builder, ir.DoubleType()(0.0)))
+        with cgutils.for_range(builder, values[0]) as loop:
+            total.set(fma(a.load(loop.index), b.load(loop.index), total.get()))
+        return total.get().sum()
+
+    return types.float64(types.int64, _STREAM, _STREAM), emit

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from evoprep.core.jit import compiled, hot
-from evoprep.core.rng import Rng, below, new_rng, uniform
+from evoprep.core.rng import Rng, new_rng
+from evoprep.gp.breeding import Breeding, breed, lowest, populate
 from evoprep.gp.cache import new_cache, recall, remember, tree_key
-from evoprep.gp.creation import create_ptc2
 from evoprep.gp.grammar import Grammar
 from evoprep.gp.interpreter import (
     BLOCK_ROWS,
@@ -23,19 +23,11 @@ from evoprep.gp.interpreter import (
 )
 from evoprep.gp.loops import squared_error
 from evoprep.gp.programs import Tree, copy_tree, new_trees, trimmed
-from evoprep.gp.variation import MUTATION_COUNT, cross, mutate, select
 
 # A tree that waits on the tape for its loss.
 _PENDING = np.dtype(
     [("tree", np.int64), ("step", np.int64), ("key", np.uint64), ("error", np.float64)], align=True
 )
-
-
-class Breeding(NamedTuple):
-    elites: int
-    tournament_size: int
-    internal_point_rate: float
-    mutation_rate: float
 
 
 class Clipping(NamedTuple):
@@ -91,40 +83,6 @@ def _evaluate(
             remember(cache, entry.key, losses[entry.tree])
 
 
-@hot
-def _lowest(losses: np.ndarray) -> int:
-    lowest = 0
-    for index in range(len(losses)):
-        lowest = index if losses[index] < losses[lowest] else lowest
-    return lowest
-
-
-@hot
-def breed(
-    rng: Rng,
-    grammar: Grammar,
-    breeding: Breeding,
-    parents: np.ndarray,
-    losses: np.ndarray,
-    children: np.ndarray,
-    spare: np.ndarray,
-) -> None:
-    """Fill ``children``: first the elites, then crossed and perhaps mutated winners.
-
-    The elites' losses are overwritten. ``spare`` is room for two trees.
-    """
-    for index in range(breeding.elites, len(children)):
-        parent = parents[select(rng, losses, breeding.tournament_size)]
-        donor = parents[select(rng, losses, breeding.tournament_size)]
-        cross(rng, grammar, parent, donor, breeding.internal_point_rate, children[index])
-        if uniform(rng) < breeding.mutation_rate:
-            mutate(rng, grammar, below(rng, np.int64(MUTATION_COUNT)), children[index], spare)
-    for index in range(breeding.elites):
-        elite = _lowest(losses)
-        copy_tree(parents[elite], children[index])
-        losses[elite] = np.inf
-
-
 @compiled
 def _evolve(
     rng: Rng,
@@ -144,12 +102,11 @@ def _evolve(
     for generation in range(len(history)):
         trees, parents = populations[generation % 2], populations[1 - generation % 2]
         if generation == 0:
-            for index in range(len(trees)):
-                create_ptc2(rng, grammar, trees[index])
+            populate(rng, grammar, trees)
         else:
             breed(rng, grammar, breeding, parents, losses, trees, spare)
         _evaluate(problem, trees, losses, tape, cache, pending)
-        leader = _lowest(losses)
+        leader = lowest(losses)
         if losses[leader] < best_loss:
             best_loss = losses[leader]
             copy_tree(trees[leader], best)

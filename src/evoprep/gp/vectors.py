@@ -111,6 +111,12 @@ class Vector:
     def lanes(self) -> list[ir.Value]:
         return [self.builder.extract_element(self.value, _INDEX(lane)) for lane in range(LANES)]
 
+    def sum(self) -> ir.Value:
+        sums = self.lanes()
+        while len(sums) > 1:
+            sums = [self.builder.fadd(a, b) for a, b in zip(sums[::2], sums[1::2], strict=True)]
+        return sums[0]
+
 
 def fma(a: Vector, b: Vector | float, c: Vector | float) -> Vector:
     """Return a * b + c, rounded once."""
