@@ -6,12 +6,13 @@ from typing import Any, Self
 import numpy as np
 
 from evoprep.core.errors import InputError
+from evoprep.gp.breeding import Breeding
 from evoprep.gp.formulas import Names, to_text
 from evoprep.gp.grammar import new_grammar
 from evoprep.gp.interpreter import evaluate
 from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.programs import Tree, from_data, to_data
-from evoprep.gp.search import Breeding, Clipping, minimise_squared_error
+from evoprep.gp.search import Clipping, minimise_squared_error
 from evoprep.scale.thresholds import Thresholds, fit_thresholds
 
 PAPER_FUNCTIONS = (
@@ -46,6 +47,10 @@ class PaperModel:
     tree: Tree
     clipping: Clipping
     thresholds: Thresholds
+
+    @property
+    def trees(self) -> tuple[Tree, ...]:
+        return (self.tree,)
 
     @property
     def length(self) -> int:
@@ -86,8 +91,17 @@ class PaperFit:
     history: np.ndarray  # the best loss in the first population and after each generation
 
 
-def fit_paper(X: np.ndarray, y: np.ndarray, settings: PaperSettings, seed: int) -> PaperFit:
-    """Evolve a classifier for a matrix of floats and class codes counted from zero."""
+def fit_paper(
+    X: np.ndarray,
+    y: np.ndarray,
+    settings: PaperSettings,
+    seed: int,
+    class_weights: np.ndarray | None = None,
+) -> PaperFit:
+    """Evolve a classifier for a matrix of floats and class codes counted from zero.
+
+    Class weights move the thresholds alone.
+    """
     if not 0 <= settings.elites < settings.population_size:
         raise InputError(
             f"The population ({settings.population_size}) must be larger than its number of "
@@ -118,5 +132,5 @@ def fit_paper(X: np.ndarray, y: np.ndarray, settings: PaperSettings, seed: int) 
         X[:, features], y, clipping, grammar, breeding, *budget, seed
     )
     tree["feature"] = np.where(tree["symbol"] == VARIABLE, features[tree["feature"]], 0)
-    thresholds = fit_thresholds(_clipped(evaluate([tree], X)[:, 0], clipping), y)
+    thresholds = fit_thresholds(_clipped(evaluate([tree], X)[:, 0], clipping), y, class_weights)
     return PaperFit(PaperModel(tree, clipping, thresholds), float(history[-1]), history)

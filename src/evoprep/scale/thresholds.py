@@ -1,6 +1,7 @@
 """From a formula's outputs to classes: our thresholds, and HeuristicLab's with their quirks."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,22 +28,26 @@ def _candidates(outputs: np.ndarray) -> np.ndarray:
     return candidates[candidates < high]
 
 
-def _best_cut(candidates: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> float:
-    """Return the middle of the first unbroken run of candidates that best part two groups."""
-    correct = np.searchsorted(np.sort(lower), candidates, side="right")
-    correct -= np.searchsorted(np.sort(upper), candidates, side="right")
-    first = last = int(correct.argmax())
-    while last + 1 < len(correct) and correct[last + 1] == correct[first]:
+def _middle_of_best(candidates: np.ndarray, merits: np.ndarray) -> float:
+    """Return the middle of the first unbroken run of best candidates."""
+    first = last = int(merits.argmax())
+    while last + 1 < len(merits) and merits[last + 1] == merits[first]:
         last += 1
     return float(candidates[first] + candidates[last]) / 2
 
 
-def _cut_in_order(outputs: np.ndarray, y: np.ndarray, order: list[int]) -> Thresholds:
+def _cut_in_order(
+    outputs: np.ndarray, y: np.ndarray, order: list[int], class_weights: np.ndarray
+) -> Thresholds:
     """Cut between each class and the next, from the lowest class upwards."""
     candidates, cuts = _candidates(outputs), []
-    for count in range(1, len(order)):
-        lower, upper = outputs[y == order[count - 1]], outputs[y == order[count]]
-        cuts.append(_best_cut(candidates, lower, upper))
+    for pair in pairwise(order):
+        lower, upper = (
+            class_weights[label]
+            * np.searchsorted(np.sort(outputs[y == label]), candidates, "right")
+            for label in pair
+        )
+        cuts.append(_middle_of_best(candidates, lower - upper))
         candidates = np.append(cuts[-1], candidates[candidates > cuts[-1]])
     return Thresholds(tuple(cuts), tuple(order))
 
@@ -51,17 +56,20 @@ def _by_median(outputs: np.ndarray, y: np.ndarray, classes: list[int]) -> list[i
     return sorted(classes, key=lambda label: np.median(outputs[y == label]))
 
 
-def fit_thresholds(outputs: np.ndarray, y: np.ndarray) -> Thresholds:
+def fit_thresholds(
+    outputs: np.ndarray, y: np.ndarray, class_weights: np.ndarray | None = None
+) -> Thresholds:
     """Fit thresholds that are never below the majority class on these rows.
 
     As in HeuristicLab, classes are ordered by their median output; here the mean breaks a tie.
     """
-    majority = Thresholds((), (int(np.bincount(y).argmax()),))
+    weights = np.ones(y.max() + 1) if class_weights is None else class_weights
+    majority = Thresholds((), (int(np.bincount(y, weights[y]).argmax()),))
     if outputs.min() == outputs.max():
         return majority
     by_mean = sorted(np.unique(y).tolist(), key=lambda label: outputs[y == label].mean())
-    fitted = _cut_in_order(outputs, y, _by_median(outputs, y, by_mean))
-    return max(fitted, majority, key=lambda rule: np.sum(rule.classify(outputs) == y))
+    fitted = _cut_in_order(outputs, y, _by_median(outputs, y, by_mean), weights)
+    return max(fitted, majority, key=lambda rule: weights[y][rule.classify(outputs) == y].sum())
 
 
 def heuristiclab_predictions(
@@ -76,4 +84,4 @@ def heuristiclab_predictions(
         return np.full(len(outputs), y_train[0])
     first_seen = list(dict.fromkeys(y_train[np.argsort(train_outputs, kind="stable")].tolist()))
     order = _by_median(train_outputs, y_train, first_seen)
-    return _cut_in_order(train_outputs, y_train, order).classify(outputs)
+    return _cut_in_order(train_outputs, y_train, order, np.ones(max(order) + 1)).classify(outputs)

@@ -1,0 +1,182 @@
+"""The modern preset: a short formula for the log-odds, whatever the units of the columns."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from evoprep.core.seeds import derive_seed
+from evoprep.gp.folding import rounded
+from evoprep.gp.formulas import Names, to_text
+from evoprep.gp.grammar import new_grammar
+from evoprep.gp.interpreter import evaluate
+from evoprep.gp.numerics import exp, log
+from evoprep.gp.programs import Tree, from_data, to_data
+from evoprep.scale.logistic import Task, standardized
+from evoprep.scale.reference import Reference, linear_reference
+from evoprep.scale.shortening import Candidates, Selection
+from evoprep.scale.terms import evolve_terms
+
+MODERN_FUNCTIONS = ("add", "sub", "mul", "min", "max", "abs")
+_TERM_LENGTH = 9
+_CONSTANT_RANGE = 2.0  # in standard deviations
+_SWEEPS = 3
+_SCORE_LIMIT = 1e300
+_ROUNDING_TOLERANCE = 0.01  # in log-odds
+_GRID = 2.0**30
+
+
+@dataclass(frozen=True)
+class ModernSettings:
+    population_size: int = 200
+    generations: int = 500
+    functions: tuple[str, ...] = MODERN_FUNCTIONS
+    max_length: int = 30  # of each class's formula
+    standardize: bool = True
+
+
+def _log_sum_exp(scores: np.ndarray) -> np.ndarray:
+    """Reduce over the first axis."""
+    top = scores.max(axis=0)
+    return top + log(exp(scores - top).sum(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class ModernModel:
+    """One formula for the log-odds of class 1, or one score for each of three or more classes."""
+
+    trees: tuple[Tree, ...]
+
+    @property
+    def length(self) -> int:
+        return sum(map(len, self.trees))
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        """Return one column per class. An undefined score counts as zero."""
+        scores = np.clip(np.nan_to_num(evaluate(self.trees, X)), -_SCORE_LIMIT, _SCORE_LIMIT)
+        return np.hstack([np.zeros_like(scores), scores]) if len(self.trees) == 1 else scores
+
+    def log_probabilities(self, X: np.ndarray) -> np.ndarray:
+        scores = self.scores(X)
+        scores = scores - scores.max(axis=1, keepdims=True)
+        return scores - _log_sum_exp(scores.T)[:, None]
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.scores(X).argmax(axis=1)
+
+    def formula(self, names: Names = None) -> str:
+        texts = [to_text(tree, names) for tree in self.trees]
+        return texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
+
+    def rule(self, names: Names = None) -> str:
+        """Return a NumPy expression for the class code."""
+        if len(self.trees) == 1:
+            return f"where({self.formula(names)} > 0, 1, 0)"
+        return f"argmax(nan_to_num(broadcast_arrays(*{self.formula(names)})), axis=0)"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"trees": [to_data(tree) for tree in self.trees]}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        return cls(tuple(map(from_data, data["trees"])))
+
+
+@dataclass(frozen=True, eq=False)
+class ModernFit:
+    front: tuple[ModernModel, ...]  # from the shortest to the chosen one
+    losses: tuple[float, ...]  # their mean log loss on the training rows
+    history: np.ndarray  # the description length per row, at the start and after each restart
+
+    @property
+    def model(self) -> ModernModel:
+        return self.front[-1]
+
+    @property
+    def train_loss(self) -> float:
+        return self.losses[-1]
+
+
+def _in_turn(parts: list[Any], refit: Callable[[int, Any, Task], Any]) -> None:
+    """Refit each class's part against the others' scores, which together makes a softmax model."""
+    for _ in range(_SWEEPS if len(parts) > 1 else 0):
+        scores = np.array([part.model.scores for part in parts])
+        for label, part in enumerate(parts):
+            offsets = -_log_sum_exp(np.delete(scores, label, axis=0))
+            parts[label] = refit(label, part, part.model.task._replace(offsets=offsets))
+            scores[label] = parts[label].model.scores
+
+
+def _readable(tree: Tree, X: np.ndarray) -> Tree:
+    """Keep as few digits as leave the training rows' scores all but unchanged."""
+    options = [rounded(tree, digits) for digits in (3, 4, 5, 6, 8, 11, 17)]
+    scores = evaluate(options, X)
+    close = np.abs(scores - scores[:, -1:]).max(axis=0) <= _ROUNDING_TOLERANCE
+    return options[close.argmax()] if close.any() else tree
+
+
+def fit_modern(
+    X: np.ndarray,
+    y: np.ndarray,
+    settings: ModernSettings,
+    seed: int,
+    class_weights: np.ndarray | None = None,
+    for_each: Callable[..., Iterable[Any]] = map,
+) -> ModernFit:
+    """Evolve a classifier for a matrix of floats and class codes counted from zero.
+
+    ``for_each`` may be a parallel ``map``; it is given the classes.
+    """
+    X, y = np.asarray(X, dtype=float), np.asarray(y)
+    weights = np.ones(len(y)) if class_weights is None else class_weights[y]
+    weights = weights / weights.mean()
+    inputs, means, scales = X, np.zeros(X.shape[1]), np.ones(X.shape[1])
+    if settings.standardize:
+        columns, means, scales = standardized(np.ascontiguousarray(X.T))
+        # On a grid, the last bits that a change of units leaves do not steer the search.
+        inputs = (np.rint(columns * _GRID) / _GRID).T
+    grammar = new_grammar(
+        settings.functions,
+        X.shape[1],
+        max_length=min(_TERM_LENGTH, settings.max_length),
+        max_depth=_TERM_LENGTH,
+        constant_range=_CONSTANT_RANGE,
+        weight_spread=1.0,
+    )
+    labels = range(y.max() + 1) if y.max() > 1 else [1]
+    tasks = [Task((y == label).astype(float), weights, np.zeros(len(y))) for label in labels]
+
+    def refit_reference(_: int, reference: Reference, task: Task) -> Reference:
+        return reference.refitted(task, updates=1)
+
+    def evolve(label: int, reference: Reference) -> tuple[Reference, list[float]]:
+        budget = settings.population_size, settings.generations
+        return evolve_terms(reference, grammar, *budget, derive_seed(seed, label))
+
+    references = [linear_reference(inputs, task) for task in tasks]
+    _in_turn(references, refit_reference)
+    evolved, histories = zip(*for_each(evolve, labels, references), strict=True)
+    references = list(evolved)
+    _in_turn(references, refit_reference)
+
+    candidates = [Candidates(reference, means, scales) for reference in references]
+    fronts = [each.front(settings.max_length) for each in candidates]
+
+    def refit_selection(index: int, selection: Selection, task: Task) -> Selection:
+        return candidates[index].fit(selection.chosen, selection.model.coefficients, task)
+
+    models: list[ModernModel] = []
+    losses: list[float] = []
+    for limit in sorted({selection.length for front in fronts for selection in front}):
+        selections = [[s for s in front if s.length <= limit][-1] for front in fronts]
+        _in_turn(selections, refit_selection)
+        trees = map(Candidates.formula, candidates, selections)
+        model = ModernModel(tuple(_readable(tree, X) for tree in trees))
+        loss = -float(np.average(model.log_probabilities(X)[np.arange(len(y)), y], weights=weights))
+        if not losses or loss < losses[-1]:
+            models.append(model)
+            losses.append(loss)
+    restarts = max(map(len, histories))
+    history = sum(np.pad(each, (0, restarts - len(each)), mode="edge") for each in histories)
+    return ModernFit(tuple(models), tuple(losses), history / len(y))
