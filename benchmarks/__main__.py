@@ -1,0 +1,35 @@
+"""Run the benchmarks, and print a Markdown table for each."""
+
+import argparse
+from importlib import import_module
+
+from threadpoolctl import threadpool_limits
+
+# Each module's main() takes these options.
+BENCHMARKS = {
+    "engine": ["data_dir"],
+    "rows": [],
+    "objectives": [],
+    "perceptron": [],
+    "classifiers": ["data_dir"],
+    "pipeline": ["data_dir", "configfile"],
+}
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default: all")
+    parser.add_argument("--data-dir", help="a folder with the published data files")
+    parser.add_argument("--configfile", help="a config for the pipeline benchmark")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(BENCHMARKS):
+        parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")
+    for name in options.names or BENCHMARKS:
+        print(f"\n## {name}\n", flush=True)
+        benchmark = import_module(f"benchmarks.{name}")
+        with threadpool_limits(1):
+            benchmark.main(*(getattr(options, option) for option in BENCHMARKS[name]))
+
+
+if __name__ == "__main__":
+    main()

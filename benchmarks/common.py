@@ -1,0 +1,37 @@
+"""Data, clocks and tables for the benchmarks."""
+
+import io
+import time
+
+import yaml
+
+from evoprep.core.installation import PIPELINE
+from evoprep.data.catalogue import read_catalogue
+from evoprep.data.clean import clean_text, read_clean
+from evoprep.data.records import MISSING
+from evoprep.data.sources import Supplier
+
+CONFIG = yaml.safe_load((PIPELINE / "config/config.yaml").read_text(encoding="utf-8"))
+
+
+def load_tables(names, data_dir):
+    """Return the features and classes of those data sets that some source supplies."""
+    supplier, catalogue = Supplier.from_config(CONFIG | {"data_dir": data_dir}), read_catalogue()
+    tables = {}
+    for name in names:
+        record = supplier.supply(catalogue[name])
+        if record.source != MISSING:
+            X, y = read_clean(io.StringIO(clean_text(catalogue[name], record)))
+            tables[name] = X.to_numpy(), y
+    return tables
+
+
+def timed(function, *arguments):
+    """Return the CPU seconds of a call, over all threads, and its result."""
+    start = time.process_time()
+    result = function(*arguments)
+    return time.process_time() - start, result
+
+
+def show(frame, digits=".3g"):
+    print(frame.to_markdown(floatfmt=digits), end="\n\n", flush=True)
