@@ -3,7 +3,7 @@ import logging
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evoprep import read_table
@@ -27,6 +27,7 @@ FEATURES = pd.DataFrame(
     }
 )
 LABELS = ["well", "ill", "well", "ill", "well"]
+WAVELENGTHS = ["1.5", "2", "4", "7", "9.5"]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 SPACED = CLEAN.replace(",,", ",?,").replace(",", "  ")
 
@@ -148,6 +149,8 @@ def test_keel_roles_and_ranges(read):
         ("red,big,yes\nred,small,no\nblue,big,yes\n", ["column_1", "column_2"], 3),
         ("colour,size,ripe\nred,small,no\nblue,big,yes\n", ["colour", "size"], 2),
         ("400,410,420,kind\n5,1,2,a\n3,9,4,b\n4,0,7,a\n", ["400", "410", "420"], 3),
+        ("1.5,2,4,7,9.5,kind\n5,1,2,0,1,a\n3,9,4,1,1,b\n4,0,7,1,2,a\n", WAVELENGTHS, 3),
+        (",dose,site,y\nP1,?,north,a\nP2,1,south,b\nP3,2,south,a\n", ["dose", "site"], 3),
         ("x,x,X,y\n1,2,3,a\n4,5,7,b\n", ["x", "x (2)", "X"], 2),
     ],
 )
@@ -232,6 +235,7 @@ def test_a_repeated_id_draws_a_warning(read):
         ("y\na\nb\n", {}, "no column to learn from"),
         (CLEAN, {"target": "outcom"}, r"no column 'outcom' \(did you mean 'outcome'\?\)"),
         (CLEAN, {"exclude": ["outcome"]}, "'outcome' is the target"),
+        ("7,3,y\n5,1,a\n2,2,b\n", {"target": "y"}, "looks like data; give --header"),
         ("x,y,y\n1,a,b\n", {"target": "y"}, "Several columns are called 'y'"),
         (CLEAN.encode("cp1252"), {}, "not UTF-8 text; give its encoding"),
         (CLEAN, {"encoding": "klingon"}, "no text encoding 'klingon'"),
@@ -251,6 +255,39 @@ def test_a_repeated_id_draws_a_warning(read):
 def test_a_refusal_names_its_cause(read, content, options, message):
     with pytest.raises(InputError, match=message):
         read(content, **options)
+
+
+PIECES = [
+    *",;\t \"'\n\n\n%{}.-?(",
+    "1",
+    "250",
+    "a",
+    "id",
+    "Total",
+    "1e999",
+    "@data\n",
+    "\0",
+    "\ufeff",
+]
+
+
+@pytest.mark.filterwarnings("ignore:.*looks like an id")
+@settings(max_examples=300)
+@given(
+    st.sampled_from(
+        ["", "x,y\n", "x;y\n1;a\n", "@relation r\n@attribute x real\n@attribute y {a}"]
+    ),
+    st.lists(st.sampled_from(PIECES), max_size=30),
+)
+def test_any_text_is_read_or_refused_with_a_sentence(tmp_path_factory, start, pieces):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text(start + "".join(pieces), encoding="utf-8")
+    try:
+        X, y = read_table(path)
+    except InputError as error:
+        assert str(error).endswith(".")
+    else:
+        assert len(X) == len(y) > 0 and y.notna().all()
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -18,6 +18,7 @@ from evoprep.data.numbers import is_gap, is_number
 _HEAD_ROWS = 60
 _JUDGED_COLUMNS = 300
 _LONGEST_FOOTER = 10
+_PLAIN_NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
 _SUMMARY = re.compile(r"(grand )?totals?|sum(me)?|gesamt|mean|average", re.IGNORECASE)
 
 
@@ -64,6 +65,7 @@ class _Head:
     def locate(self, header: bool | None) -> tuple[int | None, int]:
         """Return the positions of the header, if there is one, and of the first row of data."""
         full = [at for at, cells in enumerate(self.rows) if sum(map(bool, cells)) > self.filled / 2]
+        full = full or [0]
         data = next((at for at in full if self._holds_data(at)), None)
         above = [at for at in full if data is None or at < data]
         if data is None:
@@ -77,8 +79,9 @@ class _Head:
             return None, self._first_data(names_at if data is None else data)
         return names_at, names_at + 1 + self._holds_units(names_at + 1)
 
-    def _name_likeness(self, at: int) -> tuple[bool, int]:
-        return not self.overlong[at], len(set(self.rows[at]) - {""})
+    def _name_likeness(self, at: int) -> tuple[bool, bool, int]:
+        names_numbers = bool(self._cells(at, numeric=True))
+        return not self.overlong[at], names_numbers, len(set(self.rows[at]) - {""})
 
     def _cells(self, at: int, numeric: bool) -> list[tuple[int, str]]:
         """Return what a row holds in the numeric columns, or in the others."""
@@ -104,9 +107,12 @@ class _Head:
         return len(counting) > 2 and counting[0] and not any(counting[1:] + recurring)
 
     def _counts_up(self, at: int) -> bool:
-        steps = np.diff([int(cell) for cell in self.rows[at] if re.fullmatch("[0-9]{1,9}", cell)])
-        enough = len(steps) >= max(2, sum(self.numeric) - 2)
-        return bool(enough and steps[0] > 0 and (steps == steps[0]).all())
+        numbers = [float(cell) for cell in self.rows[at] if _PLAIN_NUMBER.fullmatch(cell)]
+        steps = np.diff(numbers)
+        if len(steps) < max(2, sum(self.numeric) - 2):
+            return False
+        # Three numbers often rise by chance, but seldom evenly.
+        return bool((steps > 0).all() and (len(steps) > 3 or np.ptp(steps) == 0))
 
     def _holds_units(self, at: int) -> bool:
         if at + 1 >= len(self.rows) or any(self._recurring(at)):

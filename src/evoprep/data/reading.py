@@ -12,7 +12,7 @@ from evoprep.core.files import PathLike
 from evoprep.data.formats import Dialect, read_grid
 from evoprep.data.grid import Grid, placeholder
 from evoprep.data.identifiers import holds_dates, is_named_as_id, names_rows, numbers_rows
-from evoprep.data.names import count, find_column, listing, quote
+from evoprep.data.names import count, find_column, fold, listing, quote
 from evoprep.data.numbers import GAPS
 from evoprep.data.values import categories, numeric_columns, whole_labels
 
@@ -78,7 +78,7 @@ def read_table(
     grid = read_grid(path, dialect)
     if target is None:
         filled = (name for name in reversed(grid.cells.columns) if (grid.cells[name] != "").any())
-        target = grid.target or next(filled)
+        target = grid.target or next(filled, grid.cells.columns[-1])
     table = interpret(
         grid, decimal, target, exclude=[exclude] if isinstance(exclude, str) else exclude
     )
@@ -124,6 +124,11 @@ def _column(grid: Grid, wanted: str) -> str:
     wanted = str(wanted)
     if not grid.has_header and wanted.strip().isdecimal():
         wanted = placeholder(int(wanted) - 1)
+    if not grid.has_header and fold(wanted) in map(fold, grid.cells.iloc[0]):
+        raise InputError(
+            f"{quote(wanted)} is in a first row that looks like data; give --header if it "
+            "holds the column names."
+        )
     name = find_column(wanted, list(grid.cells.columns))
     if f"{name} (2)" in grid.cells:
         raise InputError(f"Several columns are called {quote(name)}; rename all but one.")
