@@ -66,7 +66,9 @@ def test_threads_change_nothing():
 
 @presets
 def test_class_weights_favour_the_rare_class(preset):
-    plain, balanced = (GPClassifier(50, 25, preset, class_weight=w).fit(X, y) for w in (None, "balanced"))
+    plain, balanced = (
+        GPClassifier(100, 100, preset, class_weight=w).fit(X, y) for w in (None, "balanced")
+    )
     assert recall_score(y, balanced.predict(X)) > recall_score(y, plain.predict(X)) + 0.05
 
 
