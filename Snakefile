@@ -3,14 +3,20 @@
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
+include: "workflow/rules/scale.smk"
+include: "workflow/rules/select.smk"
+include: "workflow/rules/project.smk"
+include: "workflow/rules/advise.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/provenance.smk"
 
 
-# SCAFFOLD: becomes plain includes once every part exists.
-for part in ["scale", "select", "project", "advise", "report"]:
-    if (ROOT / f"workflow/rules/{part}.smk").exists():
-
-        include: f"workflow/rules/{part}.smk"
+# These take seconds, which is less than a cluster's queue does.
+localrules:
+    scale_tables,
+    scale_section,
+    select_section,
+    project_section,
 
 
 PAPERS = ["results/datasets.csv", "results/claims.csv", "results/report.html"]
@@ -20,4 +26,4 @@ rule all:
     default_target: True
     input:
         PAPERS if config["studies"] else [],
-        rules.advise.input if config.get("tables") else [],
+        rules.advise.input,

@@ -5,8 +5,6 @@ import shlex
 import sys
 from pathlib import Path
 
-from snakemake.script import script as run_script
-
 from evoprep.core.config import load_config
 from evoprep.core.files import RESULTS_FORMAT
 from evoprep.core.fingerprint import code_fingerprint
@@ -42,10 +40,10 @@ wildcard_constraints:
     study=r"[a-z]+",
 
 
-def script(name, *job):
-    """Return the path of scripts/NAME.py."""
-    # Snakemake runs a job's script by calling this same global name, with more arguments.
-    return run_script(name, *job) if job else str(ROOT / f"scripts/{name}.py")
+def ancient(files):
+    # SCAFFOLD: goes with its callers. When the job behind an ancient input reruns, Snakemake does
+    # not check the params of the jobs after it, so an edit to the engine would leave stale runs.
+    return files
 
 
 def growing(amount):
@@ -65,10 +63,14 @@ def clean_table(dataset):
     return f"results/data/clean/{dataset}.csv"
 
 
+def supplied(dataset):
+    record = SOURCE_RECORD.format(dataset=dataset)
+    if not os.path.exists(record):
+        # Snakemake skips a checkpoint when the files after it exist, and would miss a new data set.
+        workflow.dag.forcefiles.add(record)
+    return is_supplied(checkpoints.download.get(dataset=dataset).output[0])
+
+
 def available(datasets):
     """Drop the catalogue's data sets that no source supplied. Call it in an input function."""
-    return [
-        name
-        for name in datasets
-        if name not in CATALOGUE or is_supplied(checkpoints.download.get(dataset=name).output[0])
-    ]
+    return [name for name in datasets if name not in CATALOGUE or supplied(name)]

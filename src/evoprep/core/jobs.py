@@ -73,7 +73,7 @@ class _Terminal(logging.StreamHandler):
 @contextmanager
 def job(log: PathLike) -> Iterator[None]:
     """Send the library's messages to ``log``, and end it with the job's cost or its fault."""
-    start = time.monotonic()
+    start = time.monotonic() - time.process_time()  # the imports before this count too
     try:
         with plain_errors():
             logging.basicConfig(filename=log, filemode="w", format="%(asctime)s %(message)s")
@@ -91,13 +91,15 @@ def job(log: PathLike) -> Iterator[None]:
     except Exception:
         logging.exception("Failed")
         raise
-    logging.warning(_USAGE_LINE.format(time.monotonic() - start, *_cpu_and_memory()))
+    logging.warning(_USAGE_LINE.format(time.monotonic() - start, time.process_time(), _peak_mb()))
 
 
-def _cpu_and_memory() -> tuple[float, float]:
-    usage = resource.getrusage(resource.RUSAGE_SELF)
-    units_per_mb = 2**20 if sys.platform == "darwin" else 2**10
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / units_per_mb
+def _peak_mb() -> float:
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    # On Linux, getrusage gives Snakemake's peak if that is higher than the job's.
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 2**10
 
 
 def read_usage(log: PathLike) -> Usage | None:

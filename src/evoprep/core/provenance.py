@@ -19,10 +19,10 @@ def provenance(
 ) -> dict[str, Any]:
     """Describe a finished run. Each job is its rule's name, its log and its code fingerprint."""
     usages: dict[str, list[Usage | None]] = defaultdict(list)
-    code = {}
+    code: dict[str, set[str]] = defaultdict(set)
     for rule, log, fingerprint in jobs:
         usages[rule].append(read_usage(log))
-        code[rule] = fingerprint
+        code[rule] |= {fingerprint} if fingerprint else set()
     return {
         "format": RESULTS_FORMAT,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -32,7 +32,9 @@ def provenance(
         "seed": config["seed"],
         "config": config,
         "data": data,
-        "rules": {rule: {**_cost(usages[rule]), "code": code[rule]} for rule in sorted(usages)},
+        "rules": {
+            rule: {**_cost(usages[rule]), "code": sorted(code[rule])} for rule in sorted(usages)
+        },
         "versions": {"python": platform.python_version(), **_installed_versions()},
     }
 
