@@ -1,0 +1,64 @@
+import json
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pandas as pd
+import yaml
+
+from evoprep.data.catalogue import read_catalogue
+from tests.workflow.harness import CHECKOUT, RUNS, Folder, tiny
+
+STUDIES = ["scale", "select", "project"]
+
+
+def test_all_studies_give_the_same_bytes_on_1_and_16_cores(tmp_path):
+    config = {"studies": STUDIES, **{study: tiny(study)[study] for study in STUDIES}}
+    parallel, serial = Folder(tmp_path / "parallel", config), Folder(tmp_path / "serial", config)
+    parallel.run(cores=16)
+    serial.run(cores=1)
+    assert serial.differences(parallel) == []
+    assert list(pd.read_csv(serial.path / "results/claims.csv")["study"].unique()) == STUDIES
+    assert b"ripley_train,missing,," in serial.read("results/datasets.csv")
+    assert b"synth.tr" in serial.read("results/report.html")
+    assert "Nothing to be done" in serial.run().output
+
+
+def test_scale_gives_the_same_bytes_on_another_processor_and_in_another_order(fresh, reference):
+    fresh.environment["NUMBA_CPU_NAME"] = "generic"
+    fresh.configure(scale={"scenarios": reference.config["scale"]["scenarios"][::-1]})
+    fresh.run(RUNS, cores=2)
+    jobs = {name: content for name, content in fresh.results().items() if "/jobs/" in name}
+    assert len(jobs) == 4
+    assert jobs.items() <= reference.results().items()
+
+
+def test_provenance_says_what_ran_on_what_and_at_what_cost(reference):
+    record = json.loads(reference.read("results/provenance.json"))
+    assert record["format"] == json.loads(reference.read("results/format.json"))["format"]
+    assert record["seed"] == record["config"]["seed"] == 0
+    assert record["config"]["scale"]["datasets"] == ["monks"]
+    assert record["versions"]["numba"] == version("numba")
+    fingerprint = read_catalogue()["monks"].fingerprint
+    assert record["data"] == {"monks": {"source": "generated", "fingerprint": fingerprint}}
+    assert record["rules"]["scale_evolve"]["jobs"] == 2
+    for cost in record["rules"].values():
+        assert cost["jobs_measured"] == cost["jobs"]
+        assert cost["cpu_seconds"] > 0
+        assert 0 < cost["peak_memory_mb"] < 500
+
+
+def test_the_workflow_passes_lint(tmp_path):
+    assert "in a good condition" in Folder(tmp_path / "run", {}).run("--lint=text").output
+
+
+def test_the_rule_files_are_formatted():
+    command = [sys.executable, "-m", "snakefmt", "--check", "Snakefile", "workflow"]
+    check = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
+    assert check.returncode == 0, check.stderr
+
+
+def test_the_conda_environment_pins_the_versions_that_are_tested():
+    environment = yaml.safe_load((CHECKOUT / "envs/evoprep.yaml").read_text())
+    pins = dict(pin.split("==") for pin in environment["dependencies"][-1]["pip"])
+    assert pins == {package: version(package) for package in pins}
