@@ -1,12 +1,17 @@
 """What the report and the saved model need to know of an evolved model."""
 
-from collections.abc import Sequence
 from typing import Any
 
+from evoprep.advise.encoder import feature_names
+from evoprep.advise.splits import Training
+from evoprep.gp.formulas import to_text
 from evoprep.gp.primitives import VARIABLE
-from evoprep.gp.programs import Tree
 
 
-def described(model: Any, trees: Sequence[Tree], text: str) -> dict[str, Any]:
-    used = {int(at) for tree in trees for at in tree["feature"][tree["symbol"] == VARIABLE]}
-    return {"model": model.to_dict(), "used": sorted(used), "text": text}
+def described(model: Any, training: Training) -> dict[str, Any]:
+    variables = (tree["feature"][tree["symbol"] == VARIABLE] for tree in model.trees)
+    return {
+        "model": model.to_dict(),
+        "used": sorted({int(position) for positions in variables for position in positions}),
+        "formulas": [to_text(tree, feature_names(training.features)) for tree in model.trees],
+    }

@@ -25,7 +25,13 @@ def rounded(formula: str) -> str:
 
 
 def readable_formula(results: Results) -> str:
-    return rounded(results.final["formula"]["text"])
+    formulas = results.final["formula"]["formulas"]
+    classes = [quote(label) for label in results.sample.about.classes]
+    if len(formulas) == 1:
+        rule = f"Predict {classes[1]} where the score (its log-odds) is above 0, else {classes[0]}."
+        return f"score = {formulas[0]}\n{rule}"
+    scores = [f"score of {label} = {text}" for label, text in zip(classes, formulas, strict=True)]
+    return "\n".join([*scores, "Predict the class with the highest score."])
 
 
 def recommendation(results: Results, claims: Sequence[Claim]) -> str:
@@ -57,8 +63,10 @@ def write_report(
 ) -> None:
     opening: list[Block] = [Heading("Recommendation"), Bullets([c.evidence for c in claims])]
     if results.supervised:
-        opening += [Paragraph("The formula, rounded:"), Formula(readable_formula(results))]
-    opening.append(Paragraph("Brackets hold 95% intervals."))
+        opening += [Paragraph("The formula:"), Formula(readable_formula(results))]
+    indicators = any(feature.category for feature in results.whole.features)
+    legend = " A name such as `site=north` is 1 in rows of that category, else 0." * indicators
+    opening.append(Paragraph(f"Brackets hold 95% intervals.{legend}"))
     settings = yaml.safe_dump({"seed": seed, "advise": dict(results.settings)}, sort_keys=False)
     versions = ", ".join(f"{library} {version(library)}" for library in _LIBRARIES)
     target = results.sample.about.target
@@ -91,7 +99,8 @@ def _reductions(results: Results) -> list[str]:
 
 
 def _supervised(results: Results) -> list[Block]:
-    scores, final = results.scores, results.final
+    scores, dimensions = results.scores, results.final["projection"]["formulas"]
+    projection = "\n".join(f"z{at} = {text}" for at, text in enumerate(dimensions, 1))
     return [
         Heading("How each approach compares"),
         figures.scores_figure(scores),
@@ -108,14 +117,9 @@ def _supervised(results: Results) -> list[Block]:
         *_subset(results, "Out-of-bag accuracy, %"),
         Heading("The projection"),
         figures.projection_figure(results),
-        Formula(rounded(final["projection"]["text"])),
-        Formula(final["projection"]["text"], "With every digit"),
-        Heading("The formula"),
-        Paragraph(
-            "A name such as `site=north` is 1 for rows of that category and 0 for the others. "
-            "protected_div(a, b) is a / b, or 1 where b is 0."
-        ),
-        Formula(final["formula"]["text"]),
+        Formula(rounded(projection)),
+        Formula(projection, "With every digit"),
+        Paragraph("protected_div(a, b) is a / b, or 1 where b is 0."),
     ]
 
 

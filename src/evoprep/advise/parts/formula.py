@@ -11,9 +11,14 @@ def fit(training: Training, settings: Settings) -> dict[str, Fitted]:
     classifier = GPClassifier(
         population_size=budget["population"],
         generations=budget["generations"],
+        preset="modern",
         random_state=training.seed,
     )
     validation = validation_accuracy(classifier, training)
     model = classifier.fit(training.frame, training.y).model_
-    details = described(model, [model.tree], classifier.formula_)
-    return {"formula": Fitted(scorer(model.predict), validation, details=details)}
+    details = described(model, training)
+    return {
+        "formula": Fitted(
+            scorer(lambda X: classifier.classes_[model.predict(X)]), validation, details=details
+        )
+    }

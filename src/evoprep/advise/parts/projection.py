@@ -20,6 +20,9 @@ def fit(training: Training, settings: Settings) -> dict[str, Fitted]:
     )
     validation = validation_accuracy(projection, training)
     model = projection.fit(training.frame, training.y).model_
-    text = "\n".join(f"z{at} = {formula}" for at, formula in enumerate(projection.formulas_, 1))
-    details = described(model, model.trees, text) | {"points": model.transform(training.X).tolist()}
-    return {"projection": Fitted(scorer(model.predict), validation, details=details)}
+    details = described(model, training) | {"points": model.transform(training.X).tolist()}
+    return {
+        "projection": Fitted(
+            scorer(lambda X: projection.classes_[model.predict(X)]), validation, details=details
+        )
+    }
