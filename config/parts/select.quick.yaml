@@ -1,8 +1,11 @@
+# Six repeats are the fewest with which a paired rank test can be significant.
 select:
   datasets: [synthetic]
-  repeats: 3
-  search: {population: 20, generations: 10}
-  yardsticks: [informative, random_subsets, laplacian, random_search]
-  proxy: {subsets: 30}
-  test_trees: 50
+  repeats: 6
+  inits: [random, fixed]
+  search: {population: 20, generations: 9}
+  test_trees: 30
+  yardsticks: [informative, random_subsets]
+  proxy: {subsets: 40}
+  synthetic: {train_rows: 250, test_rows: 500}
   sensitivity: []

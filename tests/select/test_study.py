@@ -140,7 +140,7 @@ def test_the_section_has_the_papers_figures_and_computed_sentences(results):
         f"{kind}_{size}" for kind in ("history", "composition") for size in ("min", "max")
     }
     text = " ".join(block.text for block in section.blocks if isinstance(block, Paragraph))
-    assert f"{results.baseline('wine', 'all_features').mean():.1%} for all features" in text
+    assert f"{results.baseline('wine', 'all_features').mean():.1%} (all features)" in text
     assert "2 of 10 repeats" in section.notices[0]
     ids = [claim.id for claim in judge(results)]
     assert ids[:7] == ["F1/random", "F1/fixed", "F2/random", "F2/fixed", "F3", "F4/3", "F4/6"]

@@ -5,7 +5,7 @@ from evoprep.select.results import Results, label, rows_where
 from evoprep.select.search import Search
 from evoprep.select.tree import CUTS
 
-FULL_REPEATS, FULL_RUNS_PER_REPEAT = 10, 18
+FULL_REPEATS, FULL_RUNS_PER_REPEAT, FULL_TRAINING_ROWS = 10, 18, 500
 
 
 def notices(results: Results) -> list[str]:
@@ -19,6 +19,7 @@ def notices(results: Results) -> list[str]:
             (n_repeats, FULL_REPEATS, "repeats"),
             (len(runs) // n_repeats, FULL_RUNS_PER_REPEAT, "pairs of formulation and start"),
             (budget, Search().budget, "subsets per search"),
+            (results.config["synthetic"]["train_rows"], FULL_TRAINING_ROWS, "training rows"),
         ]
         if ours < full
     ]

@@ -52,7 +52,7 @@ def judge(results: Results) -> list[Claim]:
 
 def formulation_matters(init: str, areas: pd.DataFrame) -> Claim:
     """F1, from repeats × formulations."""
-    measure = f"From the {init} start, test accuracy in points, averaged over all sizes,"
+    measure = f"From the {init} start, the mean test accuracy (%) over all sizes"
     return _differ(f"F1/{init}", 100 * areas, measure, "formulations", ".1f")
 
 

@@ -62,7 +62,8 @@ def search_history(results: Results, size: str) -> Figure:
     for axes, objective, init in panels:
         run = rows_where(history, objective=objective, init=init)
         front = rows_where(fronts, objective=objective, init=init)
-        shades = {"cmap": "Greys", "vmin": -0.3 * run["generation"].max(), "rasterized": True}
+        last = run["generation"].max()
+        shades = {"cmap": "Greys", "vmin": -0.4 * last, "vmax": 1.6 * last + 1, "rasterized": True}
         axes.scatter(
             "n_features", "score", c="generation", s=4, lw=0, alpha=0.6, data=run, **shades
         )
@@ -130,7 +131,7 @@ def all_fronts(results: Results) -> Figure:
         legend |= draw_baselines(axes, results, dataset)
         axes.set(title=f"{init} start", xlabel="Features, at most", ylabel="Test accuracy (%)")
         axes.label_outer()
-    add_legend(figure, legend, columns=min(5, -(-len(legend) // 2)))
+    add_legend(figure, legend, columns=3)
     return figure
 
 

@@ -108,7 +108,7 @@ def sweep(outcomes: pd.DataFrame) -> Figure:
         for method, colour in {"informative": KINDS["informative"], "majority": GREY}.items():
             legend[label(method)] = {"color": colour, "linestyle": ":", "linewidth": 1}
             axes.axvline(100 * outcomes[f"{method}_accuracy"].mean(), **legend[label(method)])
-        axes.set_xlabel(f"Test accuracy at size {limit} (%)")
+        axes.set(xlabel=f"Test accuracy at size {limit} (%)", xlim=(0, 100))
     row[-1].set(xlabel=f"Structured noise at size {limits[0]} (%)", xlim=(-4, 104))
     row[0].set_yticks(range(len(points)), [point.replace(", ", "\n") for point in points])
     row[0].set_ylim(len(points) - 0.5, -0.5)

@@ -16,7 +16,8 @@ _INTRODUCTION = (
     "size, minimised or maximised. We had their abstract, their figure captions and a review, but "
     "not their method section. So this study reproduces their design and tests their claims; it "
     "cannot reproduce their numbers. “At size k” means a front's best-scoring subset of at most k "
-    "features; a front with none counts at the majority class's rate. Test rows never guide a search."
+    "features; a front with none counts at the majority class's rate. Test rows never guide a "
+    "search."
 )
 
 
@@ -62,7 +63,8 @@ def _searches(results: Results) -> Iterator[Block]:
         yield Figure(
             f"history_{size}",
             f"Every subset that the first repeat tried, with {label(size)}; later generations are "
-            "darker (after the paper's Figures 2 and 3). Look at how far each front gets from its start.",
+            "darker (after the paper's Figures 2 and 3). Look at how far each front gets "
+            "from its start.",
             figures.search_history(results, size),
         )
     yield Figure(
@@ -76,8 +78,9 @@ def _searches(results: Results) -> Iterator[Block]:
         for size in sizes:
             yield Figure(
                 f"composition_{size}",
-                f"What the fronts' subsets contain, with {label(size)}, averaged over repeats (after "
-                "the paper's Figures 4 and 5). Look for noise; a gap is a size that no front holds.",
+                f"What the fronts' subsets contain, with {label(size)}, averaged over repeats "
+                "(after the paper's Figures 4 and 5). Look for noise; a gap is a size that no "
+                "front holds.",
                 figures.composition(shares, size),
             )
 
@@ -114,13 +117,14 @@ def _beside_yardsticks(results: Results, dataset: str) -> Iterator[Block]:
     yield _table(
         f"formulations_{dataset}",
         f"Each formulation and start on the {dataset} data. Accuracies are test accuracies in per "
-        "cent; the area is their mean over all sizes; “reach” counts the fronts with a subset that small.",
+        "cent; the area is their mean over all sizes; “reach” counts the fronts with a subset "
+        "that small.",
         tables.formulations(results, dataset),
         folded=folded,
     )
     yield _table(
         f"hypervolume_{dataset}",
-        f"Hypervolume on the {dataset} data, with its standard deviation. Compare within a row only.",
+        f"Hypervolume on the {dataset} data, with standard deviations. Compare only within rows.",
         tables.hypervolumes(results, dataset),
         ".3f",
         folded,
@@ -135,7 +139,7 @@ def _beside_yardsticks(results: Results, dataset: str) -> Iterator[Block]:
 def _summary(results: Results, dataset: str) -> str:
     """State the baselines, and how often greedy selection beats a repeat's best search."""
     baselines = ", ".join(
-        f"{accuracies.mean():.1%} for {label(method)}"
+        f"{accuracies.mean():.1%} ({label(method)})"
         for method in ("majority", "all_features", "informative")
         if len(accuracies := results.baseline(dataset, method))
     )
@@ -150,7 +154,10 @@ def _summary(results: Results, dataset: str) -> str:
         f"{(each > 0).sum()} of {len(each)} repeats for {label(objective)}"
         for objective, each in lead.groupby("objective")
     )
-    return f"{text} With size minimised, greedy selection has more hypervolume than every search in {wins}."
+    return (
+        f"{text} With size minimised, greedy selection has more hypervolume than the search from "
+        f"any start in {wins}."
+    )
 
 
 def _sweep(name: str, outcomes: pd.DataFrame) -> Iterator[Block]:
@@ -190,4 +197,7 @@ def _finding(points: pd.DataFrame, majority: float) -> str:
     if best["accuracy"] <= majority or failing.empty:
         return text
     places = " and ".join(f"({point})" for point in failing)
-    return f"{text} It stops working, keeping under half of that lead over the majority class, at {places}."
+    return (
+        f"{text} The objective stops working at {places}: less than half of its best lead over "
+        "the majority class is left."
+    )
