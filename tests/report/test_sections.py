@@ -9,6 +9,7 @@ from evoprep.core.errors import InputError
 from evoprep.report.blocks import Table
 from evoprep.report.cells import shown_rows
 from evoprep.report.diagrams import indistinct_groups
+from evoprep.report.latex import PREAMBLE
 from evoprep.report.sections import read_section, write_section
 from evoprep.report.style import figure_bytes, new_figure
 from tests.report.awkward import TEXTS, awkward_section
@@ -19,7 +20,7 @@ def compile_tables(tables, folder):
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
     body = "\n\\clearpage\n".join(table.read_text(encoding="utf-8") for table in tables)
-    start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    start = r"\documentclass{article}" + PREAMBLE + r"\begin{document}"
     (folder / "all.tex").write_text(f"{start}\n{body}\\end{{document}}\n", encoding="utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")

@@ -63,3 +63,5 @@ class Section:
     notices: Sequence[str] = ()
     # What we chose where the paper is silent, shown at the end of the page.
     choices: Sequence[str] = ()
+    # One line above the verdicts, which explains the names of a claim's cases.
+    legend: str = ""

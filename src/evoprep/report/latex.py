@@ -1,11 +1,14 @@
-"""Tables as LaTeX that pdfLaTeX compiles with ``booktabs`` and ``longtable``, whatever the text."""
+"""Tables as LaTeX that pdfLaTeX compiles with standard packages, whatever the text."""
 
 import unicodedata
 
 from evoprep.report.blocks import Table
 from evoprep.report.cells import numeric_columns, shown_rows
 
-_ROWS_PER_PAGE = 40
+PREAMBLE = r"\usepackage{booktabs,graphicx,longtable}"
+# Opens a box that scales a table down only if it is wider than the text.
+_SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+_LINES_PER_PAGE = 40
 _WRAPPED_FROM = 60  # characters in a column's longest cell
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
@@ -48,7 +51,7 @@ def _character(char: str) -> str:
         return _ESCAPES[char]
     if (char.isascii() and char.isprintable()) or char in _NATIVE:
         return char
-    base, *marks = unicodedata.normalize("NFD", char)
+    base, *marks = list(unicodedata.normalize("NFD", char))
     if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
     return f"(U+{ord(char):04X})"
@@ -66,18 +69,18 @@ def latex_table(table: Table) -> str:
     caption = f"\\caption{{{latex_text(table.caption)}}}"
     head = [r"\toprule", _line([(str(name), False) for name in table.frame.columns]), r"\midrule"]
     body = [*map(_line, rows), r"\bottomrule"]
-    if len(rows) > _ROWS_PER_PAGE:
+    if _height(rows) > _LINES_PER_PAGE:
         start = [f"\\begin{{longtable}}{{{layout}}}", caption + r" \\", *head, r"\endfirsthead"]
         lines = [*start, *head, r"\endhead", *body, r"\end{longtable}"]
     else:
-        start = [
-            r"\begin{table}[htbp]",
-            r"\centering\small",
-            caption,
-            f"\\begin{{tabular}}{{{layout}}}",
-        ]
-        lines = [*start, *head, *body, r"\end{tabular}", r"\end{table}"]
-    return "\n".join([r"% Needs \usepackage{booktabs,longtable}", *lines, ""])
+        grid = [f"\\begin{{tabular}}{{{layout}}}", *head, *body, r"\end{tabular}}"]
+        lines = [r"\begin{table}[htbp]", r"\centering", caption, _SHRINK, *grid, r"\end{table}"]
+    return "\n".join([f"% Needs {PREAMBLE}", *lines, ""])
+
+
+def _height(rows: list[list[tuple[str, bool]]]) -> int:
+    """Estimate the lines that the rows take."""
+    return sum(1 + max(len(text) for text, _ in row) // _WRAPPED_FROM * 2 for row in rows)
 
 
 def _line(cells: list[tuple[str, bool]]) -> str:

@@ -42,7 +42,7 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
         Headline(
             rows[0]["study"],
             name,
-            rows[0]["claim"],
+            rows[0]["claim"].removesuffix("."),
             outcome({row["verdict"] for row in rows}),
             rows,
         )

@@ -15,6 +15,13 @@ from evoprep.report.page import write_page
 _PACKAGES = (
     "evoprep snakemake numpy numba scipy pandas scikit-learn deap moocore seaborn matplotlib"
 )
+_SOURCE_COLUMNS = {
+    "dataset": "Data set",
+    "source": "Source",
+    "rows": "Rows",
+    "features": "Features",
+}
+_CREDIT = ["title", "credit", "licence", "doi"]
 
 
 def write_papers_page(
@@ -31,7 +38,7 @@ def write_papers_page(
         claims=claims,
         sections=sections,
         notices=_missing_data(datasets),
-        closing=[*_sources(datasets), *settings_blocks(config)],
+        closing=[*_sources(datasets), *_settings(config)],
     )
 
 
@@ -49,15 +56,13 @@ def _missing_data(datasets: pd.DataFrame) -> list[str]:
 def _sources(datasets: pd.DataFrame) -> list[Block]:
     if datasets.empty:
         return []
-    shown = datasets[["dataset", "source", "rows", "features", "title", "credit", "licence", "doi"]]
-    frame = shown.rename(columns=str.capitalize).rename(
-        columns={"Dataset": "Data set", "Doi": "DOI"}
-    )
+    frame = datasets[list(_SOURCE_COLUMNS)].rename(columns=_SOURCE_COLUMNS)
+    frame["Credit"] = [". ".join(row.dropna()) for _, row in datasets[_CREDIT].iterrows()]
     caption = "Every source of a data set gives the same clean table, which a checksum confirms."
     return [Heading("Data sources"), Table("sources", caption, frame, {"Rows": ".0f"})]
 
 
-def settings_blocks(config: Mapping[str, Any]) -> list[Block]:
+def _settings(config: Mapping[str, Any]) -> list[Block]:
     """Describe what it takes to repeat a run: its versions, seed and config."""
     versions = ", ".join(f"{name} {_version(name)}" for name in _PACKAGES.split())
     text = yaml.safe_dump(

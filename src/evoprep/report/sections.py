@@ -23,6 +23,7 @@ def write_section(section: Section, path: PathLike) -> None:
         "format": FORMAT,
         "key": section.key,
         "title": section.title,
+        "legend": section.legend,
         "notices": list(section.notices),
         "choices": list(section.choices),
         "blocks": [block_content(block, folder) for block in section.blocks],

@@ -6,7 +6,7 @@ from typing import Any
 import matplotlib
 import seaborn as sns
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatterMathtext, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogFormatter, LogFormatterMathtext, StrMethodFormatter
 
 PALETTE: list[str] = sns.color_palette("colorblind").as_hex()
 INK = "#262626"
@@ -51,7 +51,7 @@ def figure_bytes(figure: Figure, kind: str) -> bytes:
             if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
                 axis.set_major_formatter(StrMethodFormatter("{x:g}"))
             if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
-                axis.set_minor_formatter(NullFormatter())
+                axis.set_minor_formatter(LogFormatter())
     stamps = ["Software"] if kind == "png" else ["Creator", "Producer", "CreationDate"]
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, dpi=DOTS_PER_INCH, metadata=dict.fromkeys(stamps))

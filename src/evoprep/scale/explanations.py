@@ -197,11 +197,12 @@ def _closeness(results: Results) -> Iterator[Block]:
             }
         )
     table = pd.DataFrame(rows)
-    nearest = table.loc[table["Mean distance"][1:].idxmin()]
+    gaps = table.set_index("Design").pipe(lambda designs: designs[1:] - designs.iloc[0]).abs()
     caption = (
-        f"Which design looks most like the paper's scenario {results.first_scenario}? Distances "
-        "and sds are in points; a distance to a paper with fixed splits includes the luck of "
-        f"both. Nearest in its means: “{nearest['Design']}”."
+        f"Which design looks most like the paper's scenario {results.first_scenario}? Nearest in "
+        f"its means: “{gaps['Mean distance'].idxmin()}”. Nearest in its spread: "
+        f"“{gaps['Median sd'].idxmin()}”. Distances and sds are in points; a noisier design pays "
+        "for its noise in distance, even if it is the right one."
     )
     formats = dict.fromkeys(table, ".2f") | dict.fromkeys(table.columns[-2:], ".0%")
     yield Table("designs", caption, table, formats)

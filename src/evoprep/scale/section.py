@@ -46,7 +46,9 @@ def scale_section(results: Results) -> Section:
             context.second_arm(results),
         ]
     blocks = [block for part in parts for block in part]
-    return Section("scale", "Scale: standardizing for GP", blocks, _notices(results), CHOICES)
+    legend = f"Budgets, as population × generations: {_budgets(results)}."
+    title = "Scale: standardizing for GP"
+    return Section("scale", title, blocks, _notices(results), CHOICES, legend)
 
 
 def _notices(results: Results) -> list[str]:
@@ -74,16 +76,18 @@ def _notices(results: Results) -> list[str]:
     return [f"{start}: {', '.join(items)}." for start, items in notices.items() if items]
 
 
+def _budgets(results: Results) -> str:
+    scenarios = results.config["scenarios"]
+    return ", ".join(f"{s['name']} ({s['population']} × {s['generations']})" for s in scenarios)
+
+
 def _introduction(results: Results) -> Iterator[Block]:
-    budgets = ", ".join(
-        f"{s['name']} ({s['population']} × {s['generations']})" for s in results.config["scenarios"]
-    )
     yield Paragraph(
         "Al Shorman, Faris, Castillo, Merelo and Al-Madi (2018, DOI 10.5220/0006959000790085) "
         "asked how the standardization of features affects classifiers evolved by genetic "
-        f"programming (GP). This run has {len(results.runs):,} evolutions. Data sets: "
-        f"{len(results.data)}. Repeats: {results.config['repeats']}. Scenarios, as population × "
-        f"generations: {budgets}."
+        f"programming (GP). Here there are {len(results.runs):,} runs, on "
+        f"{', '.join(results.data) or 'no table'}. A scenario is a budget of population × "
+        f"generations: {_budgets(results)}."
     )
 
 
