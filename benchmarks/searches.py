@@ -57,12 +57,11 @@ def operon(X, y, population, generations, seed):
         initialization_max_length=PAPER.max_length,
         mutation_probability=PAPER.mutation_rate,
         tournament_size=PAPER.tournament_size,
-        add_model_scale_term=False,
-        add_model_intercept_term=False,
         random_state=seed,
     ).fit(X, y)
     assert search.stats_["generations"] == generations, "Operon stopped early"
-    return search.pareto_front_[0]["objective_values"][0]
+    # Not the reported model's error, since that is scaled after the search.
+    return min(individual.GetFitness(0) for individual in search.individuals_)
 
 
 def gplearn(X, y, population, generations, seed):
