@@ -7,6 +7,7 @@ import statistics
 import time
 import tracemalloc
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ from evoprep.data.catalogue import read_catalogue
 from evoprep.select.objectives import OBJECTIVES, Scoring, Silhouette
 from evoprep.select.synthetic import synthetic_problem
 
-SIZES, SUBSETS, ROUNDS = (10, 50), 8, 5
+SIZES, TIMED_SUBSETS, ROUNDS, SCORED_SUBSETS = (10, 50), 4, 5, 40
 TARGETS = {"pca_loss": (500, 100), "accuracy": (10, 10), "silhouette": (8, 3)}
 LONG_TABLE = (20_000, 10)
 
@@ -32,15 +33,15 @@ def peers(X, y, scoring):
     Z = PCA(scoring.components).fit_transform(X)
     variance = Z.var(axis=0).mean()
 
-    def pca_loss(columns):
+    def pca_loss(columns, seed=0):
         return mean_squared_error(Z, LinearRegression().fit(columns, Z).predict(columns)) / variance
 
-    def accuracy(columns):
-        forest = RandomForestClassifier(scoring.trees, oob_score=True, random_state=0)
+    def accuracy(columns, seed=0):
+        forest = RandomForestClassifier(scoring.trees, oob_score=True, random_state=seed)
         return forest.fit(columns, y).oob_score_
 
-    def silhouette(columns):
-        k_means = KMeans(scoring.clusters, n_init=scoring.kmeans_starts, random_state=0)
+    def silhouette(columns, seed=0):
+        k_means = KMeans(scoring.clusters, n_init=scoring.kmeans_starts, random_state=seed)
         return silhouette_score(columns, k_means.fit_predict(columns))
 
     return {"pca_loss": pca_loss, "accuracy": accuracy, "silhouette": silhouette}
@@ -54,15 +55,20 @@ def milliseconds(score, arguments):
     return 1000 * taken / calls
 
 
-def compare(ours, theirs, X, size):
-    """Return the median time of each, the median of their ratios, and the gap in mean score."""
-    rng = np.random.default_rng(size)
-    subsets = [np.sort(rng.permutation(X.shape[1])[:size]) for _ in range(SUBSETS)]
+def score_gap(objective, theirs, X, subsets):
+    """Return our mean score minus theirs, and its standard error; each subset has its own seed."""
+    gaps = [
+        objective(seed).compute(subset) - theirs(X[:, subset], seed)
+        for seed, subset in enumerate(subsets)
+    ]
+    return np.mean(gaps), np.std(gaps, ddof=1) / np.sqrt(len(gaps))
+
+
+def speeds(ours, theirs, X, subsets):
+    """Return the median time of each, and the median of their ratios."""
     tables = [X[:, subset] for subset in subsets]
-    gap = np.mean(list(map(ours, subsets))) - np.mean(list(map(theirs, tables)))  # also compiles
     times = [(milliseconds(ours, subsets), milliseconds(theirs, tables)) for _ in range(ROUNDS)]
-    ratio = statistics.median(slow / fast for fast, slow in times)
-    return *np.median(times, axis=0), ratio, gap
+    return *np.median(times, axis=0), statistics.median(slow / fast for fast, slow in times)
 
 
 def long_silhouette():
@@ -85,12 +91,17 @@ def main():
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
         for name, theirs in peers(X, y, scoring).items():
-            ours = OBJECTIVES[name](X, y, scoring, seed=0).compute
+            objective = partial(OBJECTIVES[name], X, y, scoring)
             for size, target in zip(SIZES, TARGETS[name], strict=True):
-                fast, slow, ratio, gap = compare(ours, theirs, X, size)
+                rng = np.random.default_rng(size)
+                subsets = [
+                    np.sort(rng.permutation(X.shape[1])[:size]) for _ in range(SCORED_SUBSETS)
+                ]
+                gap, error = score_gap(objective, theirs, X, subsets)  # also compiles
+                fast, slow, ratio = speeds(objective(0).compute, theirs, X, subsets[:TIMED_SUBSETS])
                 print(
                     f"| {name} | {size} | {fast:.3g} | {slow:.3g} | {ratio:.0f}× | {target}× "
-                    f"| {gap:+.1g} |"
+                    f"| {gap:+.1g} ± {error:.1g} |"
                 )
     seconds, megabytes = long_silhouette()
     print(f"\nOne silhouette of {LONG_TABLE[0]:,} rows: {seconds:.1f} s and {megabytes:.0f} MB.")

@@ -57,7 +57,7 @@ def search_history(results: Results, size: str) -> Figure:
     history = rows_where(results.history, size=size)
     fronts = rows_where(results.fronts, dataset=results.datasets[0], size=size, repeat=0)
     figure, panels = _panels(history)
-    start_style = {"color": INK, "marker": "x", "linestyle": "", "markersize": 3.5, "mew": 0.7}
+    start_style: dict = {"color": INK, "marker": "x", "ls": "", "markersize": 3.5, "mew": 0.7}
     legend = {"initial population": start_style}
     for axes, objective, init in panels:
         run = rows_where(history, objective=objective, init=init)
@@ -137,7 +137,7 @@ def all_fronts(results: Results) -> Figure:
 
 def draw_baselines(axes: Axes, results: Results, dataset: str) -> dict[str, dict]:
     """Draw the yardsticks that are one subset each, and return their legend."""
-    styles = {
+    styles: dict[str, dict] = {
         "all_features": {"color": INK, "linestyle": "--", "linewidth": 0.8},
         "informative": {"color": KINDS["informative"], "linestyle": "-.", "linewidth": 0.8},
         "majority": {"color": GREY, "linestyle": ":", "linewidth": 1},

@@ -63,7 +63,7 @@ class Forest:
             class_sizes=np.empty(n_classes, np.float32),
         )
         votes = np.zeros((n_rows, n_classes))
-        features = np.sort(subset).astype(np.uint32)
+        features = np.sort(subset).astype(np.int64)
         _grow_forest(tree, self._draws, features, out_of_bag, new_rng(self._seed), votes)
         return votes
 

@@ -34,7 +34,7 @@ class Reconstruction:
         variances, axes = (part[..., ::-1] for part in np.linalg.eigh(self._covariance))
         if n_components < 1:
             shares = np.cumsum(variances) / variances.sum()
-            n_components = np.searchsorted(shares, n_components, side="right") + 1
+            n_components = int(np.searchsorted(shares, n_components, side="right")) + 1
         variances, axes = variances[: int(n_components)], axes[:, : int(n_components)]
         # Each column's covariance with Z, in units that give Z a total variance of 1.
         with_scores = axes * variances / np.sqrt(variances.sum())

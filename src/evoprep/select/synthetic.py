@@ -58,7 +58,7 @@ def _columns(informative: np.ndarray, settings: Settings, seed: int) -> Iterator
     orphan = np.array([], dtype=int)
 
     def noise() -> np.ndarray:
-        return rng.standard_normal(n_rows)
+        return np.asarray(rng.standard_normal(n_rows))
 
     def mix(count: int) -> tuple[np.ndarray, np.ndarray]:
         parents = rng.choice(n_informative, count, replace=False)
@@ -76,7 +76,8 @@ def _columns(informative: np.ndarray, settings: Settings, seed: int) -> Iterator
         parents, mixed = mix(2)
         bent = standardized(_BENDS[number % len(_BENDS)](mixed))
         yield "non-linear redundant", parents, {}, bent + settings["redundant_noise"] * noise()
-    for number, correlation in enumerate(np.linspace(*settings["sweep_range"], settings["sweep"])):
+    first, last = settings["sweep_range"]
+    for number, correlation in enumerate(np.linspace(first, last, settings["sweep"])):
         parent = number % n_informative
         copy = noisy_copy(informative[:, parent], correlation)
         yield "sweep", np.array([parent]), {"correlation": correlation}, copy

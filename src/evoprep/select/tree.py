@@ -4,7 +4,7 @@ A node tries the values of ``CUTS`` of its rows as cuts, side by side in vector 
 sorts. A node with no more rows than that tries every cut.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from evoprep.core.lanes import lane_max, load, spread, where_greater
 from evoprep.core.rng import Rng, below
 
 CUTS = 16
+# With a literal 0, Numba would compile each function that it is passed to a second time.
+_ZERO: Any = np.int64(0)
 
 
 class Tree(NamedTuple):
@@ -35,12 +37,12 @@ def grow_tree(
     tree: Tree, n_bag: int, n_asked: int, features: np.ndarray, rng: Rng, votes: np.ndarray
 ) -> None:
     # Depth first, left to right: a node begins where the last leaf ended, so only its ends wait.
-    start = first_asked = depth = np.int64(0)
+    start = first_asked = depth = _ZERO
     tree.ends[0, 0], tree.ends[0, 1] = n_bag, n_asked
     while depth >= 0:
         end, end_asked = tree.ends[depth, 0], tree.ends[depth, 1]
         n_classes, n_draws = _count_classes(tree, start, end)
-        feature, cut = np.int64(-1), np.float32(0)
+        feature, cut = _ZERO - 1, np.float32(0)
         if n_classes > 1:
             feature, cut = _best_split(tree, start, end, n_classes, n_draws, features, rng)
         if feature < 0:
@@ -91,7 +93,7 @@ def _best_split(
     rng: Rng,
 ) -> tuple[int, np.float32]:
     """Return the best cut among randomly drawn features; the feature is -1 if none varies."""
-    best_feature, best_cut, best_purity = np.int64(-1), np.float32(0), np.float32(0)
+    best_feature, best_cut, best_purity = _ZERO - 1, np.float32(0), np.float32(0)
     n_tries = int(np.sqrt(len(features)))
     for tried in range(len(features)):
         is_perfect = best_purity == n_draws
@@ -99,7 +101,7 @@ def _best_split(
             break
         drawn = tried + below(rng, len(features) - tried)
         features[tried], features[drawn] = features[drawn], features[tried]
-        feature = np.int64(features[tried])
+        feature = features[tried]
         for lane in range(CUTS):
             row = tree.bag[np.uint64(start + lane * (end - start) // CUTS)]
             tree.cuts[lane] = tree.values[feature, row]
