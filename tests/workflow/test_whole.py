@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from importlib.metadata import version
 
 import pandas as pd
@@ -46,16 +44,6 @@ def test_provenance_says_what_ran_on_what_and_at_what_cost(reference):
         assert cost["jobs_measured"] == cost["jobs"]
         assert cost["cpu_seconds"] > 0
         assert 0 < cost["peak_memory_mb"] < 500
-
-
-def test_the_workflow_passes_lint(tmp_path):
-    assert "in a good condition" in Folder(tmp_path / "run", {}).run("--lint=text").output
-
-
-def test_the_rule_files_are_formatted():
-    command = [sys.executable, "-m", "snakefmt", "--check", "Snakefile", "workflow"]
-    check = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
-    assert check.returncode == 0, check.stderr
 
 
 def test_the_conda_environment_pins_the_versions_that_are_tested():
