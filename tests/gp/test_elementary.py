@@ -71,3 +71,7 @@ def test_a_row_does_not_depend_on_its_neighbours():
     tree, X = combine("sin", variable(0)), np.array([[0.7], [1e200], [12.0]])
     alone = [evaluate([tree], row[None]).item() for row in X]
     assert evaluate([tree], X)[:, 0].tolist() == alone
+
+
+def test_the_cosine_of_tiny_angles_is_exactly_numpys():
+    assert_within(0, combine("cos", variable(0)), np.geomspace(1e-12, 1e-6, 500)[:, None])

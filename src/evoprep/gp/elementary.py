@@ -140,8 +140,8 @@ def sin(x: Vector) -> Vector:
 
 
 def cos(x: Vector) -> Vector:
-    # Zeros are common in data, and log(cos(0)) must be exactly zero.
-    return where(abs(x) < 1e-8, 1.0, _shifted_sine(x, -0.5))
+    # Scaled data is full of tiny values, where log(cos(x)) hangs on the last bit.
+    return where(abs(x) < 1e-4, fma(x * -0.5, x, 1.0), _shifted_sine(x, -0.5))
 
 
 def tan(x: Vector) -> Vector:
