@@ -56,6 +56,13 @@ def _ellipses(results: Results) -> Iterator[Block]:
             for name in datasets
         )
     )
+    for name in datasets:
+        runs = results.repeated(name)
+        if unbred := len(runs.query("generations == 0 and stopped == 'perfect'")):
+            yield Paragraph(
+                f"{TITLES[name]}: in {unbred} of {len(runs)} runs the first, random population "
+                "already held a perfect projection, so that nothing had to evolve."
+            )
     yield tables.ellipse_runs(results)
     yield tables.ellipse_baselines(results)
     for name in datasets:
@@ -69,8 +76,9 @@ def _ripley(results: Results) -> Iterator[Block]:
         yield Heading(TITLES[name])
         yield Paragraph(
             "The two classes overlap. Their generating mixture is known, and no classifier can "
-            f"expect more than its Bayes rate of {bayes_rate():.1%}. Our runs reach "
-            f"{test.min():.1%} to {test.max():.1%} on the test rows, with a mean of "
+            f"expect more than its Bayes rate of {bayes_rate():.1%}. On these test rows the "
+            f"Bayes rule has {results.ripley_hits(name)[1].mean():.1%}, and our runs have "
+            f"{test.min():.1%} to {test.max():.1%}, with a mean of "
             f"{test.mean():.1%}. The paper reports {published.ACCURACY['ripley']:.2%}, which its "
             "authors call optimistic."
         )
@@ -111,11 +119,12 @@ def _overfitting(results: Results) -> Iterator[Block]:
         history = results.repeated(name, results.history)
         runs = history.groupby("repeat")[["train_accuracy", "test_accuracy"]]
         train, test = 100 * (runs.last() - runs.first()).mean()
-        sentences.append(f"{TITLES[name]}, {train:+.1f} and {test:+.1f}".replace("-", "−"))
+        sentences.append(f"{TITLES[name]}: training {train:+.1f}, test {test:+.1f}.")
+    changes = " ".join(sentences).replace("-", "−")
     yield Heading("Does the search overfit?")
     yield Paragraph(
         "The authors suspected so. From the best random individual to the end of a run, mean "
-        f"accuracy on training and on test rows changes by these points: {'; '.join(sentences)}."
+        f"accuracy changes as follows, in points. {changes}"
     )
     yield figures.learning_curves(results)
 
