@@ -95,8 +95,8 @@ def test_counts_each_subset_once_and_samples_long_tables():
     ("selector", "table", "labels", "cause"),
     [
         (small(), X.mask(X > 1500), None, "NaN"),
-        (small(), X.iloc[:, :1], None, "2 to 5,000 columns, but X has 1 "),
-        (small(), np.eye(3, 5001), None, "2 to 5,000 columns, but X has 5,001 "),
+        (small(), X.iloc[:, :1], None, "2 to 2,000 columns, but X has 1 "),
+        (small(), np.eye(3, 2001), None, "2 to 2,000 columns, but X has 2,001 "),
         (small(), np.full((9, 3), 0.1), None, "Every column is constant"),
         (small("silhouette"), X[:3], None, "3 clusters needs more rows"),
         (small("accuracy"), X, None, "without labels"),

@@ -21,7 +21,7 @@ from evoprep.select.pca import standardized
 from evoprep.select.search import OPTIMIZERS, Search, evolve
 from evoprep.select.starts import STARTS
 
-MAX_COLUMNS = 5000
+MAX_COLUMNS = 2000
 
 _COUNT = Interval(Integral, 1, None, closed="left")
 _TWO_OR_MORE = Interval(Integral, 2, None, closed="left")
@@ -146,7 +146,7 @@ class ParetoSelector(SelectorMixin, BaseEstimator):
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            Finite numbers, in 2 to 5,000 columns.
+            Finite numbers, in 2 to 2,000 columns.
         y : array-like of shape (n_samples,), optional
             Class labels. Needed for "accuracy", and ignored otherwise.
         """

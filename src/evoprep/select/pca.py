@@ -3,9 +3,11 @@
 It is computed from covariances, so its cost does not depend on the number of rows.
 """
 
+from typing import Any
+
 import numpy as np
 
-from evoprep.core.jit import compiled
+from evoprep.core.jit import compiled, hot
 from evoprep.core.lanes import lane_sum, load, multiply_add, spread, store
 
 WIDTH = 32
@@ -100,29 +102,31 @@ def _loss(covariance: np.ndarray, with_scores: np.ndarray, subset: np.ndarray) -
     explained, rank = spread(0.0, WIDTH), 0
     for position in range(size):
         column, pivot = subset[position], n_scores + position
+        variance_left = covariance[column, column]
+        for row in range(rank):
+            variance_left -= factor[row, pivot] * factor[row, pivot]
+        if variance_left <= COLLINEAR:
+            continue
         for later in range(position, size):
             factor[rank, n_scores + later] = covariance[column, subset[later]]
         store(factor, (rank, n_scores + size), spread(0.0, WIDTH))
-        scale = 0.0
-        for start in range(pivot, n_scores + size, WIDTH):
-            new = load(factor, (rank, start), WIDTH)
-            for row in range(rank):
-                new = multiply_add(-factor[row, pivot], load(factor, (row, start), WIDTH), new)
-            if start == pivot:
-                store(factor, (rank, start), new)
-                if factor[rank, pivot] <= COLLINEAR:
-                    break
-                scale = 1 / np.sqrt(factor[rank, pivot])
-            store(factor, (rank, start), new * scale)
-        if scale == 0:
-            continue
+        scale = 1 / np.sqrt(variance_left)
         for start in range(0, n_scores, WIDTH):
-            new = load(with_scores, (column, start), WIDTH)
-            for row in range(rank):
-                new = multiply_add(-factor[row, pivot], load(factor, (row, start), WIDTH), new)
-            new = new * scale
-            store(factor, (rank, start), new)
-            explained = multiply_add(new, new, explained)
+            new = _remainder(load(with_scores, (column, start), WIDTH), factor, rank, pivot, start)
+            store(factor, (rank, start), new * scale)
+            explained = multiply_add(new * scale, new * scale, explained)
+        for start in range(pivot, n_scores + size, WIDTH):
+            new = _remainder(load(factor, (rank, start), WIDTH), factor, rank, pivot, start)
+            store(factor, (rank, start), new * scale)
         rank += 1
     # Rounding lets subsets that span the same space tie, so that the smaller one dominates.
     return max(0.0, np.rint((1 - lane_sum(explained)) * 1e12) / 1e12)
+
+
+@hot
+def _remainder(covariances: Any, factor: np.ndarray, rank: int, pivot: int, start: int) -> Any:
+    """Take from a column's covariances, in lanes, what the factor's first rows account for."""
+    for row in range(rank):
+        known = load(factor, (row, start), WIDTH)
+        covariances = multiply_add(-factor[row, pivot], known, covariances)
+    return covariances
