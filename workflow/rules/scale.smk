@@ -30,7 +30,7 @@ rule scale_evolve:
     input:
         table=clean_table("{dataset}"),
         splits="results/scale/splits/{dataset}.npy",
-        compiled=ancient(rules.scale_compile.output),
+        compiled=rules.scale_compile.output,
     output:
         runs="results/scale/jobs/{dataset}/{scenario}/runs.csv",
         convergence="results/scale/jobs/{dataset}/{scenario}/convergence.csv",
@@ -58,7 +58,7 @@ rule scale_variants:
     input:
         table=clean_table("{dataset}"),
         splits="results/scale/splits/{dataset}.npy",
-        compiled=ancient(rules.scale_compile.output),
+        compiled=rules.scale_compile.output,
     output:
         runs="results/scale/jobs/{dataset}/variants.csv",
     log:
@@ -88,7 +88,7 @@ rule scale_variants:
 rule scale_modern_compile:
     input:
         # It shares compiled code with the paper's GP, which two jobs should not compile at once.
-        ancient(rules.scale_compile.output),
+        rules.scale_compile.output,
     output:
         touch("results/.compiled/scale_modern"),
     log:
@@ -108,7 +108,7 @@ rule scale_modern:
     input:
         table=clean_table("{dataset}"),
         splits="results/scale/splits/{dataset}.npy",
-        compiled=ancient(rules.scale_modern_compile.output),
+        compiled=rules.scale_modern_compile.output,
     output:
         runs="results/scale/jobs/{dataset}/modern.csv",
     log:
