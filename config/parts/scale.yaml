@@ -13,4 +13,4 @@ scale:
   # Three additions that repeat the first scenario. 0 or false switches one off.
   fixed_splits: 7 # all repeats on each of this many splits, to measure split luck
   scale_first: true # standardize before splitting
-  modern_repeats: 10 # the second arm, with the modern GP
+  modern_repeats: 15 # the second arm, with the modern GP

@@ -8,6 +8,7 @@ from evoprep.data.splits import repeated_splits
 from evoprep.scale.methods import METHODS
 from evoprep.scale.paper import PaperSettings
 from evoprep.scale.runs import Experiment, main_runs, paper_settings
+from evoprep.scale.second_arm import modern_runs
 from evoprep.scale.variants import variant_runs
 from evoprep.scale.yardsticks import YARDSTICKS, yardstick_runs
 from tests.scale.simulated import ROOT
@@ -75,6 +76,19 @@ def test_the_variants_share_the_main_runs_splits_and_seeds():
     assert runs.query("variant == 'scale_first'")["train_loss"].tolist() == losses
     assert fixed["split"].tolist() == [0, 0, 0, 1, 1, 1]
     assert fixed.query("split == repeat")["train_loss"].tolist() == losses[:2]
+
+
+def test_the_second_arm_sees_each_methods_scale_and_no_test_row():
+    X, y, splits = problem(1)
+    keys = {"dataset": "t", "methods": ["original", "manhattan"], "seed": 0}
+    first, second = (
+        modern_runs(table, y, splits, population=20, generations=5, **keys)
+        for table in (X, X.mul(np.where(splits[0], 1, 100), axis="index"))
+    )
+    assert first["rule"].tolist() == second["rule"].tolist()
+    scaled = X / X[splits[0]].abs().sum()
+    correct = eval(first["rule"][1], vars(np).copy(), dict(scaled.items())) == y
+    assert first["test_accuracy"][1] == correct[~splits[0]].mean() > 0.7
 
 
 def test_the_yardsticks_are_scored_on_the_test_rows():

@@ -129,3 +129,10 @@ def test_the_quirks_share_of_an_effect_is_what_was_planted():
 def test_the_second_arms_answer_follows_from_its_runs(modern, answer):
     _, paragraph, *_ = second_arm(results_of(simulated_runs({"minmax": 5}), modern=modern))
     assert paragraph.text.startswith(answer)
+
+
+def test_the_second_arm_tells_squaring_from_a_change_of_unit():
+    modern = simulated_runs({"peldschus": -3}, noise=0.01)
+    _, answer, linear, *_ = second_arm(results_of(simulated_runs(), modern=modern))
+    assert answer.text.startswith("Yes")
+    assert "the widest gap is +0.00 points" in linear.text

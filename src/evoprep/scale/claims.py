@@ -96,7 +96,7 @@ def scaling_matters(runs: pd.DataFrame) -> Finding:
     )
     finding = Finding("inconclusive", evidence, widest, elsewhere.any_difference(runs))
     if all(x.low > -NEGLIGIBLE_POINTS and x.high < NEGLIGIBLE_POINTS for x in leads.values()):
-        evidence = f"All methods lie within {NEGLIGIBLE_POINTS} points of each other. {evidence}"
+        evidence += f"; every pair's interval lies within ±{NEGLIGIBLE_POINTS} points"
         return _if_all_ran(replace(finding, verdict="contradicted", evidence=evidence), points)
     return replace(finding, verdict="supported") if p < ALPHA else finding
 

@@ -8,11 +8,12 @@ import pandas as pd
 from evoprep.report.blocks import Block, Figure, Heading, Paragraph, Table
 from evoprep.scale import figures
 from evoprep.scale.claims import NEGLIGIBLE_POINTS, scaling_matters
-from evoprep.scale.methods import fit_scaling
+from evoprep.scale.methods import METHODS, fit_scaling
 from evoprep.scale.paper import CONSTANT_RANGE
 from evoprep.scale.results import Results
-from evoprep.scale.scores import LABELS, gains, mean_by, points_by_repeat
+from evoprep.scale.scores import LABELS, gains, mean_by, pairwise_leads, points_by_repeat
 from evoprep.stats.intervals import paired_interval
+from evoprep.stats.significance import describe_p, friedman
 
 YARDSTICK_LABELS = {
     "majority": "Majority class",
@@ -112,6 +113,16 @@ def second_arm(results: Results) -> Iterator[Block]:
         f"{old.effect.describe(unit='points')}. Over all methods, the modern GP differs from the "
         f"paper's by {paired_interval((after - before).mean(axis=1)).describe(unit='points')}."
     )
+    linear = modern[[not METHODS[method].squared for method in modern["method"]]]
+    if 1 < linear["method"].nunique() < modern["method"].nunique():
+        points = points_by_repeat(linear)
+        widest = max(pairwise_leads(points).values(), key=lambda lead: lead.estimate)
+        yield Paragraph(
+            "Squaring changes a column's shape and not only its unit, so it may matter to any "
+            "learner. Among the linear methods alone, the widest gap is "
+            f"{widest.describe(unit='points')}, and Friedman's test gives "
+            f"{describe_p(friedman(points))}."
+        )
     if gains(modern):
         caption = "Each method's gain over Original in both arms. Compare the distances from zero."
         yield Figure("second_arm", caption, figures.effects(arms))

@@ -32,7 +32,7 @@ def _data_table(results: Results) -> Table:
         columns=results.published.datasets.columns,
     )
     frame = _interleaved(ours, results.published.datasets).rename(columns=str.capitalize)
-    caption = "Table 2. The data sets: rows, features and the sizes of the two classes."
+    caption = "After the paper's Table 2. Rows, features and the sizes of the two classes."
     return Table("table2_datasets", caption, frame, folded=True)
 
 
@@ -45,9 +45,7 @@ def _settings_table(results: Results) -> Table:
     budgets = results.published.budgets.rename(columns={"population": "population_size"})
     printed = {name: ", ".join(map(str, values)) for name, values in budgets.items()} | SETTINGS
     frame.insert(0, "Paper", pd.Series(printed))
-    caption = (
-        "Table 3. The settings of GP. The paper's limits count two nodes above the expression."
-    )
+    caption = "After the paper's Table 3. GP's settings; its limits count two wrapper nodes."
     return Table("table3_settings", caption, frame.reset_index(names="Setting"), folded=True)
 
 
@@ -104,4 +102,4 @@ def _numbered(scenario: str, kind: str, position: int) -> tuple[str, str]:
     if scenario not in TABLE_NUMBERS:
         return f"scenario_{scenario}_{kind}", "Not in the paper."
     number = TABLE_NUMBERS[scenario][position]
-    return f"table{number}_{kind}", f"Table {number}."
+    return f"table{number}_{kind}", f"After the paper's Table {number}."
