@@ -19,6 +19,10 @@ localrules:
     project_section,
 
 
+# Snakemake passes --cache on to a cluster's jobs only if it names rules.
+if workflow.workflow_settings.cache == []:
+    workflow.workflow_settings.cache = [each.name for each in workflow.rules if each.cache.output]
+
 PAPERS = ["results/datasets.csv", "results/claims.csv", "results/report.html"]
 
 

@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from tests.workflow.harness import needs_namespaces
+from tests.workflow.harness import RUNS, needs_namespaces
 from tests.workflow.slurm import ask, missing_programs, private_slurm
 
 
@@ -12,8 +14,11 @@ def requested(memory, time_limit):
 @pytest.mark.skipif(bool(missing_programs()), reason=f"needs the programs {missing_programs()}")
 def test_a_cluster_gives_the_same_bytes_though_a_job_is_cancelled(fresh, reference, tmp_path):
     (cluster := tmp_path / "cluster").mkdir()
+    (cache := tmp_path / "cache").mkdir()
+    fresh.environment["SNAKEMAKE_OUTPUT_CACHE"] = str(cache)
+    laptop = replace(fresh, path=tmp_path / "laptop")
     profile = fresh.installation / "profiles/slurm"
-    arguments = [f"--profile={profile}", "--slurm-init-seconds-before-status-checks=2"]
+    arguments = [f"--profile={profile}", "--cache", "--slurm-init-seconds-before-status-checks=2"]
     # Lists and text from the command line have to reach the jobs intact.
     methods = fresh.config["scale"]["methods"]
     fresh.configure(scale={"methods": ["original"]})
@@ -39,3 +44,4 @@ def test_a_cluster_gives_the_same_bytes_though_a_job_is_cancelled(fresh, referen
     assert requested(*retried[1:]) == [2 * amount for amount in requested(*cancelled[1:])]
     submitted = {job[1].removeprefix("rule_").partition("_wildcards")[0] for job in history}
     assert submitted == {"scale_compile", "scale_evolve"}
+    assert laptop.run(RUNS, "--cache").evolved == set()
