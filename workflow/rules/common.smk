@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 from evoprep.core.config import load_config
-from evoprep.core.files import RESULTS_FORMAT
 from evoprep.core.fingerprint import code_fingerprint
 from evoprep.core.folder import check_format
 from evoprep.core.jobs import plain_errors

@@ -18,7 +18,6 @@ checkpoint download:
     params:
         dataset="{dataset}",
         fingerprint=lambda wildcards: CATALOGUE[wildcards.dataset].fingerprint,
-        format=RESULTS_FORMAT,
     script:
         "../../scripts/data_download.py"
 
