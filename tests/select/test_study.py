@@ -22,7 +22,7 @@ from evoprep.select.problem import Problem
 from evoprep.select.results import RUN, Results, rows_where
 from evoprep.select.runs import run_repeat
 from evoprep.select.search import OPTIMIZERS
-from evoprep.select.section import build_section
+from evoprep.select.section import _finding, build_section
 from evoprep.select.starts import STARTS
 from evoprep.select.sweeps import run_point
 from evoprep.select.synthetic import synthetic_problem
@@ -179,3 +179,12 @@ def test_the_schema_offers_what_the_library_has():
     assert known["objectives"]["items"]["enum"] == list(OBJECTIVES)
     assert known["inits"]["items"]["enum"] == list(STARTS)
     assert known["optimizer"]["enum"] == list(OPTIMIZERS)
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "high", "fails"), [(40, -30, True), (40, 5, False), (70, -10, False)]
+)
+def test_an_objective_stops_working_where_it_surely_loses_half_its_lead(accuracy, high, fails):
+    points = pd.DataFrame({"point": ["few", "many"], "accuracy": [90, accuracy], "high": [0, high]})
+    points = points.assign(objective="PCA loss", start="fixed", **{"structured noise": 0.5})
+    assert ("stops working at (many)" in _finding(points, majority=30)) == fails

@@ -189,11 +189,15 @@ def _finding(points: pd.DataFrame, majority: float) -> str:
     subject = f"with {best['objective']} from the {best['start']} start"
     if points["structured noise"].isna().all():
         return f"No front {subject} has a subset this small."
+    if best["point"] == worst["point"]:
+        return f"Subsets found {subject} have {best['accuracy']:.1f}% at every point."
     text = (
         f"Subsets found {subject} range from {best['accuracy']:.1f}% ({best['point']}) "
         f"to {worst['accuracy']:.1f}% ({worst['point']})."
     )
-    failing = points["point"][points["accuracy"] < (best["accuracy"] + majority) / 2]
+    # The drop must be significant too, or noise would halve a lead that was never there.
+    halved = points["accuracy"] < (best["accuracy"] + majority) / 2
+    failing = points["point"][halved & (points["high"] < 0)]
     if best["accuracy"] <= majority or failing.empty:
         return text
     places = " and ".join(f"({point})" for point in failing)
