@@ -1,6 +1,6 @@
 # Advice on the users' own tables, each with its own report.
 
-from evoprep.advise.plan import part_settings, parts, table_digest, table_path
+from evoprep.advise.plan import part_settings, parts, priority, table_digest, table_path
 
 TABLES = {entry["name"]: entry for entry in config["tables"]}
 ADVICE = "results/tables/{table}"
@@ -64,6 +64,7 @@ rule advise_run:
     log:
         "logs/advise_run/{table}/{part}.log",
     cache: True
+    priority: lambda wildcards: priority(wildcards.part)
     conda:
         ENVIRONMENT
     resources:

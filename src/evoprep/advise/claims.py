@@ -98,8 +98,10 @@ def _scaling(scores: Scores, classifier: str) -> Claim:
         answer = f"For {name}, use {METHODS[chosen].label} scaling, {METHODS[chosen].formula}"
     elif harmful:
         answer = f"For {name}, no scaling clearly helps, and some harm ({harmful})"
+    elif gain.high < MARGIN:
+        answer = f"For {name}, scaling makes no difference"
     else:
-        answer = f"For {name}, scaling makes no difference that these rows can show"
+        answer = f"For {name}, these rows show no clear difference from scaling"
     evidence = f"{answer}. Picking the best scaling changes accuracy by {_points(gain)}."
     verdict: Verdict = "supported" if helps else "inconclusive"
     return _claim(f"scaling/{classifier}", f"Scaling helps {name}", verdict, evidence, gain)
@@ -117,7 +119,7 @@ def _subset(results: Results) -> Claim:
     outcome = {
         "supported": f"It keeps the accuracy to within {MARGIN} points",
         "contradicted": "It loses accuracy, so keep all columns",
-        "inconclusive": f"It may lose more than {MARGIN} points of accuracy",
+        "inconclusive": f"These rows cannot rule out a loss of {MARGIN} points of accuracy",
     }[verdict]
     evidence = (
         f"The smallest good subset has {_kept(results)}. {outcome}: a random forest on a subset "

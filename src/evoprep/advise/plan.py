@@ -7,12 +7,17 @@ from typing import Any
 
 from evoprep.core.errors import InputError
 
-# Those that compile most come first, so that they start first.
-SUPERVISED_PARTS = ("formula", "projection", "scaling", "subset", "baselines")
+# From the longest to the shortest, on a machine that has yet to compile them.
+SUPERVISED_PARTS = ("scaling", "projection", "formula", "subset", "baselines")
 
 
 def parts(entry: Mapping[str, Any]) -> tuple[str, ...]:
     return ("unsupervised",) if entry.get("target") is None else SUPERVISED_PARTS
+
+
+def priority(part: str) -> int:
+    """Start the long jobs first, so that no core is left waiting for one at the end."""
+    return SUPERVISED_PARTS[::-1].index(part) if part in SUPERVISED_PARTS else 0
 
 
 def part_settings(settings: Mapping[str, Any], part: str) -> dict[str, Any]:
