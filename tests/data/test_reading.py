@@ -1,6 +1,7 @@
 import logging
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -79,6 +80,7 @@ SAME_TABLE = {
     "export details": "Exported,2024-01-31,,,\nRows,5,,,\n" + CLEAN,
     "group names": ",Patient,Treatment,Treatment,\n" + CLEAN,
     "units": CLEAN.replace("P1", ",years,mg,,\nP1"),
+    "no units": CLEAN.replace("P1", ",-,-,,\nP1"),
     "totals and a remark": CLEAN + "Total,161,1257.5,,\nSource: our own records\n",
     "two files joined": CLEAN.replace("P4", "id,age,dose,site,outcome\nP4"),
     "a row without a label": CLEAN + "P6,40,1.0,south,?\n",
@@ -113,6 +115,16 @@ def test_excel_and_parquet(tmp_path):
     assert len(read_table(tmp_path / "t.xlsx", sheet="pilot")[0]) == 2
     with pytest.raises(InputError, match="no sheet 'x', only 'Blank', 'Data' and 'Pilot'"):
         read_table(tmp_path / "t.xlsx", sheet="x")
+
+
+def test_a_cover_sheet_is_passed_over_in_a_workbook_that_declares_no_sizes(tmp_path):
+    book = openpyxl.Workbook(write_only=True)
+    book.create_sheet("Read me").append(["Exported from the registry"])
+    data = book.create_sheet("Data")
+    for row in ROWS:
+        data.append(row)
+    book.save(tmp_path / "t.xlsx")
+    assert_clean(read_table(tmp_path / "t.xlsx"))
 
 
 def test_arff_with_quotes_spaces_and_comments(read):

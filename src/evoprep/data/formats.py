@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -22,6 +23,7 @@ from evoprep.data.names import fold, listing, quote, tidy
 
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".sav", ".dta", ".rds", ".json", ".feather"}
 _ARCHIVES = {".zip", ".gz", ".bz2", ".xz", ".zst", ".7z"}
+_JUDGED_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,9 @@ def _read_sheet(sheets: list[Any], dialect: Dialect) -> Grid:
 
 
 def _prominence(sheet: Any) -> tuple[bool, int]:
-    return sheet.sheet_state == "visible", (sheet.max_row or 0) * (sheet.max_column or 0)
+    # Counted, since a sheet's declared size can be missing or include blank, formatted cells.
+    cells = chain.from_iterable(islice(sheet.values, _JUDGED_ROWS))
+    return sheet.sheet_state == "visible", sum(cell is not None for cell in cells)
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:

@@ -117,6 +117,8 @@ class _Head:
     def _holds_units(self, at: int) -> bool:
         if at + 1 >= len(self.rows) or any(self._recurring(at)):
             return False
+        if set(self.rows[at]) == {"", "-"}:
+            return True
         units = [cell for _, cell in self._cells(at, numeric=True)]
         # One word among otherwise ordinary cells is more likely a slip in a row of data.
         enough = len(units) > 1 or (units and not all(self.rows[at]))
