@@ -1,5 +1,7 @@
 """A formula short enough to read."""
 
+import math
+
 from evoprep.advise.formulas import described
 from evoprep.advise.runs import Fitted, Settings, scorer, validation_accuracy
 from evoprep.advise.splits import Training
@@ -8,9 +10,11 @@ from evoprep.scale.estimator import GPClassifier
 
 def fit(training: Training, settings: Settings) -> dict[str, Fitted]:
     budget = settings["formula"]
+    # Each class has a search of its own, so many classes share what three would get.
+    share = min(1, 3 / len(set(training.y)))
     classifier = GPClassifier(
         population_size=budget["population"],
-        generations=budget["generations"],
+        generations=math.ceil(share * budget["generations"]),
         preset="modern",
         random_state=training.seed,
     )
