@@ -7,9 +7,9 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import scale
 
 from evoprep.gp.programs import combine, constant, variable
-from evoprep.scale.logistic import Task, fit_logistic, standardized
-from evoprep.scale.modern import ModernSettings, fit_modern
-from evoprep.scale.reference import linear_reference
+from evoprep.scale.modern.fitting import ModernSettings, fit_modern
+from evoprep.scale.modern.logistic import Task, fit_logistic, standardized
+from evoprep.scale.modern.reference import linear_reference
 from tests.gp.oracle import evaluate_text
 
 SMALL = ModernSettings(100, 100)

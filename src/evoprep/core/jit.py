@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
+import numpy as np
 from platformdirs import user_cache_path
 
 from evoprep.core.fingerprint import source_fingerprint
@@ -14,6 +16,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Division by zero gives infinity or NaN rather than an exception. Fast-math stays off.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Numba compiles a function again for each integer type and each literal that it is called with.
+int64 = cast(Callable[[Any], int], np.int64)
+# Numba's own annotation would have callers pass the typing context.
+intrinsic: Any = numba.extending.intrinsic
 
 
 def compiled(function: Function) -> Function:

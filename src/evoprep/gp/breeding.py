@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoprep.core.jit import compiled, hot
+from evoprep.core.jit import compiled, hot, int64
 from evoprep.core.rng import Rng, below, uniform
 from evoprep.gp.creation import create_ptc2
 from evoprep.gp.grammar import Grammar
@@ -52,7 +52,7 @@ def breed(
         donor = parents[select(rng, losses, breeding.tournament_size)]
         cross(rng, grammar, parent, donor, breeding.internal_point_rate, children[index])
         if uniform(rng) < breeding.mutation_rate:
-            mutate(rng, grammar, below(rng, np.int64(MUTATION_COUNT)), children[index], spare)
+            mutate(rng, grammar, below(rng, int64(MUTATION_COUNT)), children[index], spare)
     for index in range(breeding.elites):
         elite = lowest(losses)
         copy_tree(parents[elite], children[index])

@@ -1,8 +1,6 @@
 """Random trees: PTC2 as HeuristicLab has it, and Koza's ramped half-and-half."""
 
-import numpy as np
-
-from evoprep.core.jit import hot
+from evoprep.core.jit import hot, int64
 from evoprep.core.rng import Rng, below, normal, uniform
 from evoprep.gp.grammar import (
     ACCEPTED,
@@ -72,10 +70,10 @@ def grow_to_length(
 ) -> bool:
     """Try to grow a tree of exactly that length from one of ``tops``, by filling random slots."""
     tree[0].depth = depth
-    size, position, symbols, open_slots = np.int64(1), np.int64(0), tops, 1
+    size, position, symbols, open_slots = int64(1), int64(0), tops, 1
     while True:
         least, most = _others_lengths(tree, size, position)
-        symbols = fitting(symbols, length - most, length - least, np.int64(tree[position].depth))
+        symbols = fitting(symbols, length - most, length - least, int64(tree[position].depth))
         if symbols == 0:
             return False
         symbol = draw_symbol(rng, symbols)
@@ -83,7 +81,7 @@ def grow_to_length(
         open_slots += ARITY[symbol] - 1
         if open_slots == 0:
             break
-        position = np.int64(-1)
+        position = int64(-1)
         for _ in range(1 + below(rng, open_slots)):
             position += 1
             while tree[position].symbol != _OPEN:
@@ -109,7 +107,7 @@ def ptc2(
 @hot
 def create_ptc2(rng: Rng, grammar: Grammar, tree: Tree) -> None:
     tops = grammar.symbols & ACCEPTED[ROOT_SLOT]
-    ptc2(rng, grammar, tree, tops, np.int64(1), grammar.max_length, grammar.max_depth)
+    ptc2(rng, grammar, tree, tops, int64(1), grammar.max_length, grammar.max_depth)
 
 
 @hot
@@ -122,12 +120,12 @@ def create_ramped(rng: Rng, grammar: Grammar, tree: Tree, shallowest: int, deepe
     full = uniform(rng) < 0.5
     depth = min(shallowest + below(rng, deepest - shallowest + 1), grammar.max_depth)
     tree[0].feature, tree[0].depth = ROOT_SLOT, depth
-    size, position = np.int64(1), np.int64(0)
+    size, position = int64(1), int64(0)
     while position < size:
         least, _ = _others_lengths(tree, size, position)
         accepted = grammar.symbols & ACCEPTED[tree[position].feature]
         room = grammar.max_length - least
-        symbols = fitting(accepted, np.int64(1), room, np.int64(tree[position].depth))
+        symbols = fitting(accepted, int64(1), room, int64(tree[position].depth))
         if (full or position == 0) and symbols & ~TERMINALS:
             symbols &= ~TERMINALS
         symbol = draw_symbol(rng, symbols)

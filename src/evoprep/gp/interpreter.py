@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoprep.core.jit import compiled, hot
+from evoprep.core.jit import compiled, hot, int64
 from evoprep.gp.loops import VECTOR_BYTES, apply_symbol
 from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.programs import ARITY, MAX_LENGTH, Tree, new_trees
@@ -78,9 +78,9 @@ def has_room(tape: Tape, tree: Tree) -> bool:
 def record(tape: Tape, tree: Tree) -> int:
     """Add the branches of a tree that the tape lacks, and return the step of the whole."""
     steps, stack, size, top = tape.steps, tape.stack, tape.size[0], 2
-    for position in range(np.int64(tree[0].length) - 1, -1, -1):
+    for position in range(int64(tree[0].length) - 1, -1, -1):
         node = tree[position]
-        symbol, arity = np.int64(node.symbol), ARITY[node.symbol]
+        symbol, arity = int64(node.symbol), ARITY[node.symbol]
         a, b, c = (
             stack[top] * (arity > 0),
             stack[top - 1] * (arity > 1),
@@ -90,7 +90,7 @@ def record(tape: Tape, tree: Tree) -> int:
         bits = np.float64(node.value).view(np.uint64)
         key = (np.uint64(inputs << 8 | symbol) ^ bits) * _HASH_MULTIPLIER
         slot = key >> np.uint64(64 - _SLOT_BITS)
-        index = np.int64(tape.slots[slot])
+        index = int64(tape.slots[slot])
         step = steps[index]
         same = (step.symbol == symbol) & (step.inputs == inputs)
         if not (same & (np.float64(step.value).view(np.uint64) == bits) & (0 < index < size)):
@@ -108,14 +108,14 @@ def record(tape: Tape, tree: Tree) -> int:
 
 @hot
 def step_stream(tape: Tape, index: int) -> tuple[int, int]:
-    address = np.int64(tape.values.ctypes.data) + index * tape.values.strides[0]
+    address = int64(tape.values.ctypes.data) + index * tape.values.strides[0]
     return address, tape.steps[index].stride
 
 
 @hot
 def column_stream(columns: np.ndarray, feature: int, start: int) -> tuple[int, int]:
-    address = np.int64(columns.ctypes.data) + feature * columns.strides[0] + start * 8
-    return address, np.int64(VECTOR_BYTES)
+    address = int64(columns.ctypes.data) + feature * columns.strides[0] + start * 8
+    return address, int64(VECTOR_BYTES)
 
 
 @hot

@@ -5,8 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
+from evoprep.core.jit import intrinsic
 from evoprep.gp.primitives import PRIMITIVES
 from evoprep.gp.vectors import LANES, Cell, Stream, broadcast, clip, fma, where
 

@@ -5,7 +5,7 @@ BLAS and NumPy choose their code by processor, and one last bit changes the cour
 
 import numpy as np
 
-from evoprep.core.jit import compiled
+from evoprep.core.jit import compiled, int64
 from evoprep.gp.interpreter import column_stream
 from evoprep.gp.loops import apply_symbol, dot
 from evoprep.gp.primitives import SYMBOLS
@@ -56,7 +56,7 @@ def whitener(matrix: np.ndarray) -> np.ndarray:
 
 @compiled
 def _apply(symbol: int, padded: np.ndarray) -> None:
-    stream = column_stream(padded, np.int64(0), np.int64(0))
+    stream = column_stream(padded, int64(0), int64(0))
     apply_symbol(symbol, 0.0, padded.size // LANES, stream, stream, stream, stream)
 
 

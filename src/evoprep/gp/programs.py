@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evoprep.core.jit import hot
+from evoprep.core.jit import hot, int64
 from evoprep.gp.primitives import CONSTANT, PRIMITIVES, SYMBOLS, VARIABLE
 
 NODE = np.dtype(
@@ -101,7 +101,7 @@ def measure(tree: Tree, position: int) -> None:
     """Set a node's length and depth from those of its arguments."""
     end, depth = position + 1, 0
     for _ in range(ARITY[tree[position].symbol]):
-        depth = max(depth, np.int64(tree[end].depth))
+        depth = max(depth, int64(tree[end].depth))
         end += tree[end].length
     tree[position].length = end - position
     tree[position].depth = depth + 1
@@ -110,7 +110,7 @@ def measure(tree: Tree, position: int) -> None:
 @hot
 def splice(tree: Tree, cut: int, donor: Tree, start: int, child: Tree) -> None:
     """Write into ``child`` the tree with its branch at ``cut`` replaced by the donor's."""
-    added, removed = np.int64(donor[start].length), np.int64(tree[cut].length)
+    added, removed = int64(donor[start].length), int64(tree[cut].length)
     for position in range(added):
         child[cut + position] = donor[start + position]
     for position in range(cut + removed, tree[0].length):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoprep.core.jit import compiled, hot
+from evoprep.core.jit import compiled, hot, int64
 from evoprep.core.rng import Rng, new_rng
 from evoprep.gp.breeding import Breeding, breed, lowest, populate
 from evoprep.gp.cache import new_cache, recall, remember, tree_key
@@ -71,7 +71,7 @@ def _evaluate(
             tree += 1
         for start in range(0, problem.rows, BLOCK_ROWS):
             vectors = run_block(tape, problem.columns, start)
-            targets = column_stream(problem.targets, np.int64(0), start)
+            targets = column_stream(problem.targets, int64(0), start)
             for index in range(count):
                 outputs = step_stream(tape, pending[index].step)
                 pending[index].error += squared_error(

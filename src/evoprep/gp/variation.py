@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evoprep.core.jit import hot
+from evoprep.core.jit import hot, int64
 from evoprep.core.rng import Rng, below, normal, uniform
 from evoprep.gp.creation import TRIES, draw_weight, ptc2, set_symbol
 from evoprep.gp.grammar import (
@@ -39,7 +39,7 @@ def select(rng: Rng, losses: np.ndarray, tournament_size: int) -> int:
 @hot
 def _fits(tree: Tree, position: int, symbols: int, length: int, depth: int) -> int:
     node = tree[position]
-    return (symbols >> np.int64(node.symbol)) & (node.length <= length) & (node.depth <= depth)
+    return (symbols >> int64(node.symbol)) & (node.length <= length) & (node.depth <= depth)
 
 
 @hot
@@ -74,7 +74,7 @@ def cross(
         rng, parent, internal_rate, grammar.symbols, grammar.max_length, grammar.max_depth
     )
     slot, level = locate(parent, cut)
-    room = grammar.max_length - np.int64(parent[0].length) + np.int64(parent[cut].length)
+    room = grammar.max_length - int64(parent[0].length) + int64(parent[cut].length)
     start = _draw_branch(rng, donor, internal_rate, ACCEPTED[slot], room, grammar.max_depth - level)
     if start < 0:
         copy_tree(parent, child)
@@ -85,7 +85,7 @@ def cross(
 @hot
 def _draw_argument(rng: Rng, tree: Tree) -> int:
     """Draw a function and then one of its arguments; the whole tree counts as one more."""
-    length = np.int64(tree[0].length)
+    length = int64(tree[0].length)
     parent = below(rng, length + 1)
     while parent < length and tree[parent].length == 1:
         parent = below(rng, length + 1)
@@ -105,9 +105,7 @@ def _accepting_arguments(tree: Tree, position: int) -> int:
         if ARITY[symbol] == ARITY[tree[position].symbol]:
             accepts, start = 1, position + 1
             for argument in range(ARITY[symbol]):
-                accepts &= ACCEPTED[ARGUMENT_SLOTS[symbol, argument]] >> np.int64(
-                    tree[start].symbol
-                )
+                accepts &= ACCEPTED[ARGUMENT_SLOTS[symbol, argument]] >> int64(tree[start].symbol)
                 start += tree[start].length
             symbols |= accepts << symbol
     return symbols
@@ -129,7 +127,7 @@ def _shake(rng: Rng, grammar: Grammar, tree: Tree, position: int) -> None:
 @hot
 def mutate(rng: Rng, grammar: Grammar, mutation: int, tree: Tree, spare: np.ndarray) -> None:
     """Apply one of the five mutations in place. ``spare`` is room for two trees."""
-    length = np.int64(tree[0].length)
+    length = int64(tree[0].length)
     if mutation == SHAKE_ALL:
         for position in range(length):
             if tree[position].length == 1:
@@ -147,13 +145,13 @@ def mutate(rng: Rng, grammar: Grammar, mutation: int, tree: Tree, spare: np.ndar
         position = _draw_argument(rng, tree)
         slot, level = locate(tree, position)
         accepted = grammar.symbols & ACCEPTED[slot]
-        others = accepted & ~(1 << np.int64(tree[position].symbol))
-        room = grammar.max_length - length + np.int64(tree[position].length)
+        others = accepted & ~(1 << int64(tree[position].symbol))
+        room = grammar.max_length - length + int64(tree[position].length)
         depth = grammar.max_depth - level
         if mutation == CHANGE_SYMBOL:
             others &= _accepting_arguments(tree, position)
         else:
-            others = fitting(others, np.int64(1), room, depth)
+            others = fitting(others, int64(1), room, depth)
         if others:
             break
     else:
@@ -168,5 +166,5 @@ def mutate(rng: Rng, grammar: Grammar, mutation: int, tree: Tree, spare: np.ndar
     else:
         tops, shortest, longest = 1 << symbol, SHORTEST[symbol], min(room, LONGEST[symbol])
     ptc2(rng, grammar, spare[0], tops, shortest, longest, depth)
-    splice(tree, position, spare[0], np.int64(0), spare[1])
+    splice(tree, position, spare[0], int64(0), spare[1])
     copy_tree(spare[1], tree)

@@ -21,7 +21,7 @@ from evoprep.core.errors import InputError
 from evoprep.gp.formulas import Names, to_latex, to_sympy
 from evoprep.gp.numerics import exp
 from evoprep.gp.programs import MAX_LENGTH, Tree
-from evoprep.scale.modern import ModernSettings, fit_modern
+from evoprep.scale.modern.fitting import ModernSettings, fit_modern
 from evoprep.scale.paper import PaperSettings, fit_paper
 
 

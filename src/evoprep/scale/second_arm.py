@@ -8,7 +8,7 @@ import pandas as pd
 
 from evoprep.core.seeds import derive_seed
 from evoprep.scale.methods import fit_scaling
-from evoprep.scale.modern import ModernSettings, fit_modern
+from evoprep.scale.modern.fitting import ModernSettings, fit_modern
 
 log = logging.getLogger(__name__)
 

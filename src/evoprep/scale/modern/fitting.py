@@ -1,28 +1,26 @@
-"""The modern preset: a short formula for the log-odds, whatever the units of the columns."""
+"""The modern preset's steps in order: standardize, evolve terms, shorten, round."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from evoprep.core.seeds import derive_seed
 from evoprep.gp.folding import rounded
-from evoprep.gp.formulas import Names, to_text
 from evoprep.gp.grammar import new_grammar
 from evoprep.gp.interpreter import evaluate
-from evoprep.gp.numerics import exp, log
-from evoprep.gp.programs import Tree, from_data, to_data
-from evoprep.scale.logistic import Task, standardized
-from evoprep.scale.reference import Reference, linear_reference
-from evoprep.scale.shortening import Candidates, Selection
-from evoprep.scale.terms import evolve_terms
+from evoprep.gp.programs import Tree
+from evoprep.scale.modern.logistic import Task, standardized
+from evoprep.scale.modern.model import ModernModel, log_sum_exp
+from evoprep.scale.modern.reference import Reference, linear_reference
+from evoprep.scale.modern.shortening import Candidates, Selection
+from evoprep.scale.modern.terms import evolve_terms
 
 MODERN_FUNCTIONS = ("add", "sub", "mul", "min", "max", "abs")
 _TERM_LENGTH = 9
 _CONSTANT_RANGE = 2.0  # in standard deviations
 _SWEEPS = 3
-_SCORE_LIMIT = 1e300
 _ROUNDING_TOLERANCE = 0.01  # in log-odds
 _GRID = 2.0**30
 
@@ -34,53 +32,6 @@ class ModernSettings:
     functions: tuple[str, ...] = MODERN_FUNCTIONS
     max_length: int = 30  # of each class's formula
     standardize: bool = True
-
-
-def _log_sum_exp(scores: np.ndarray) -> np.ndarray:
-    """Reduce over the first axis."""
-    top = scores.max(axis=0)
-    return top + log(exp(scores - top).sum(axis=0))
-
-
-@dataclass(frozen=True, eq=False)
-class ModernModel:
-    """One formula for the log-odds of class 1, or one score for each of three or more classes."""
-
-    trees: tuple[Tree, ...]
-
-    @property
-    def length(self) -> int:
-        return sum(map(len, self.trees))
-
-    def scores(self, X: np.ndarray) -> np.ndarray:
-        """Return one column per class. An undefined score counts as zero."""
-        scores = np.clip(np.nan_to_num(evaluate(self.trees, X)), -_SCORE_LIMIT, _SCORE_LIMIT)
-        return np.hstack([np.zeros_like(scores), scores]) if len(self.trees) == 1 else scores
-
-    def log_probabilities(self, X: np.ndarray) -> np.ndarray:
-        scores = self.scores(X)
-        scores = scores - scores.max(axis=1, keepdims=True)
-        return scores - _log_sum_exp(scores.T)[:, None]
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.scores(X).argmax(axis=1)
-
-    def formula(self, names: Names = None) -> str:
-        texts = [to_text(tree, names) for tree in self.trees]
-        return texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
-
-    def rule(self, names: Names = None) -> str:
-        """Return a NumPy expression for the class code."""
-        if len(self.trees) == 1:
-            return f"where({self.formula(names)} > 0, 1, 0)"
-        return f"argmax(nan_to_num(broadcast_arrays(*{self.formula(names)})), axis=0)"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"trees": [to_data(tree) for tree in self.trees]}
-
-    @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> Self:
-        return cls(tuple(map(from_data, data["trees"])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +54,7 @@ def _in_turn(parts: list[Any], refit: Callable[[int, Any, Task], Any]) -> None:
     for _ in range(_SWEEPS if len(parts) > 1 else 0):
         scores = np.array([part.model.scores for part in parts])
         for label, part in enumerate(parts):
-            offsets = -_log_sum_exp(np.delete(scores, label, axis=0))
+            offsets = -log_sum_exp(np.delete(scores, label, axis=0))
             parts[label] = refit(label, part, part.model.task._replace(offsets=offsets))
             scores[label] = parts[label].model.scores
 
@@ -114,6 +65,22 @@ def _readable(tree: Tree, X: np.ndarray) -> Tree:
     scores = evaluate(options, X)
     close = np.abs(scores - scores[:, -1:]).max(axis=0) <= _ROUNDING_TOLERANCE
     return options[close.argmax()] if close.any() else tree
+
+
+def _ever_longer(
+    candidates: list[Candidates], max_length: int, X: np.ndarray
+) -> Iterator[ModernModel]:
+    """For each limit on length, join every class's longest selection within it."""
+    fronts = [each.front(max_length) for each in candidates]
+
+    def refit(index: int, selection: Selection, task: Task) -> Selection:
+        return candidates[index].fit(selection.chosen, selection.model.coefficients, task)
+
+    for limit in sorted({selection.length for front in fronts for selection in front}):
+        selections = [[s for s in front if s.length <= limit][-1] for front in fronts]
+        _in_turn(selections, refit)
+        trees = map(Candidates.formula, candidates, selections)
+        yield ModernModel(tuple(_readable(tree, X) for tree in trees))
 
 
 def fit_modern(
@@ -161,22 +128,13 @@ def fit_modern(
     _in_turn(references, refit_reference)
 
     candidates = [Candidates(reference, means, scales) for reference in references]
-    fronts = [each.front(settings.max_length) for each in candidates]
-
-    def refit_selection(index: int, selection: Selection, task: Task) -> Selection:
-        return candidates[index].fit(selection.chosen, selection.model.coefficients, task)
-
     models: list[ModernModel] = []
     losses: list[float] = []
-    for limit in sorted({selection.length for front in fronts for selection in front}):
-        selections = [[s for s in front if s.length <= limit][-1] for front in fronts]
-        _in_turn(selections, refit_selection)
-        trees = map(Candidates.formula, candidates, selections)
-        model = ModernModel(tuple(_readable(tree, X) for tree in trees))
+    for model in _ever_longer(candidates, settings.max_length, X):
         loss = -float(np.average(model.log_probabilities(X)[np.arange(len(y)), y], weights=weights))
         if not losses or loss < losses[-1]:
             models.append(model)
             losses.append(loss)
     restarts = max(map(len, histories))
-    history = sum(np.pad(each, (0, restarts - len(each)), mode="edge") for each in histories)
+    history = np.sum([np.pad(h, (0, restarts - len(h)), mode="edge") for h in histories], axis=0)
     return ModernFit(tuple(models), tuple(losses), history / len(y))

@@ -13,8 +13,8 @@ from evoprep.gp.interpreter import new_tape, to_columns, write_outputs
 from evoprep.gp.numerics import log
 from evoprep.gp.primitives import PRIMITIVES, VARIABLE
 from evoprep.gp.programs import Tree, new_trees, trimmed
-from evoprep.scale.logistic import standardized
-from evoprep.scale.reference import Reference
+from evoprep.scale.modern.logistic import standardized
+from evoprep.scale.modern.reference import Reference
 
 # Trees are proposed on at most this many rows, and judged on all.
 SEARCH_ROWS = 1000

@@ -11,8 +11,8 @@ import numpy as np
 from evoprep.gp.folding import Shifted, unstandardized, weighted_sum
 from evoprep.gp.interpreter import evaluate
 from evoprep.gp.programs import Tree, variable
-from evoprep.scale.logistic import Logistic, Task, fit_logistic, standardized
-from evoprep.scale.reference import Reference
+from evoprep.scale.modern.logistic import Logistic, Task, fit_logistic, standardized
+from evoprep.scale.modern.reference import Reference
 
 # The targets are smooth already, so this only keeps collinear columns apart.
 _PRECISION = 1e-2

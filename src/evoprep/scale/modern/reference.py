@@ -13,7 +13,7 @@ import numpy as np
 from evoprep.gp.interpreter import evaluate
 from evoprep.gp.numerics import log
 from evoprep.gp.programs import Tree
-from evoprep.scale.logistic import Logistic, Task, fit_logistic, standardized
+from evoprep.scale.modern.logistic import Logistic, Task, fit_logistic, standardized
 
 MAX_LINEAR_FEATURES = 100
 _INTERCEPT_PRECISION = 1e-3
@@ -91,7 +91,7 @@ class Reference:
         places = [
             (index, position)
             for index, term in enumerate(self.terms)
-            for position in np.flatnonzero(term["length"] == 1)
+            for position in np.flatnonzero(term["length"] == 1).tolist()
         ]
         result, damping = self, 1.0
         for _ in range(_TUNING_STEPS):
