@@ -61,3 +61,14 @@ def test_trees_survive_json(seed):
 def test_broken_trees_are_refused(nodes):
     with pytest.raises(ValueError, match="formula"):
         from_data(nodes)
+
+
+def test_choices_nest_in_sympy():
+    quotient = combine(
+        "protected_div", variable(0), combine("protected_div", constant(0), variable(1))
+    )
+    choice = combine("if", combine("gt", quotient, variable(2)), quotient, variable(1))
+    tree = combine("square", choice)
+    function = sympy.lambdify(sympy.symbols("x0:3"), to_sympy(tree))
+    np.testing.assert_allclose(function(*X.T), interpret(tree, X))
+    assert to_latex(tree).startswith(r"\left(\begin{cases}")

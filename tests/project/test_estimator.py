@@ -53,10 +53,10 @@ def test_printed_formulas_are_the_projection(iris, functions, seed):
     np.testing.assert_allclose(numpy_values(fitted.formulas_, X), expected, 1e-7, 1e-9)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(6))
 def test_sympy_expressions_are_the_projection(iris, seed):
     X, y = iris
-    fitted = small(functions=["add", "sub", "mul", "quadratic"], random_state=seed).fit(X * 100, y)
+    fitted = small(random_state=seed).fit(X * 100, y)
     for expression, column in zip(fitted.to_sympy(), fitted.transform(X).T, strict=True):
         values = sympy.lambdify(sympy.symbols("a:d"), expression)(*X.to_numpy().T)
         np.testing.assert_allclose(values, column, 1e-7, 1e-9)

@@ -83,26 +83,7 @@ def to_sympy(tree: Tree, names: Names = None) -> Any:
     """Return a tree as an unsimplified SymPy expression, with one symbol per column name."""
     import sympy  # slow to import, and the pipeline's evolution jobs never need it
 
-    def where(condition: Any, chosen: Any, otherwise: Any) -> Any:
-        return sympy.Piecewise((chosen, condition), (otherwise, True))
-
-    spelled_otherwise = {
-        "abs": sympy.Abs,
-        "arccos": sympy.acos,
-        "arcsin": sympy.asin,
-        "arctan": sympy.atan,
-        "logical_and": sympy.And,
-        "logical_not": sympy.Not,
-        "logical_or": sympy.Or,
-        "maximum": sympy.Max,
-        "minimum": sympy.Min,
-        "power": sympy.Pow,
-        "protected_div": lambda a, b: where(sympy.Eq(b, 0), 1, a / b),
-        "rint": lambda a: sympy.Integer(round(float(a))),
-        "square": lambda a: a**2,
-        "where": where,
-    }
-    namespace = vars(sympy) | spelled_otherwise
+    from evoprep.gp.symbolic import NAMESPACE
 
     def constant(value: float) -> Any:
         return sympy.Float(repr(value))
@@ -113,7 +94,9 @@ def to_sympy(tree: Tree, names: Names = None) -> Any:
 
     def call(primitive: Primitive, *operands: Any) -> Any:
         # Only the table's own text is evaluated; users' names are never parsed.
-        return eval(primitive.text.format(*"abc"), namespace, dict(zip("abc", operands)))  # noqa: B905
+        return eval(
+            primitive.text.format(*"abc"), NAMESPACE, dict(zip("abc", operands, strict=False))
+        )
 
     with sympy.evaluate(False):
         return _fold(tree, constant, variable, call)
