@@ -11,8 +11,7 @@ import numpy as np
 
 from evoprep.project.fisher import fit_discriminants
 from evoprep.project.generators import draw_ellipse, draw_ripley
-from evoprep.project.lanes import LANES, empty_columns
-from evoprep.project.perceptron import count_correct, train_perceptrons
+from evoprep.project.perceptron import LANES, count_correct, empty_columns, train_perceptrons
 
 ROWS, CYCLES, ROUNDS = 1000, 500, 9
 

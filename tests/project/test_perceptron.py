@@ -6,8 +6,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Perceptron
 
 from evoprep.project.fisher import fit_discriminants
-from evoprep.project.lanes import LANES, empty_columns
-from evoprep.project.perceptron import count_correct, train_perceptrons
+from evoprep.project.perceptron import LANES, count_correct, empty_columns, train_perceptrons
 
 
 def plain_predict(weights, rows):

@@ -51,7 +51,7 @@ rule project_problem:
 rule project_evolve:
     input:
         problem=PROJECT_PROBLEM,
-        compiled=ancient(rules.project_compile.output),
+        compiled=rules.project_compile.output,
     output:
         runs=f"{PROJECT_JOB}/runs.csv",
         history=f"{PROJECT_JOB}/history.csv",
@@ -78,7 +78,7 @@ rule project_afterwards:
     input:
         problem=PROJECT_PROBLEM,
         runs=lambda wildcards: project_job_files(wildcards.dataset, project_plan.MAIN, "runs"),
-        compiled=ancient(rules.project_compile.output),
+        compiled=rules.project_compile.output,
     output:
         runs="results/project/jobs/{dataset}/afterwards.csv",
     log:

@@ -29,7 +29,7 @@ rule select_compile:
 # One job holds a whole repeat, so that its runs and yardsticks share their scores.
 rule select_synthetic:
     input:
-        compiled=ancient(rules.select_compile.output),
+        compiled=rules.select_compile.output,
     output:
         **select_repeat_files("synthetic"),
     log:
@@ -55,7 +55,7 @@ rule select_real:
     input:
         table=clean_table("{dataset}"),
         splits="results/select/splits/{dataset}.npy",
-        compiled=ancient(rules.select_compile.output),
+        compiled=rules.select_compile.output,
     output:
         **select_repeat_files("{dataset}"),
     log:
@@ -81,7 +81,7 @@ rule select_real:
 
 rule select_sweep:
     input:
-        compiled=ancient(rules.select_compile.output),
+        compiled=rules.select_compile.output,
     output:
         outcomes="results/select/sweeps/{point}.csv",
     log:

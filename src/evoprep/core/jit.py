@@ -1,5 +1,6 @@
 """The project's Numba settings: IEEE arithmetic, and a disk cache that cannot go stale."""
 
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,7 @@ from evoprep.core.fingerprint import source_fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_CACHE_LINE = 64
 # Division by zero gives infinity or NaN rather than an exception. Fast-math stays off.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -47,3 +49,11 @@ def kernel(function: Function) -> Function:
 def hot(function: Function) -> Function:
     """Like ``kernel``, with no reference counting: it may neither allocate nor return arrays."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: type = np.float64) -> np.ndarray:
+    """Return an uninitialised array that starts on a cache line, so no vector straddles two."""
+    size = math.prod(shape)
+    memory: np.ndarray = np.empty(size + _CACHE_LINE, dtype)
+    start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
+    return memory[start : start + size].reshape(shape)

@@ -10,12 +10,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-# Numba supplies an intrinsic's first parameter, which its type hints do not know.
-intrinsic: Any = extending.intrinsic
+from evoprep.core.jit import intrinsic
 
 
 class _Lanes(types.Type):
@@ -125,15 +124,21 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.void(array, index, lanes), emit
 
 
-@intrinsic
-def where_greater(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    """Return ``np.where(a > b, then, otherwise)``."""
-
+def _where(relation: str) -> Any:
     def build(builder: Any, *vectors: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *vectors[:2]), *vectors[2:])
+        return builder.select(builder.fcmp_ordered(relation, *vectors[:2]), *vectors[2:])
 
-    lanes: Any = _lanes_among(a, b, then, otherwise)
-    return lanes(a, b, then, otherwise), _lane_by_lane(build)
+    @intrinsic
+    def where(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+        lanes: Any = _lanes_among(a, b, then, otherwise)
+        return lanes(a, b, then, otherwise), _lane_by_lane(build)
+
+    return where
+
+
+# where_greater(a, b, then, otherwise) is np.where(a > b, then, otherwise).
+where_greater = _where(">")
+where_equal = _where("==")
 
 
 @intrinsic

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoprep.core.jit import compiled, hot, int64
+from evoprep.core.jit import aligned_empty, compiled, hot, int64
 from evoprep.gp.loops import VECTOR_BYTES, apply_symbol
 from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.programs import ARITY, MAX_LENGTH, Tree, new_trees
@@ -39,17 +39,10 @@ class Tape(NamedTuple):
     stack: np.ndarray
 
 
-def _aligned(rows: int, columns: int) -> np.ndarray:
-    """Return an uninitialised matrix that starts on a cache line."""
-    memory = np.empty(rows * columns + LANES)
-    start = -memory.ctypes.data % VECTOR_BYTES // memory.itemsize
-    return memory[start : start + rows * columns].reshape(rows, columns)
-
-
 def new_tape(longest_tree: int = MAX_LENGTH) -> Tape:
     capacity = max(longest_tree, MAX_LENGTH) + 1
     # Rows a little longer than a block do not all fall on the same cache sets.
-    values = _aligned(capacity, BLOCK_ROWS + LANES)
+    values = aligned_empty((capacity, BLOCK_ROWS + LANES))
     slots, stack = np.zeros(2**_SLOT_BITS, np.int32), np.zeros(capacity + 3, np.int64)
     return Tape(np.ones(1, np.int64), np.zeros(capacity, _STEP), values, slots, stack)
 
@@ -57,7 +50,7 @@ def new_tape(longest_tree: int = MAX_LENGTH) -> Tape:
 def to_columns(X: np.ndarray, padding: float = 1.0) -> np.ndarray:
     """Lay a table out for the interpreter: one row per feature, padded to whole vectors."""
     rows, features = X.shape
-    columns = _aligned(features, -(-rows // LANES) * LANES)
+    columns = aligned_empty((features, -(-rows // LANES) * LANES))
     columns[:, :rows] = X.T
     columns[:, rows:] = padding
     return columns

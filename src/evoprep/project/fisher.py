@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from evoprep.core.jit import compiled, hot
-from evoprep.project.lanes import LANES
+from evoprep.project.perceptron import LANES
 
 # Added to each variance, which is at most 1, so that equal or constant columns can be solved.
 RIDGE = 1e-6

@@ -14,9 +14,8 @@ from evoprep.gp.cache import new_cache, recall, remember, tree_key
 from evoprep.gp.interpreter import Tape, new_tape, to_columns, write_outputs
 from evoprep.gp.programs import trimmed
 from evoprep.project.fisher import fit_discriminants
-from evoprep.project.lanes import LANES, empty_columns
 from evoprep.project.model import ProjectionModel
-from evoprep.project.perceptron import count_correct, train_perceptrons
+from evoprep.project.perceptron import LANES, count_correct, empty_columns, train_perceptrons
 from evoprep.project.settings import Settings
 
 _CACHE_ENTRIES = 2**18
