@@ -1,3 +1,45 @@
-# A small but real version of each study.
+# A small but real version of each study, in under three minutes on two cores.
 
-seed: 0
+# Scenario I in full, without the additions.
+scale:
+  scenarios:
+    - {name: I, population: 50, generations: 100}
+  yardsticks: []
+  fixed_splits: 0
+  scale_first: false
+  modern_repeats: 0
+
+# Six repeats are the fewest with which a paired rank test can be significant.
+select:
+  datasets: [synthetic]
+  repeats: 6
+  inits: [random, fixed]
+  search: {population: 20, generations: 9}
+  test_trees: 30
+  yardsticks: [informative, random_subsets]
+  proxy: {subsets: 40}
+  synthetic: {train_rows: 250, test_rows: 500}
+  sensitivity: []
+
+# Smaller searches, and none of the options past the paper.
+project:
+  repeats: 5
+  budgets:
+    ellipse: {population: 300, generations: 20}
+    ellipse_rt: {population: 300, generations: 20}
+    ripley: {population: 200, generations: 30}
+    pima: {population: 100, generations: 20}
+  pima_populations: [100, 200]
+  baselines: [perceptron, linear_svm, logistic, pca_logistic]
+  variants: {options: []}
+
+# For your own tables: evoprep run TABLE --quick
+advise:
+  repeats: 1
+  max_rows: 2000
+  max_features: 100
+  scaling: { generations: 50 }
+  subset: { population: 20, generations: 8, max_rows: 500 }
+  projection: { population: 200, generations: 25 }
+  formula: { generations: 200 }
+  unsupervised: { generations: 10 }

@@ -39,12 +39,6 @@ wildcard_constraints:
     study=r"[a-z]+",
 
 
-def ancient(files):
-    # SCAFFOLD: goes with its callers. When the job behind an ancient input reruns, Snakemake does
-    # not check the params of the jobs after it, so an edit to the engine would leave stale runs.
-    return files
-
-
 def growing(amount):
     """Make a resource, from a number or a function of wildcards, that doubles on each retry."""
 

@@ -24,9 +24,6 @@ def load_config(
     for path in files:
         _refuse_repeated_keys(path)
     defaults = _read(root / "config/config.yaml")
-    # SCAFFOLD: goes once the parts' defaults are in config.yaml.
-    for part in sorted(root.glob("config/parts/*.yaml")):
-        defaults |= _read(part) if "." not in part.stem else {}
     return checked(merged(defaults, changes), _read_schema(root / "workflow/schemas", datasets))
 
 

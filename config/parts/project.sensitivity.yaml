@@ -1,2 +1,0 @@
-project:
-  variants: {repeats: 20}
