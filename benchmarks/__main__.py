@@ -2,6 +2,7 @@
 
 import argparse
 from importlib import import_module
+from os.path import abspath
 
 from threadpoolctl import threadpool_limits
 
@@ -12,6 +13,7 @@ BENCHMARKS = {
     "objectives": [],
     "perceptron": [],
     "classifiers": ["data_dir"],
+    "dry_run": ["data_dir"],
     "pipeline": ["data_dir", "configfile"],
 }
 
@@ -19,8 +21,8 @@ BENCHMARKS = {
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default: all")
-    parser.add_argument("--data-dir", help="a folder with the published data files")
-    parser.add_argument("--configfile", help="a config for the pipeline benchmark")
+    parser.add_argument("--data-dir", type=abspath, help="a folder with the published data files")
+    parser.add_argument("--configfile", type=abspath, help="a config for the pipeline benchmark")
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")

@@ -1,6 +1,8 @@
 """Data, clocks and tables for the benchmarks."""
 
 import io
+import resource
+import sys
 import time
 
 import yaml
@@ -12,6 +14,7 @@ from evoprep.data.records import MISSING
 from evoprep.data.sources import Supplier
 
 CONFIG = yaml.safe_load((PIPELINE / "config/config.yaml").read_text(encoding="utf-8"))
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", PIPELINE / "Snakefile"]
 
 
 def load_tables(names, data_dir):
@@ -31,6 +34,11 @@ def timed(function, *arguments):
     start = time.process_time()
     result = function(*arguments)
     return time.process_time() - start, result
+
+
+def children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def show(frame, digits=".3g"):

@@ -1,7 +1,4 @@
-"""The three subset objectives, against the same computation in scikit-learn.
-
-Run with ``python benchmarks/objectives.py``.
-"""
+"""The three subset objectives, against the same computation in scikit-learn."""
 
 import statistics
 import time
@@ -105,7 +102,3 @@ def main():
                 )
     seconds, megabytes = long_silhouette()
     print(f"\nOne silhouette of {LONG_TABLE[0]:,} rows: {seconds:.1f} s and {megabytes:.0f} MB.")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,4 @@
-"""The perceptron fitness in vector lanes, against a plain and a tuned scalar Numba loop.
-
-Run with ``python benchmarks/perceptron.py``.
-"""
+"""The perceptron fitness in vector lanes, against a plain and a tuned scalar Numba loop."""
 
 import statistics
 import time
@@ -119,7 +116,3 @@ def main():
                 f"| {name} | {n_dimensions} | {lanes:.2f} | {plain / lanes:.1f} "
                 f"| {tuned / lanes:.1f} | {lanes / fisher:.0f} |"
             )
-
-
-if __name__ == "__main__":
-    main()

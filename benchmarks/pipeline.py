@@ -2,17 +2,14 @@
 
 import json
 import os
-import resource
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.common import show
-from evoprep.core.installation import PIPELINE
+from benchmarks.common import SNAKEMAKE, children_seconds, show
 
 # By the last word of a rule's name. The other rules fit baselines, or make tables and claims.
 STAGES = {
@@ -28,19 +25,13 @@ def stage_of(rule):
     return next((stage for stage, words in STAGES.items() if word in words), "statistics")
 
 
-def children_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def run(folder, cores, options):
     """Return the run's minutes by stage, and each rule's costs."""
     folder.mkdir()
-    command = [sys.executable, "-m", "snakemake", "--snakefile", PIPELINE / "Snakefile"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "compiled")}
     start, cpu_start = time.monotonic(), children_seconds()
     with (folder / "snakemake.log").open("w") as log:
-        arguments = [*command, "--cores", str(cores), *options]
+        arguments = [*SNAKEMAKE, "--cores", str(cores), *options]
         subprocess.run(arguments, cwd=folder, env=environment, stderr=log, check=True)
     wall, cpu = time.monotonic() - start, children_seconds() - cpu_start
     rules = json.loads((folder / "results/provenance.json").read_text())["rules"]
@@ -52,8 +43,8 @@ def run(folder, cores, options):
 
 
 def main(data_dir, configfile):
-    options = ["--configfile", str(Path(configfile).resolve())] if configfile else []
-    options += ["--config", f"data_dir={Path(data_dir).resolve()}"] if data_dir else []
+    options = ["--configfile", configfile] if configfile else []
+    options += ["--config", f"data_dir={data_dir}"] if data_dir else []
     root, minutes = Path(tempfile.mkdtemp(prefix="evoprep-")), {}
     print(f"Running in {root}\n", flush=True)
     for cores in (2, 1):

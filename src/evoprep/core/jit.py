@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,7 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CACHE_LINE = 64
 # Division by zero gives infinity or NaN rather than an exception. Fast-math stays off.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_njit: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
 # Numba compiles a function again for each integer type and each literal that it is called with.
 int64 = cast(Callable[[Any], int], np.int64)
@@ -36,19 +37,19 @@ def compiled(function: Function) -> Function:
     previous = config.CACHE_DIR
     config.CACHE_DIR = str(root / source_fingerprint(function.__module__))
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(Function, _njit(cache=True, nogil=True)(function))
     finally:
         config.CACHE_DIR = previous
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that only compiled code calls; it has no wrapper for Python."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True)(function))
 
 
 def hot(function: Function) -> Function:
     """Like ``kernel``, with no reference counting: it may neither allocate nor return arrays."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, _nrt=False)(function))
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: type = np.float64) -> np.ndarray:
