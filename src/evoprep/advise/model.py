@@ -18,7 +18,7 @@ KIND = "evoprep model"
 FORMAT = 1
 # Imported on demand: a logistic regression should not wait for Numba.
 _CLASSIFIERS = {
-    "formula": ("evoprep.scale.modern", "ModernModel"),
+    "formula": ("evoprep.scale.modern.model", "ModernModel"),
     "logistic": ("evoprep.advise.linear", "LinearModel"),
     "projection": ("evoprep.project.model", "ProjectionModel"),
 }
