@@ -81,7 +81,7 @@ def test_on_noise_it_is_no_more_confident_than_logistic_regression():
 
 def test_units_change_no_prediction():
     X, y = crossed_signs(300)
-    moved = X * [1e-4, 3, 1e6, 1, 7] + [0, 1e4, -5e6, 2, 0]
+    moved = X * [1e-200, 1e200, 1e6, 1, 7] + [0, 3e200, -5e6, 1e4, 0]
     first, second = (fit_modern(each, y, SMALL, 0).model.scores(each) for each in (X, moved))
     np.testing.assert_allclose(first, second, atol=0.021)
 

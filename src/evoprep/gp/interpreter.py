@@ -160,9 +160,10 @@ def evaluate(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
     padded = new_trees(len(trees), max(map(len, trees)))
     for row, tree in zip(padded, trees, strict=True):
         row[: len(tree)] = tree
-    features = padded["feature"]
-    if features.min() < 0 or features.max() >= X.shape[1]:
+    used = np.unique(padded["feature"])
+    if used[0] < 0 or used[-1] >= X.shape[1]:
         raise ValueError(f"the formula uses a column that is not among the {X.shape[1]} given")
+    padded["feature"] = np.searchsorted(used, padded["feature"])
     outputs = np.empty((len(trees), len(X)))
-    write_outputs(new_tape(padded.shape[1]), padded, to_columns(X), outputs)
+    write_outputs(new_tape(padded.shape[1]), padded, to_columns(X[:, used]), outputs)
     return outputs.T

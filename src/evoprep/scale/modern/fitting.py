@@ -100,7 +100,10 @@ def fit_modern(
     weights = weights / weights.mean()
     inputs, means, scales = X, np.zeros(X.shape[1]), np.ones(X.shape[1])
     if settings.standardize:
-        columns, means, scales = standardized(np.ascontiguousarray(X.T))
+        # Exact powers of two come out first, or the squares of extreme units would overflow.
+        units = np.ldexp(0.5, np.frexp(np.abs(X).max(axis=0))[1])
+        columns, means, scales = standardized(np.ascontiguousarray((X / units).T))
+        means, scales = means * units, scales * units
         # On a grid, the last bits that a change of units leaves do not steer the search.
         inputs = (np.rint(columns * _GRID) / _GRID).T
     grammar = new_grammar(
