@@ -18,7 +18,7 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = str(ENVIRONMENT / "bin" / "python")
 COMMANDS = {
     "quick": ["snakemake", "--configfile", "config/quick.yaml", "--cores", "all"],
-    "test": ["pytest", "--numprocesses", "auto", "--maxprocesses", "4"],
+    "test": ["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"],
     "install": [],
 }
 

@@ -5,6 +5,7 @@ Each takes a table, a budget and a seed, and returns the lowest mean squared err
 
 import operator
 import random
+import warnings
 
 import numpy as np
 import pyoperon
@@ -26,6 +27,8 @@ FUNCTIONS = {
     "log": np.log,
 }
 PAPER = PaperSettings()
+
+warnings.filterwarnings("ignore", "Objectives requiring linear scaling")  # not in _PlainOperon
 
 creator.create("Loss", base.Fitness, weights=(-1.0,))
 creator.create("Program", gp.PrimitiveTree, fitness=creator.Loss)

@@ -46,10 +46,10 @@ def _missing_data(datasets: pd.DataFrame) -> list[str]:
     missing = datasets[datasets["source"] == "missing"]
     if missing.empty:
         return []
-    remedies = " ".join(f"{row.dataset}: {row.how_to_supply}" for row in missing.itertuples())
+    remedies = "\n".join(f"{row.dataset}: {row.how_to_supply}" for row in missing.itertuples())
     return [
         f"Left out, because no source supplied them: {', '.join(missing['dataset'])}. "
-        f"The next run picks up what you supply. {remedies}"
+        f"The next run picks up what you supply.\n{remedies}"
     ]
 
 
