@@ -30,7 +30,7 @@ class Operon(pyoperon.sklearn.SymbolicRegressor):
         return (super().predict(X) > 0.5).astype(int)
 
 
-# How each is made from a seed, and its size in nodes. The GP peers get more CPU time than ours takes.
+# How each is made from a seed, and its size in nodes. The GP peers get more time than ours.
 PEERS = {
     LOGISTIC: (lambda seed: LogisticRegression(max_iter=1000), lambda m: 2 * m.coef_.size + 1),
     "decision tree": (

@@ -15,7 +15,13 @@ SCALINGS = {
     "mammographic": "original",
 }
 # The slow engines get fewer seeds, and are compared with ours on those.
-SEEDS = {searches.evoprep: 12, searches.operon: 12, searches.deap: 3, searches.gplearn: 1}
+SEEDS = {
+    searches.evoprep: 12,
+    searches.best_of_six: 12,
+    searches.operon: 12,
+    searches.deap: 3,
+    searches.gplearn: 1,
+}
 
 
 def measure(tables):

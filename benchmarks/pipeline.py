@@ -36,7 +36,7 @@ def import_seconds(rule):
     script = re.search(rf"(?:rule|checkpoint) {rule}:.*?(scripts/\w+\.py)", RULES, re.DOTALL)[1]
     imports = (PIPELINE / script).read_text().partition("with job(")[0]
     start = children_seconds()
-    subprocess.run([sys.executable, "-c", f"import snakemake.script\n{imports}"], check=True)
+    subprocess.run([sys.executable, "-c", f"import snakemake.iocontainers\n{imports}"], check=True)
     return children_seconds() - start
 
 

@@ -39,6 +39,11 @@ def evoprep(X, y, population, generations, seed):
     return fit_paper(X, y, settings, seed).train_loss
 
 
+def best_of_six(X, y, population, generations, seed):
+    """Six runs of ours, which together take less time than Operon's median run."""
+    return min(evoprep(X, y, population, generations, 6 * seed + run) for run in range(6))
+
+
 class _PlainOperon(pyoperon.sklearn.SymbolicRegressor):
     @staticmethod
     def _init_evaluator(objective, problem, dtable, uncertainty):
