@@ -30,3 +30,8 @@ def test_scales_and_shifts_vanish_into_a_hinge():
     hinge = combine("max", constant(0.5), variable(0))
     term = unstandardized(hinge, np.array([10.0]), np.array([2.0]))
     assert to_text(weighted_sum(1.0, [-4.0], [term])) == "21.0 + minimum(-2.0 * x0, -22.0)"
+
+
+def test_a_sum_inside_a_sum_is_flattened():
+    term = unstandardized(combine("sub", variable(0), variable(1)), np.zeros(2), np.ones(2))
+    assert to_text(weighted_sum(1.0, [2.0], [term])) == "1.0 + 2.0 * x0 - 2.0 * x1"

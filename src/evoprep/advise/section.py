@@ -101,6 +101,7 @@ def _reductions(results: Results) -> list[str]:
 def _supervised(results: Results) -> list[Block]:
     scores, dimensions = results.scores, results.final["projection"]["formulas"]
     projection = "\n".join(f"z{at} = {text}" for at, text in enumerate(dimensions, 1))
+    divides = "protected_div(" in projection
     return [
         Heading("How each approach compares"),
         figures.scores_figure(scores),
@@ -119,7 +120,7 @@ def _supervised(results: Results) -> list[Block]:
         figures.projection_figure(results),
         Formula(rounded(projection)),
         Formula(projection, "With every digit"),
-        Paragraph("protected_div(a, b) is a / b, or 1 where b is 0."),
+        *[Paragraph("protected_div(a, b) is a / b, or 1 where b is 0.")] * divides,
     ]
 
 

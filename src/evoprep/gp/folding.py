@@ -53,6 +53,11 @@ def scaled(tree: Tree, factor: float) -> Tree:
 def _plus(total: Tree | None, tree: Tree, factor: float) -> Tree:
     if total is None:
         return scaled(tree, factor)
+    if _name(tree) in ("add", "sub"):  # one flat sum needs no brackets
+        first, second = arguments(tree)
+        return _plus(
+            _plus(total, first, factor), second, factor if _name(tree) == "add" else -factor
+        )
     added = combine("add", total, scaled(tree, factor))
     return min(added, combine("sub", total, scaled(tree, -factor)), key=len)
 
