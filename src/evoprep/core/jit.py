@@ -42,13 +42,11 @@ def compiled(function: Function) -> Function:
         config.CACHE_DIR = previous
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function that only compiled code calls; it has no wrapper for Python."""
-    return cast(Function, _njit(no_cpython_wrapper=True)(function))
-
-
 def hot(function: Function) -> Function:
-    """Like ``kernel``, with no reference counting: it may neither allocate nor return arrays."""
+    """Compile a function that only compiled code calls.
+
+    It counts no references, so it may neither allocate nor return arrays.
+    """
     return cast(Function, _njit(no_cpython_wrapper=True, _nrt=False)(function))
 
 
