@@ -10,6 +10,7 @@ include: "workflow/rules/project.smk"
 include: "workflow/rules/advise.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/start.smk"
 include: "workflow/rules/provenance.smk"
 
 

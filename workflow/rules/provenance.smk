@@ -1,16 +1,9 @@
-# What happens before and after the jobs. These are handlers and not rules, so that they cover
-# every target, and so that a time stamp never makes a second run do anything.
+# What happens after the jobs. These are handlers and not rules, so that they cover every target,
+# and so that a time stamp never makes a second run do anything.
 
 from evoprep.core.files import write_json
-from evoprep.core.folder import claim_folder
 from evoprep.core.provenance import provenance
 from evoprep.datasets.records import describe_sources, warn_of_missing
-
-
-onstart:
-    with plain_errors():
-        claim_folder()
-        supplier()
 
 
 onsuccess:

@@ -1,0 +1,9 @@
+# What happens before the first job of a real run.
+
+from evoprep.core.folder import claim_folder
+
+
+onstart:
+    with plain_errors():
+        claim_folder()
+        supplier()
