@@ -1,6 +1,6 @@
 """The generational loop that minimises a clipped mean squared error."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -129,6 +129,7 @@ def minimise_squared_error(
     generations: int,
     seed: int,
     checkpoints: Sequence[int] = (),
+    report: Callable[[int, float], None] = lambda generation, loss: None,
 ) -> tuple[list[Tree], np.ndarray]:
     """Return the best tree so far at each checkpoint and at the end, and each generation's loss.
 
@@ -155,6 +156,9 @@ def minimise_squared_error(
     leaders = []
     for done, last in pairwise([-1, *checkpoints, generations]):
         for first in range(done + 1, last + 1, stride):
-            interruptibly(steps, _evolve, *state, history[: min(first + stride, last + 1)], first)
+            end = min(first + stride, last + 1)
+            interruptibly(steps, _evolve, *state, history[:end], first)
+            for generation, loss in enumerate(history[first:end].tolist(), first):
+                report(generation, loss)
         leaders.append(trimmed(best))
     return leaders, history

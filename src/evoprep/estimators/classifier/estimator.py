@@ -27,6 +27,7 @@ from evoprep.estimators.parameters import (
     one_of,
     whole,
 )
+from evoprep.estimators.progress import VERBOSE, Progress
 from evoprep.estimators.weights import class_weights, resampled
 from evoprep.gp.formulas import Names, to_latex, to_sympy, to_text
 from evoprep.gp.numerics import exp
@@ -42,6 +43,7 @@ _RULES = {
     "class_weight": CLASS_WEIGHT,
     "standardize": BOOLEAN,
     "breeding": BREEDING | NONE,
+    "verbose": VERBOSE,
 }
 
 
@@ -90,6 +92,9 @@ class GPClassifier(FormulaClassifier):
     breeding : dict, default=None
         For "paper", any of ``max_depth`` (13), ``tournament_size`` (5), ``mutation_rate`` (0.15),
         ``elites`` (1) and ``internal_point_rate`` (0.9).
+    verbose : int, default=0
+        1 prints the search's progress about once a second, and 2 after every round ("modern")
+        or generation ("paper").
 
     Attributes
     ----------
@@ -140,6 +145,7 @@ class GPClassifier(FormulaClassifier):
         standardize: bool = True,
         n_jobs: int | None = None,
         breeding: dict[str, Any] | None = None,
+        verbose: int = 0,
     ) -> None:
         self.population_size = population_size
         self.generations = generations
@@ -151,6 +157,7 @@ class GPClassifier(FormulaClassifier):
         self.standardize = standardize
         self.n_jobs = n_jobs
         self.breeding = breeding
+        self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Evolve a formula for a table and its labels.
@@ -159,8 +166,10 @@ class GPClassifier(FormulaClassifier):
         the proportions count, and "paper" follows them by repeating rows.
         """
         check_parameters(self, _RULES)
+        progress = Progress(type(self).__name__, self.verbose)
         table, labels, row_weights = self._training(X, y, sample_weight)
         codes = self._coded(labels)
+        progress.say(f"{len(table)} rows, {table.shape[1]} columns, {len(self.classes_)} classes")
         keys = ("population_size", "generations", "functions", "max_length")
         given = {name: getattr(self, name) for name in keys if getattr(self, name) is not None}
         seed = search_seed(self.random_state)
@@ -172,12 +181,19 @@ class GPClassifier(FormulaClassifier):
             with ThreadPoolExecutor(threads := effective_n_jobs(self.n_jobs)) as pool:
                 for_each: Any = pool.map if threads > 1 else map
                 groups = _indicator_groups(self.encoder_.features_)
-                modern = fit_modern(table, codes, settings, seed, weights, for_each, groups)
+                modern = fit_modern(
+                    table, codes, settings, seed, weights, for_each, groups, progress
+                )
             self._front, self.history_ = list(map(tuple, modern.front)), modern.history
         else:
             table, codes = resampled(table, codes, row_weights)
             paper = fit_paper(
-                table, codes, PaperSettings(**given | (self.breeding or {})), seed, weights
+                table,
+                codes,
+                PaperSettings(**given | (self.breeding or {})),
+                seed,
+                weights,
+                progress=progress,
             )
             self._front, self.history_ = [(paper.model, paper.train_loss)], paper.history
         names = self._names
@@ -185,7 +201,9 @@ class GPClassifier(FormulaClassifier):
             [(m.length, loss, m.formula(names), len(m.terms)) for m, loss, *_ in self._front],
             columns=["length", "train_loss", "formula", "terms"],
         )
-        return self._using(*self._front[-1])
+        self._using(*self._front[-1])
+        progress.say(f"done: {self.length_} nodes, training loss {self.train_loss_:.4g}")
+        return self
 
     def _using(self, model: Any, train_loss: float, importances: np.ndarray | None = None) -> Self:
         self.model_, self.train_loss_, self.length_ = model, train_loss, model.length

@@ -8,6 +8,7 @@ import numpy as np
 from evoprep.core.errors import InputError
 from evoprep.estimators.classifier.thresholds import fit_thresholds
 from evoprep.estimators.parameters import PROBABILITY, dict_of, whole
+from evoprep.estimators.progress import SILENT, Progress
 from evoprep.gp.breeding import Breeding
 from evoprep.gp.grammar import new_grammar
 from evoprep.gp.primitives import VARIABLE
@@ -60,6 +61,7 @@ def fit_paper(
     seed: int,
     class_weights: np.ndarray | None = None,
     checkpoints: Sequence[int] = (),
+    progress: Progress = SILENT,
 ) -> PaperFit:
     """Evolve a classifier for a matrix of floats and class codes counted from zero.
 
@@ -91,8 +93,12 @@ def fit_paper(
     mean, margin = float(y.mean()), float(_CLIPPING_RANGES * np.ptp(y))
     clipping = Clipping(mean - margin, mean + margin, mean)
     budget = settings.population_size, settings.generations
+
+    def report(generation: int, loss: float) -> None:
+        progress.step("generation", generation, settings.generations, best_loss=loss)
+
     trees, history = minimise_squared_error(
-        X[:, features], y, clipping, grammar, breeding, *budget, seed, checkpoints
+        X[:, features], y, clipping, grammar, breeding, *budget, seed, checkpoints, report
     )
 
     def classifier(tree: Tree) -> FormulaModel:

@@ -14,6 +14,7 @@ from evoprep.estimators.classifier.modern.search import Search
 from evoprep.estimators.classifier.modern.shortening import shortened
 from evoprep.estimators.classifier.modern.softmax import Softmax, Task, labelled, standardize
 from evoprep.estimators.classifier.modern.writing import Writer, formula_model
+from evoprep.estimators.progress import SILENT, Progress
 from evoprep.gp.grammar import symbols_of
 from evoprep.gp.interpreter import evaluate
 from evoprep.gp.programs import constant
@@ -63,6 +64,7 @@ def fit_modern(
     weights: np.ndarray | None = None,
     for_each: Callable[..., Iterable[Any]] = map,
     categories: Sequence[Sequence[int]] = (),
+    progress: Progress = SILENT,
 ) -> ModernFit:
     """Fit a classifier to a matrix of floats and class codes counted from zero.
 
@@ -88,7 +90,7 @@ def fit_modern(
         rng,
     )
     sets = CategorySets(lesson.columns, categories)
-    search = Search(lesson, sets, evolution, writer.shapes, rng, for_each)
+    search = Search(lesson, sets, evolution, writer.shapes, rng, for_each, progress)
     found = search.run()
     models = list(shortened(found, features, writer, settings.max_length))
     # A refit would give every class every term, which max_length may not allow.

@@ -27,6 +27,7 @@ from evoprep.estimators.classifier.modern.terms import (
     values_of,
     without_overlaps,
 )
+from evoprep.estimators.progress import SILENT, Progress
 from evoprep.gp.primitives import VARIABLE
 
 MOST_TERMS = 60
@@ -60,9 +61,11 @@ class Search:
         shapes: Shapes,
         rng: np.random.Generator,
         for_each: Callable[..., Iterable[Any]] = map,
+        progress: Progress = SILENT,
     ) -> None:
         self.lesson, self.sets, self.evolution, self.shapes = lesson, sets, evolution, shapes
         self.columns, self.rng, self.for_each = list(lesson.columns.values()), rng, for_each
+        self.progress = progress
         self.history: list[float] = []  # the lowest total so far, per row
 
     def run(self) -> TermList:
@@ -140,6 +143,8 @@ class Search:
     def _record(self, found: TermList) -> None:
         total = self._total(found) / self.lesson.task.weights.sum()
         self.history.append(min([total, *self.history[-1:]]))
+        done, terms = len(self.history) - 1, len(found.terms)
+        self.progress.step("round", done, terms=terms, loss_and_cost=self.history[-1])
 
     def _round(
         self,
