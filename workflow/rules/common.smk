@@ -9,12 +9,15 @@ from pathlib import Path
 from evoprep.config.loading import load_config
 from evoprep.core.fingerprint import code_fingerprint
 from evoprep.core.folder import check_format
+from evoprep.core.installation import PIPELINE
 from evoprep.core.jobs import plain_errors
 from evoprep.datasets.catalogue import read_catalogue, requested_datasets
 from evoprep.datasets.records import MISSING, is_supplied
 from evoprep.datasets.sources import Supplier, downloadable
 
-ROOT = Path(workflow.basedir)
+# A module that is imported by its URL has no folder, and takes the installed package's files.
+HERE = Path(str(workflow.current_basedir))
+ROOT = HERE.parents[1] if HERE.is_dir() else PIPELINE
 RESOURCES = ROOT / "resources"
 ENVIRONMENT = str(ROOT / "envs/evoprep.yaml")
 CATALOGUE = read_catalogue()
@@ -22,10 +25,13 @@ DOWNLOADS = downloadable()
 SOURCE_RECORD = "results/data/sources/{dataset}.json"
 
 with plain_errors():
-    config.update(load_config(config, config_files()))
+    # A module's prefix is put before every relative input, but the user's files are not under it.
+    if located("results") != "results" and not config.get("base_dir"):
+        config = {**config, "base_dir": os.getcwd()}
+    config = load_config(config, config_files())
     DATASETS = requested_datasets(config, CATALOGUE)
     if is_main_process():
-        check_format()
+        check_format(located("results"))
         Supplier.from_config(config)  # to refuse a wrong data_dir before any job
 
 # Snakemake does not quote the interpreter's path in the commands that start jobs.
@@ -71,7 +77,7 @@ def look_again(dataset):
 
     Snakemake skips a checkpoint when the files after it exist, and would miss both.
     """
-    record = SOURCE_RECORD.format(dataset=dataset)
+    record = located(SOURCE_RECORD.format(dataset=dataset))
     if is_main_process():
         with plain_errors():
             if not os.path.exists(record) or (

@@ -16,12 +16,12 @@ COMPARE_RESULTS = {
     name: f"{COMPARED}/{name}.csv" for name in ("scores", "failures", "times", "tuned", "datasets")
 }
 # A cluster's job reads its batch from here, since by then other jobs have changed what is missing.
-COMPARE_BATCH = ".snakemake/batches/{comparison}/{batch}.json"
+COMPARE_BATCH = located(".snakemake/batches/{comparison}/{batch}.json")
 # A stored batch matches no output, so it is a source file, and stays whatever else changes.
 COMPARE_NEW_BATCH = "[0-9a-f]+" + "".join(
     f"(?<!/{name}/fits/{batch})"
     for name in (COMPARISONS if is_main_process() else [])
-    for batch in compare_store.stored_batches(COMPARE_STORE.format(comparison=name))
+    for batch in compare_store.stored_batches(located(COMPARE_STORE).format(comparison=name))
 )
 
 
@@ -63,7 +63,7 @@ def compare_file(source):
 
 @once
 def compare_plan(name):
-    sources, store = compare_supplied(name), COMPARE_STORE.format(comparison=name)
+    sources, store = compare_supplied(name), located(COMPARE_STORE).format(comparison=name)
     with plain_errors(), inside(f"the comparison {name!r}"):
         plan = plan_fits(
             COMPARISONS[name], [*sources.values()], config["seed"], COMPARE_BASE, store

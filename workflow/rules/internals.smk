@@ -1,6 +1,19 @@
 # All that the workflow needs from Snakemake beyond its documented interface. pyproject.toml bounds
 # Snakemake's version for the sake of this file; tests/workflow shows whether a newer one works.
 
+# Snakemake forgets this once it has read the module.
+PATH_MODIFIER = workflow.modifier.path_modifier
+
+
+def located(path):
+    """Return where a rule's file really lies, which differs in a module with a prefix."""
+    return PATH_MODIFIER.replace_prefix(path)
+
+
+def start_from(rule):
+    """Set the default target, which an included file cannot do."""
+    workflow.default_target = rule
+
 
 def config_files():
     return workflow.overwrite_configfiles

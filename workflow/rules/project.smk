@@ -155,6 +155,7 @@ rule project_section:
         tables=directory("results/project/tables"),
     log:
         "logs/project_section.log",
+    localrule: True
     conda:
         ENVIRONMENT
     resources:

@@ -8,8 +8,8 @@ from evoprep.datasets.records import describe_sources, warn_of_missing
 
 onsuccess:
     with plain_errors():
-        data = describe_sources(Path(SOURCE_RECORD).parent, DATASETS)
-        write_json(provenance(config, data, planned_jobs()), "results/provenance.json")
+        data = describe_sources(Path(located(SOURCE_RECORD)).parent, DATASETS)
+        write_json(provenance(config, data, planned_jobs()), located("results/provenance.json"))
     warn_of_missing(data, DATASETS)
 
 

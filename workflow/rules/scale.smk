@@ -191,6 +191,7 @@ rule scale_tables:
         robustness="results/scale/robustness.csv",
     log:
         "logs/scale_tables.log",
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
@@ -221,6 +222,7 @@ rule scale_section:
         tables=directory("results/scale/tables"),
     log:
         "logs/scale_section.log",
+    localrule: True
     conda:
         ENVIRONMENT
     resources:

@@ -134,6 +134,7 @@ rule select_section:
         tables=directory("results/select/tables"),
     log:
         "logs/select_section.log",
+    localrule: True
     conda:
         ENVIRONMENT
     resources:

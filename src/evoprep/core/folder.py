@@ -6,19 +6,17 @@ import os
 from pathlib import Path
 
 from evoprep.core.errors import InputError
-from evoprep.core.files import PARTIAL_PREFIX, RESULTS_FORMAT, read_json, write_json
+from evoprep.core.files import PARTIAL_PREFIX, RESULTS_FORMAT, PathLike, read_json, write_json
 
-_RESULTS = Path("results")
-_FORMAT_FILE = _RESULTS / "format.json"
 _LOCK_FILE = Path(".snakemake/evoprep.lock")
 
 
-def check_format() -> None:
+def check_format(results: PathLike) -> None:
     """Refuse results that another release stored in another format, and leave them as they are."""
-    if not _FORMAT_FILE.exists():
+    if not Path(results, "format.json").exists():
         return
     try:
-        stored = read_json(_FORMAT_FILE)["format"]
+        stored = read_json(Path(results, "format.json"))["format"]
     except (ValueError, KeyError, TypeError):
         stored = "unknown"
     if stored != RESULTS_FORMAT:
@@ -28,7 +26,7 @@ def check_format() -> None:
         )
 
 
-def claim_folder() -> None:
+def claim_folder(results: PathLike) -> None:
     """Take the working folder for the life of this process, and tidy up after a killed run.
 
     The operating system holds the lock and drops it when the process dies, so it is never stale.
@@ -47,7 +45,7 @@ def claim_folder() -> None:
             f"The file system of {Path.cwd()} cannot lock files ({error.strerror}). "
             "Use a folder on another one (-d FOLDER)."
         ) from None
-    for leftover in _RESULTS.rglob(f"{PARTIAL_PREFIX}*"):
+    for leftover in Path(results).rglob(f"{PARTIAL_PREFIX}*"):
         leftover.unlink()
-    if not _FORMAT_FILE.exists():
-        write_json({"format": RESULTS_FORMAT}, _FORMAT_FILE)
+    if not Path(results, "format.json").exists():
+        write_json({"format": RESULTS_FORMAT}, Path(results, "format.json"))
