@@ -1,12 +1,19 @@
 """Stand-ins for upstream and for a package index, on this machine."""
 
 import hashlib
+import os
 import socket
+import ssl
+import struct
+import subprocess
 import threading
+import time
 import zipfile
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
+
+SLOW = 0.75  # seconds
 
 
 def sha256(content):
@@ -17,22 +24,35 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         server.requests.append(self.path)
+        server.times.append(time.monotonic())
+        fault = server.first_faults.pop(0) if server.first_faults else server.fault
         content = server.files.get(unquote(self.path[1:]))
-        if server.fault == "stall":
+        if fault == "stall":
             server.closing.wait()
-        elif content is None or server.fault == "404":
-            self.send_error(404)
+        elif fault == "reset":
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            os.close(self.connection.detach())
+        elif content is None or str(fault)[0].isdigit():
+            status, _, pause = (fault or "404").partition(" wait ")
+            self.send_head(int(status), {"Retry-After": pause} if pause else {})
         else:
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
             with suppress(ConnectionError):
-                self.send_body(content)
+                server.closing.wait(SLOW if fault == "slow" else 0)
+                kind = "text/html" if self.path.endswith("/") else "application/octet-stream"
+                self.send_head(200, {"Content-Length": len(content), "Content-Type": kind})
+                self.send_body(content, fault)
 
-    def send_body(self, content):
-        match self.server.fault:
-            case "cut off":
+    def send_head(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+
+    def send_body(self, content, fault):
+        match fault:
+            case "cut off" | "stall halfway":
                 self.wfile.write(content[: len(content) // 2])
+                self.server.closing.wait(0 if fault == "cut off" else None)
             case "wrong checksum":
                 self.wfile.write(content.replace(b"1", b"2", 1))
             case "trickle":
@@ -47,18 +67,33 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serve(files, fault=None):
-    """Serve ``files`` by name. The server's ``fault`` can be changed while it runs."""
+def serve(files, fault=None, first_faults=(), certificate=None):
+    """Serve ``files`` by name. The first requests meet ``first_faults``, and the rest ``fault``.
+
+    The server's ``fault`` can be changed while it runs.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.fault, server.requests = files, fault, []
-        server.closing = threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.files, server.fault, server.first_faults = files, fault, list(first_faults)
+        server.requests, server.times, server.closing = [], [], threading.Event()
+        server.url = f"http{'s' * bool(certificate)}://127.0.0.1:{server.server_port}"
+        if certificate:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(certificate)
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server
         finally:
             server.closing.set()
             server.shutdown()
+
+
+def self_signed_certificate(path):
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
+    names = "-subj /CN=toy -addext subjectAltName=IP:127.0.0.1"
+    files = ["-keyout", path, "-out", path]
+    subprocess.run([*command.split(), *names.split(), *files], check=True, capture_output=True)
+    return path
 
 
 @contextmanager

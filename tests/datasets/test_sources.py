@@ -1,5 +1,12 @@
+import errno
+import fcntl
 import os
+import re
+import shutil
+import socket
+import threading
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -7,7 +14,14 @@ from evoprep.core.errors import InputError
 from evoprep.datasets.catalogue import Entry, Layout, Upstream, WheelCopy
 from evoprep.datasets.clean import clean_text, text_fingerprint
 from evoprep.datasets.sources import Supplier
-from tests.datasets.servers import build_wheel, refusing_url, serve, sha256
+from tests.datasets.servers import (
+    SLOW,
+    build_wheel,
+    refusing_url,
+    self_signed_certificate,
+    serve,
+    sha256,
+)
 
 FILE = "toy table (1).data"
 PUBLISHED = b"id,a,b,kind\r\n1,1.50,2,no\r\n2,?,4,no\r\n3,-0,6,yes\r\n" + b"\r\n" * 200
@@ -68,7 +82,11 @@ def test_the_catalogues_url_is_used_without_a_mirror(entry):
     ("fault", "cause"),
     [
         ("404", "answered 404"),
+        ("502", "answered 502 Bad Gateway"),
+        ("429 wait 3600", "answered 429, and asks to wait 3600 seconds"),
+        ("reset", "broke off (Connection reset by peer)"),
         ("stall", "did not answer in time"),
+        ("stall halfway", "did not answer in time"),
         ("trickle", "did not answer in time"),
         ("cut off", "broke off"),
         ("wrong checksum", "is not the published file"),
@@ -76,26 +94,101 @@ def test_the_catalogues_url_is_used_without_a_mirror(entry):
 )
 def test_a_bad_download_is_named_and_never_used(entry, caplog, fault, cause):
     with serve({FILE: PUBLISHED}, fault) as server:
-        record = supplier("upstream", mirror=server.url, data_timeout=0.5).supply(entry)
+        timeout = 0.15 if "in time" in cause else 5
+        record = supplier("upstream", mirror=server.url, data_timeout=timeout).supply(entry)
     assert (record.source, record.text) == ("missing", "")
     assert cause in caplog.text
     assert f"Put the file '{FILE}' in the folder that data_dir names" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "fault", ["slow", "reset", "502", "503 wait 0", "cut off", "stall halfway"]
+)
+def test_a_passing_fault_loses_no_data(entry, fault):
+    with serve({FILE: PUBLISHED}, first_faults=[fault]) as server:
+        sources = supplier("upstream", mirror=server.url, data_timeout=SLOW / 1.5)
+        assert sources.supply(entry).text == PUBLISHED.decode()
+    assert len(server.requests) == (1 if fault == "slow" else 2)
+
+
+def test_retries_back_off_and_wait_as_long_as_the_server_asks(entry):
+    with serve({FILE: PUBLISHED}, first_faults=["429 wait 1", "502"]) as server:
+        assert supplier("upstream", mirror=server.url).supply(entry).source == "upstream"
+    first, second, third = server.times
+    assert second - first >= 1
+    assert third - second >= 0.5
+
+
+@pytest.mark.parametrize("fault", ["reset", "502"])
+def test_a_file_that_keeps_failing_does_not_condemn_its_host(entry, fault):
+    with serve({FILE: PUBLISHED}, first_faults=[fault] * 4) as server:
+        sources = supplier("upstream", mirror=server.url)
+        assert [sources.supply(entry).source for _ in range(2)] == ["missing", "upstream"]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_refused_certificate_is_named_and_can_be_trusted(entry, tmp_path, monkeypatch, caplog):
+    certificate = self_signed_certificate(tmp_path / "toy.pem")
+    with serve({FILE: PUBLISHED}, certificate=certificate) as server:
+        sources = supplier("upstream", mirror=server.url)
+        assert sources.supply(entry).source == "missing"
+        assert re.search(r"certificate was refused \(self.signed certificate\)", caplog.text)
+        sources.downloads.forget_failures()
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+        assert sources.supply(entry).source == "upstream"
+
+
+@pytest.mark.parametrize(("pause", "cause"), [(0, "up (No such name)"), (60, "up in time")])
+def test_a_name_server_that_fails_or_hangs_is_named(entry, monkeypatch, caplog, pause, cause):
+    def look_up(*arguments):
+        over.wait(pause)
+        raise socket.gaierror(socket.EAI_NONAME, "No such name")
+
+    over = threading.Event()
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    with refusing_url() as url:
+        assert supplier("upstream", mirror=url, data_timeout=0.5).supply(entry).source == "missing"
+    over.set()
+    assert f"could not be looked {cause}" in caplog.text
+
+
+def test_the_package_index_gets_the_same_patience(entry, tmp_path, monkeypatch, caplog):
+    wheel = next((tmp_path / "index").iterdir())
+    files = {"toy/": f'<a href="/{wheel.name}">toy</a>'.encode(), wheel.name: wheel.read_bytes()}
+    monkeypatch.delenv("PIP_NO_INDEX")
+    monkeypatch.delenv("PIP_FIND_LINKS")
+    monkeypatch.setenv("PIP_NO_CACHE_DIR", "1")
+    sources = supplier("wheel", data_timeout=SLOW / 1.5)
+    with refusing_url() as url:
+        monkeypatch.setenv("PIP_INDEX_URL", url)
+        assert sources.supply(entry).source == "missing"
+    assert "Connection refused" in caplog.text
+    sources.downloads.forget_failures()
+    with serve(files, "slow", first_faults=["reset", "502"]) as server:
+        monkeypatch.setenv("PIP_INDEX_URL", server.url)
+        assert sources.supply(entry).source == "wheel"
+
+
+def test_a_wheel_is_fetched_on_a_file_system_without_locks(entry, monkeypatch):
+    monkeypatch.setattr(fcntl, "lockf", Mock(side_effect=OSError(errno.ENOLCK, "No locks")))
+    assert supplier("wheel").supply(entry).source == "wheel"
+
+
 def test_a_dead_host_is_waited_for_once_in_a_run(entry, tmp_path):
     with serve({FILE: PUBLISHED}, "stall") as server:
-        for _ in range(3):
-            supplier("upstream", mirror=server.url, data_timeout=0.3).supply(entry)
-        assert len(server.requests) == 1
+        supplier("upstream", mirror=server.url, data_timeout=0.15).supply(entry)
         server.fault = None
+        assert supplier("upstream", mirror=server.url).supply(entry).source == "missing"
         next_run = supplier("upstream", mirror=server.url)
         next_run.downloads.forget_failures()
         assert next_run.supply(entry).source == "upstream"
 
 
-def test_a_refused_connection_falls_back_to_the_wheel_which_is_fetched_once(entry, tmp_path):
+def test_a_refused_connection_falls_back_to_a_wheel_fetched_once(entry, tmp_path, caplog):
+    caplog.set_level("INFO")
     with refusing_url() as url:
         assert supplier("upstream", "wheel", mirror=url).supply(entry).source == "wheel"
+    assert "could not be reached (Connection refused)" in caplog.text
     next((tmp_path / "index").iterdir()).unlink()
     assert supplier("wheel").supply(entry).source == "wheel"
 
