@@ -25,6 +25,8 @@ def test_an_entry_gives_each_column_its_role(save):
     pd.testing.assert_frame_equal(table.aside, pd.DataFrame(expected))
     with pytest.raises(InputError, match="Line 2 has no value in column 'fold'"):
         read_entry(save(VISITS.replace(",1,", ",,")), entry, aside=["fold"])
+    with pytest.raises(InputError, match="Line 2 has no group in column 'ward'"):
+        read_entry(save(VISITS.replace(",A,a", ",,a")), entry)
 
 
 def test_new_rows_are_typed_as_the_model_needs(save):

@@ -214,6 +214,12 @@ def test_declared_categories_are_neither_merged_nor_dropped(read, name):
     assert (X.to_dict("list"), y.tolist()) == (columns, frame["tone"].tolist())
 
 
+def test_a_gap_among_statas_labelled_values_stays_a_gap(read):
+    frame = pd.DataFrame({"coat": pd.Categorical(["red", None, "tan"]), "y": ["a", "b", "a"]})
+    X, _ = read(written(lambda stream: frame.to_stata(stream, write_index=False)), name="t.dta")
+    assert X["coat"].tolist() == ["red", np.nan, "tan"]
+
+
 def test_declared_text_stays_text_unless_it_would_be_lost(read):
     frame = pd.DataFrame({"zip": ["007", "010"] * 15, "paid": [f"{n}.5" for n in range(30)]})
     X, y = read(frame.assign(ward=pd.Categorical([4, 5] * 15), y=["NA", "EU"] * 15).to_parquet())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import pandas as pd
 
-from evoprep.core.files import PathLike, write_csv
+from evoprep.core.files import PathLike, parse_csv, write_csv
 from evoprep.report.cells import spreadsheet_safe
 
 FIT = ["dataset", "method", "classifier", "split"]
@@ -34,6 +34,6 @@ def write_results(results: Results, paths: Mapping[str, PathLike]) -> None:
 
 def read_results(paths: Mapping[str, PathLike]) -> Results:
     def read(path: PathLike) -> pd.DataFrame:
-        return pd.read_csv(path, dtype=dict.fromkeys(_TEXT, "str"), keep_default_na=False)
+        return parse_csv(path, dtype=dict.fromkeys(_TEXT, "str"), keep_default_na=False)
 
     return Results(*(read(paths[field.name]) for field in fields(Results)))

@@ -56,11 +56,21 @@ def write_csv(frame: pd.DataFrame, path: PathLike) -> None:
         frame.to_csv(partial, index=False, lineterminator="\n")
 
 
+def parse_csv(source: Any, **options: Any) -> pd.DataFrame:
+    """Call ``pandas.read_csv``, so that every version of pandas gives the same floats."""
+    import pandas as pd
+
+    # Earlier versions round the last digits unless asked, and later ones deprecate the asking.
+    if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
+        options["float_precision"] = "round_trip"
+    return pd.read_csv(source, **options)
+
+
 def read_csv(*paths: PathLike) -> pd.DataFrame:
     """Read files that ``write_csv`` wrote, to the last bit, as one frame."""
     import pandas as pd
 
-    frames = [pd.read_csv(path, keep_default_na=False, na_values=[""]) for path in paths]
+    frames = [parse_csv(path, keep_default_na=False, na_values=[""]) for path in paths]
     return pd.concat(frames, ignore_index=True)
 
 

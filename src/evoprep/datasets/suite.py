@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from evoprep.core.files import PathLike
+from evoprep.core.files import PathLike, parse_csv
 from evoprep.core.installation import read_yaml
 from evoprep.datasets.records import read_record
 
@@ -120,11 +120,9 @@ def parse_table(
 
 
 def _cells(text: str, header: bool, separator: str) -> pd.DataFrame:
-    import pandas as pd
-
     # Lines that start with @ or % are the header of a KEEL or ARFF file.
     lines = [line.strip() for line in text.splitlines() if not line.startswith(("@", "%"))]
-    cells = pd.read_csv(
+    cells = parse_csv(
         io.StringIO("\n".join(lines)),
         sep=r"\s+" if separator == " " else separator,
         header=0 if header else None,

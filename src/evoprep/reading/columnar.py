@@ -43,7 +43,7 @@ def read_stata(data: bytes, name: str) -> Grid:
         frame = pd.read_stata(BytesIO(data))
     check_shape(*frame.shape)
     declared = set(frame.select_dtypes("category"))
-    frame = frame.astype(dict.fromkeys(declared, "str"))  # values without a label are numbers
+    frame = frame.astype(dict.fromkeys(declared, "string"))  # values without a label are numbers
     return _typed_grid(pa.Table.from_pandas(frame, preserve_index=False), "Stata", declared, [])
 
 

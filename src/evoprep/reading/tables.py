@@ -242,7 +242,8 @@ def _repeats(grid: Grid, name: str) -> str | None:
 
 def _text(grid: Grid, name: str) -> pd.Series:
     spellings = usual_spellings(grid, name, filled_counts(grid, name))
-    return pd.Series(categories(grid, name, spellings), name=name).astype("str")
+    texts = pd.Series(categories(grid, name, spellings), name=name)
+    return texts.astype("str").where(texts.notna())  # pandas 2 would spell a gap "nan"
 
 
 def _aside(grid: Grid, name: str) -> pd.Series:
