@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 # Each module's main() takes these options.
 BENCHMARKS = {
+    "release": ["data_dir", "long"],
     "engine": ["data_dir"],
     "rows": [],
     "objectives": [],
@@ -28,6 +29,7 @@ def main():
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default: all")
     parser.add_argument("--data-dir", type=abspath, help="a folder with the published data files")
     parser.add_argument("--configfile", type=abspath, help="a config for the pipeline benchmark")
+    parser.add_argument("--long", action="store_true", help="release: add snakemake and the tests")
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")
