@@ -23,9 +23,11 @@ def class_weights(
     class_weight: Any, classes: np.ndarray, codes: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
     """Return a weight for each class code. "balanced" allows for the rows' ``weights``."""
-    found = compute_class_weight(
-        class_weight, classes=classes, y=classes[codes], sample_weight=weights
-    )
+    if class_weight == "balanced":  # scikit-learn 1.6 cannot weigh the rows
+        totals = np.bincount(codes, weights, len(classes))
+        found = totals.sum() / (len(classes) * totals)
+    else:
+        found = compute_class_weight(class_weight, classes=classes, y=classes[codes])
     return _checked(found, "class_weight")
 
 
