@@ -1,18 +1,15 @@
 """The project's Numba settings: IEEE arithmetic, and a disk cache that cannot go stale."""
 
 import math
-import os
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
 import numpy as np
-from platformdirs import user_cache_path
 
-from evoprep.core.fingerprint import source_fingerprint
+from evoprep.core.code_cache import CodeCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,19 +24,10 @@ intrinsic: Any = numba.extending.intrinsic
 
 
 def compiled(function: Function) -> Function:
-    """Compile a function that Python calls, and keep the machine code on disk.
-
-    Numba checks only the function's own file for edits, so the cache folder is named after
-    everything that the file imports. It lies outside the installation, which may be read-only.
-    """
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("evoprep"))
-    config: Any = numba.config
-    previous = config.CACHE_DIR
-    config.CACHE_DIR = str(root / source_fingerprint(function.__module__))
-    try:
-        return cast(Function, _njit(cache=True, nogil=True)(function))
-    finally:
-        config.CACHE_DIR = previous
+    """Compile a function that Python calls, and keep the machine code on disk."""
+    dispatcher = _njit(nogil=True)(function)
+    dispatcher._cache = CodeCache(function)
+    return cast(Function, dispatcher)
 
 
 def hot(function: Function) -> Function:
