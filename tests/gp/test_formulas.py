@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -83,3 +85,10 @@ def test_a_long_sum_is_flat_in_latex():
     text = to_latex(combine("sub", tree, variable(0)))
     ramp = r" \cdot \max\left(1.0, x_{1}\right)"
     assert text == f"0.5 + 2.0{ramp} - 3.0{ramp} + 4.0{ramp} - x_{{0}}"
+
+
+def test_reading_and_printing_formulas_needs_no_compiler():
+    code = "import sys, evoprep.gp.formulas; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "evoprep.gp.programs" in loaded
+    assert not {"numba", "llvmlite.binding"} & set(loaded)

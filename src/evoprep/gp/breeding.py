@@ -7,8 +7,8 @@ import numpy as np
 from evoprep.core.jit import compiled, hot, int64
 from evoprep.core.rng import Rng, below, uniform
 from evoprep.gp.creation import create_ptc2
+from evoprep.gp.editing import copy_tree
 from evoprep.gp.grammar import Grammar
-from evoprep.gp.programs import copy_tree
 from evoprep.gp.variation import MUTATION_COUNT, cross, mutate, select
 
 

@@ -2,6 +2,7 @@
 
 from evoprep.core.jit import hot, int64
 from evoprep.core.rng import Rng, below, normal, uniform
+from evoprep.gp.editing import measure
 from evoprep.gp.grammar import (
     ACCEPTED,
     ARGUMENT_SLOTS,
@@ -14,7 +15,7 @@ from evoprep.gp.grammar import (
     fitting,
 )
 from evoprep.gp.primitives import CONSTANT, VARIABLE
-from evoprep.gp.programs import ARITY, Tree, measure
+from evoprep.gp.programs import ARITY, Tree
 
 TRIES = 100
 # While a tree grows, an open slot is a node with this symbol. Its ``feature`` says which kinds

@@ -11,6 +11,7 @@ from evoprep.core.jit import compiled, hot, int64
 from evoprep.core.rng import Rng, new_rng
 from evoprep.gp.breeding import Breeding, breed, lowest, populate
 from evoprep.gp.cache import new_cache, recall, remember, tree_key
+from evoprep.gp.editing import copy_tree
 from evoprep.gp.grammar import Grammar
 from evoprep.gp.interpreter import (
     BLOCK_ROWS,
@@ -25,7 +26,7 @@ from evoprep.gp.interpreter import (
     to_columns,
 )
 from evoprep.gp.loops import squared_error
-from evoprep.gp.programs import Tree, copy_tree, new_trees, trimmed
+from evoprep.gp.programs import Tree, new_trees, trimmed
 
 _BREEDING_STEPS = 50  # for each node
 # A tree that waits on the tape for its loss.

@@ -5,6 +5,7 @@ import numpy as np
 from evoprep.core.jit import hot, int64
 from evoprep.core.rng import Rng, below, normal, uniform
 from evoprep.gp.creation import TRIES, draw_weight, ptc2, set_symbol
+from evoprep.gp.editing import copy_tree, splice
 from evoprep.gp.grammar import (
     ACCEPTED,
     ARGUMENT_SLOTS,
@@ -18,7 +19,7 @@ from evoprep.gp.grammar import (
     locate,
 )
 from evoprep.gp.primitives import CONSTANT, VARIABLE
-from evoprep.gp.programs import ARITY, Tree, copy_tree, splice
+from evoprep.gp.programs import ARITY, Tree
 
 CHANGE_SYMBOL, SHAKE_ALL, SHAKE_ONE, REMOVE_BRANCH, REPLACE_BRANCH = range(5)
 MUTATION_COUNT = 5

@@ -2,6 +2,7 @@
 
 Code that takes a ``Vector`` runs once, at compile time. Every operation here is exactly rounded
 by IEEE 754 and the width is fixed, so any processor computes the same bits.
+Nothing here imports Numba, which a program that only reads or prints formulas can do without.
 """
 
 from __future__ import annotations
@@ -12,7 +13,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
 
 LANES = 8
 
@@ -46,9 +46,7 @@ class Vector:
         """Apply one of LLVM's intrinsics, such as ``sqrt``, ``rint`` or ``copysign``."""
         values = [self.value, *(self.like(other).value for other in others)]
         signature = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
-        function = cgutils.get_or_insert_function(
-            self.builder.module, signature, f"llvm.{name}.v{LANES}f64"
-        )
+        function = self.builder.module.declare_intrinsic(f"llvm.{name}.v{LANES}f64", (), signature)
         return Vector(self.builder, self.builder.call(function, values))
 
     def __add__(self, other: Vector | float) -> Vector:
@@ -150,7 +148,9 @@ def look_up(table: np.ndarray, positions: Vector) -> Vector:
     """Return ``table[positions]``; the table becomes part of the compiled code."""
     builder = positions.builder
     content = ir.Constant(ir.ArrayType(ir.DoubleType(), len(table)), table.tolist())
-    stored = cgutils.global_constant(builder, "table", content)
+    module = builder.module
+    stored = ir.GlobalVariable(module, content.type, module.get_unique_name("table"))
+    stored.linkage, stored.global_constant, stored.initializer = "internal", True, content
     cells = [builder.gep(stored, [_INDEX(0), position]) for position in positions.lanes()]
     return from_lanes(builder, [builder.load(cell) for cell in cells])
 
@@ -160,7 +160,8 @@ class Cell:
 
     def __init__(self, initial: Vector) -> None:
         self._builder = initial.builder
-        self._pointer = cgutils.alloca_once(self._builder, initial.value.type)
+        with self._builder.goto_entry_block():
+            self._pointer = self._builder.alloca(initial.value.type)
         self.set(initial)
 
     def get(self) -> Vector:
@@ -200,7 +201,7 @@ class Stream:
     stride: ir.Value  # in bytes
 
     def _pointer(self, position: ir.Value) -> ir.Value:
-        start = self.builder.inttoptr(self.address, cgutils.voidptr_t)
+        start = self.builder.inttoptr(self.address, ir.IntType(8).as_pointer())
         byte = self.builder.gep(start, [self.builder.mul(position, self.stride)])
         return self.builder.bitcast(byte, _FLOATS.as_pointer())
 

@@ -12,8 +12,9 @@ from evoprep.core.rng import Rng, below, new_rng, uniform
 from evoprep.estimators.projection.scoring import Scorer
 from evoprep.estimators.projection.settings import Settings
 from evoprep.gp.creation import create_ramped
+from evoprep.gp.editing import copy_tree
 from evoprep.gp.grammar import Grammar
-from evoprep.gp.programs import NODE, copy_tree, new_trees
+from evoprep.gp.programs import NODE, new_trees
 from evoprep.gp.variation import cross, select
 from evoprep.models.formula import FormulaModel
 
