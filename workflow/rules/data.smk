@@ -12,6 +12,7 @@ checkpoint download:
     log:
         "logs/download/{dataset}.log",
     localrule: True
+    priority: 100  # the jobs after a download are unknown until it has run
     conda:
         ENVIRONMENT
     resources:
