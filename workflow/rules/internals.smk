@@ -29,6 +29,16 @@ def is_real_run():
     return is_main_process() and workflow.execution_settings is not None and not workflow.dryrun
 
 
+def executor_name():
+    """Return "local", "slurm" and so on. Call it in a handler."""
+    return "local" if workflow.local_exec else workflow.executor_plugin.name
+
+
+def may_use_cluster():
+    """Call it in a resource's function. A dry run does not know where its jobs would go."""
+    return workflow.non_local_exec_or_dryrun
+
+
 def force(path):
     """Have the job that makes ``path`` run, as --forcerun does. Call it in an input function."""
     workflow.dag.forcefiles.add(path)

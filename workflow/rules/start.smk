@@ -5,5 +5,5 @@ from evoprep.core.folder import claim_folder
 
 onstart:
     with plain_errors():
-        claim_folder(located("results"))
+        claim_folder(located("results"), executor_name())
         supplier()

@@ -41,7 +41,8 @@ def atomic(path: PathLike) -> Iterator[Path]:
                 shutil.copyfileobj(content, stream)
         return
     final.parent.mkdir(parents=True, exist_ok=True)
-    partial = final.with_name(f"{PARTIAL_PREFIX}{os.getpid()}-{given.name}")
+    # Not the process's number, which a job on another host may have too.
+    partial = final.with_name(f"{PARTIAL_PREFIX}{os.urandom(4).hex()}-{given.name}")
     try:
         yield partial
         with partial.open("rb") as file:
