@@ -74,6 +74,7 @@ class Folder:
     python: Path = Path(sys.executable)
     environment: dict = field(default_factory=dict)
     prefix: list = field(default_factory=list)
+    snakefile: Path | None = None  # of a workflow that imports the installation's
 
     def configure(self, **changes):
         self.config = merged(self.config, changes)
@@ -86,9 +87,10 @@ class Folder:
         config, transcript = (self.path.with_suffix(suffix) for suffix in (".yaml", ".txt"))
         config.write_text(yaml.safe_dump({"data_sources": [], **self.config}))
         command = [*self.prefix, self.python, "-m", "snakemake", *arguments, f"--cores={cores}"]
-        command += ["--snakefile", self.installation / "Snakefile", "--directory", self.path]
-        command += ["--configfile", config]
+        command += ["--snakefile", self.snakefile or self.installation / "Snakefile"]
+        command += ["--directory", self.path, "--configfile", config]
         library = {"PYTHONPATH": str(self.installation / "src"), "no_proxy": "127.0.0.1"}
+        library["PYTHONDONTWRITEBYTECODE"] = ""  # or every job would compile the library again
         with transcript.open("w") as output:
             process = subprocess.Popen(
                 command,
@@ -116,9 +118,16 @@ class Folder:
         assert (status == 0) == succeeds, output
         return Outcome(status, output, {job for job, _ in self._logs() - before})
 
+    def dry_run(self, *arguments):
+        """Return what a dry run prints. It must leave every file as it was."""
+        before = self._files()
+        output = self.run("--dry-run", *arguments).output
+        assert self._files() == before
+        return output
+
     def planned(self, *arguments):
         """Return the rules that a run would start."""
-        lines = self.run("--dry-run", *arguments).output.splitlines()
+        lines = self.dry_run(*arguments).splitlines()
         starts = ("rule ", "localrule ", "checkpoint ", "localcheckpoint ")
         return {line.split()[1].rstrip(":") for line in lines if line.startswith(starts)}
 
@@ -139,6 +148,12 @@ class Folder:
     def differences(self, other):
         ours, theirs = self.results(), other.results()
         return sorted(name for name in ours | theirs if ours.get(name) != theirs.get(name))
+
+    def _files(self):
+        """Return each file's time of change, but for what Snakemake notes on any start."""
+        notes = [self.path / ".snakemake" / name for name in ("log", "iocache")]
+        files = [path for path in self.path.rglob("*") if not path.is_dir()]
+        return {path: path.lstat().st_ctime_ns for path in files if path.parent not in notes}
 
     def _logs(self):
         logs = self.path / "logs"

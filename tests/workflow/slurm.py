@@ -3,10 +3,15 @@
 import platform
 import shutil
 import subprocess
+from collections import namedtuple
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.workflow.harness import wait_until
+import pytest
+
+from tests.workflow.harness import needs_namespaces, wait_until
+
+Job = namedtuple("Job", "number name state memory time_limit")
 
 PROGRAMS = ["slurmctld", "slurmd", "sbatch", "munged", "mungekey", "ip", "nsenter"]
 
@@ -19,10 +24,15 @@ StateSaveLocation=/run/state
 SlurmdSpoolDir=/run/spool
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
-JobAcctGatherType=jobacct_gather/none
+# Each second, compare the memory of all of a job's processes with what the job asked for.
+JobAcctGatherType=jobacct_gather/linux
+JobAcctGatherFrequency=task=1
+JobAcctGatherParams=OverMemoryKill
+HealthCheckProgram=/bin/true
+HealthCheckInterval=1
 MpiDefault=none
 SelectType=select/cons_tres
-SelectTypeParameters=CR_Core
+SelectTypeParameters=CR_Core_Memory
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 ReturnToService=2
@@ -33,6 +43,8 @@ PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE State=UP
 
 # SLURM cannot resolve any address while 127.0.0.1 is the only one. Its configuration has to lie
 # in the default place, because the executor plugin hides SLURM_CONF from a job's srun.
+# Without cgroups, SLURM 22.05 notices that a job's steps together are over its limit, but its
+# signal does not end them. So the last loop cancels such a job.
 START = """\
 set -e
 ip link set lo up
@@ -43,8 +55,13 @@ mkdir /run/munge /run/state /run/spool
 mungekey --create --keyfile=/run/munge/key
 munged --force --key-file=/run/munge/key --log-file=/run/munge/log --seed-file=/run/munge/seed
 slurmctld -D &
-slurmd -D &
-wait
+slurmd -D 2>&1 | while read -r line; do
+    printf '%s\\n' "$line"
+    case $line in *" Job "*" exceeded memory limit"*)
+        job=${line#* Job }
+        scancel --quiet "${job%% *}"
+    esac
+done
 """
 
 
@@ -52,9 +69,22 @@ def missing_programs():
     return [program for program in PROGRAMS if not shutil.which(program)]
 
 
+def needs_slurm(test):
+    missing = missing_programs()
+    test = pytest.mark.skipif(bool(missing), reason=f"needs the programs {missing}")(test)
+    return needs_namespaces("net", "mount", "pid")(test)
+
+
+def on_slurm(folder):
+    """Return the arguments that send a folder's jobs to the cluster."""
+    profile = folder.installation / "profiles/slurm"
+    return [f"--profile={profile}", "--slurm-init-seconds-before-status-checks=1"]
+
+
 @contextmanager
 def private_slurm(folder):
     """Start the cluster, and yield the prefix that runs a command on its login node."""
+    folder.mkdir(exist_ok=True)
     (folder / "slurm.conf").write_text(SLURM_CONF.format(host=platform.node().split(".")[0]))
     (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
     # The daemons and their jobs die with the first process of their PID namespace.
@@ -84,3 +114,13 @@ def private_slurm(folder):
 def ask(login, *command):
     """Run a SLURM client, and return the lines of its answer."""
     return subprocess.run([*login, *command], capture_output=True, text=True).stdout.splitlines()
+
+
+def history(login):
+    """Return all jobs so far, the oldest first, with names such as scale_evolve/monks_II."""
+    jobs = []
+    for line in ask(login, "squeue", "--noheader", "--states=all", "--format=%i %k %T %m %l"):
+        number, comment, state, memory, time_limit = line.split()
+        name = comment.removeprefix("rule_").replace("_wildcards_", "/")
+        jobs.append(Job(int(number), name, state, memory, time_limit))
+    return sorted(jobs)

@@ -1,47 +1,56 @@
-from dataclasses import replace
+"""Runs on a real SLURM, which kills a job that holds more memory than it asked for."""
 
-import pytest
+import shlex
+import sys
 
-from tests.workflow.harness import RUNS, needs_namespaces
-from tests.workflow.slurm import ask, missing_programs, private_slurm
-
-
-def requested(memory, time_limit):
-    return [int(memory.removesuffix("M")), int(time_limit.removesuffix(":00"))]
+from tests.workflow.harness import RUNS, wait_until
+from tests.workflow.slurm import ask, history, needs_slurm, on_slurm, private_slurm
 
 
-@needs_namespaces("net", "mount", "pid")
-@pytest.mark.skipif(bool(missing_programs()), reason=f"needs the programs {missing_programs()}")
-def test_a_cluster_gives_the_same_bytes_though_a_job_is_cancelled(fresh, reference, tmp_path):
-    (cluster := tmp_path / "cluster").mkdir()
-    (cache := tmp_path / "cache").mkdir()
-    fresh.environment["SNAKEMAKE_OUTPUT_CACHE"] = str(cache)
-    laptop = replace(fresh, path=tmp_path / "laptop")
-    profile = fresh.installation / "profiles/slurm"
-    arguments = [f"--profile={profile}", "--cache", "--slurm-init-seconds-before-status-checks=2"]
+def requested(job):
+    return [int(job.memory.removesuffix("M")), int(job.time_limit.removesuffix(":00"))]
+
+
+@needs_slurm
+def test_the_cluster_enforces_memory_on_the_sum_of_a_jobs_steps(tmp_path):
+    step = shlex.join([sys.executable, "-c", "import time; x = b'x' * 10**8; time.sleep(60)"])
+    with private_slurm(tmp_path) as login:
+        options = ["--mem=180", "--output=/dev/null", f"--wrap={step} & srun {step}"]
+        ask(login, "sbatch", *options)
+        wait_until(lambda: "exceeded memory limit" in (tmp_path / "daemons.log").read_text())
+        wait_until(lambda: history(login)[0].state == "CANCELLED", seconds=30)
+
+
+@needs_slurm
+def test_the_same_bytes_though_snakemake_is_killed_and_a_job_cancelled(fresh, reference, tmp_path):
+    arguments = [RUNS, *on_slurm(fresh)]
     # Lists and text from the command line have to reach the jobs intact.
     methods = fresh.config["scale"]["methods"]
     fresh.configure(scale={"methods": ["original"]})
     arguments += ["--config", f"scale={{methods: {methods}}}"]
 
-    with private_slurm(cluster) as login:
+    with private_slurm(tmp_path / "cluster") as login:
         fresh.prefix = login
-
-        def jobs(*options):
-            lines = ask(login, "squeue", "--noheader", "--format=%i %k %T %m %l", *options)
-            return [line.split() for line in lines]
+        ask(login, "scontrol", "update", "partition=main", "state=down")
+        with fresh.start(*arguments, cores=2) as killed:
+            wait_until(lambda: "submitted" in killed.transcript.read_text() or killed.poll())
+        (partial := fresh.path / "results/.partial-1-runs.csv").touch()
+        assert "cancel them: scancel 1\n" in fresh.run(*arguments, succeeds=False).output
+        assert partial.exists()
+        ask(login, "scancel", "1")
+        ask(login, "scontrol", "update", "partition=main", "state=up")
 
         with fresh.start(*arguments, cores=2) as process:
             fresh.wait_for("logs/scale_evolve/monks/II.log", process)
-            (victim,) = [job for job in jobs() if job[1].endswith("monks_II")]
-            ask(login, "scancel", victim[0])
+            (victim,) = [job for job in history(login) if job.name.endswith("monks_II")]
+            ask(login, "scancel", str(victim.number))
             assert process.wait(timeout=600) == 0, process.transcript.read_text()
-        history = sorted(jobs("--states=all"), key=lambda job: int(job[0]))
+        jobs = history(login)
 
-    assert fresh.differences(reference) == []
-    cancelled, retried = [job[2:] for job in history if job[1] == victim[1]]
-    assert (cancelled[0], retried[0]) == ("CANCELLED", "COMPLETED")
-    assert requested(*retried[1:]) == [2 * amount for amount in requested(*cancelled[1:])]
-    submitted = {job[1].removeprefix("rule_").partition("_wildcards")[0] for job in history}
-    assert submitted == {"scale_compile", "scale_evolve"}
-    assert laptop.run(RUNS, "--cache").evolved == set()
+    assert RUNS in fresh.results()
+    assert fresh.results().items() <= reference.results().items()
+    assert [job.number for job in jobs if job.state != "COMPLETED"] == [1, victim.number]
+    assert jobs[-1].name == victim.name
+    assert requested(jobs[-1]) == [2 * amount for amount in requested(victim)]
+    assert {job.name.partition("/")[0] for job in jobs} == {"scale_compile", "scale_evolve"}
+    assert not any((fresh.path / ".snakemake/locks").iterdir())

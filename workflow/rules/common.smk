@@ -23,6 +23,8 @@ ENVIRONMENT = str(ROOT / "envs/evoprep.yaml")
 CATALOGUE = read_catalogue()
 DOWNLOADS = downloadable()
 SOURCE_RECORD = "results/data/sources/{dataset}.json"
+# Each SLURM job holds two Snakemake processes and srun, beside its script.
+SNAKEMAKE_MB = 400
 
 with plain_errors():
     # A module's prefix is put before every relative input, but the user's files are not under it.
@@ -45,17 +47,22 @@ wildcard_constraints:
     study=r"[a-z]+",
 
 
-def growing(amount):
+def growing(amount, on_cluster=0):
     """Make a resource, from a number or a function of wildcards, that doubles on each retry."""
 
     def resource(wildcards, attempt):
         first = amount(wildcards) if callable(amount) else amount
-        return max(1, round(first)) * 2 ** (attempt - 1)
+        return max(1, round(first + on_cluster * may_use_cluster())) * 2 ** (attempt - 1)
 
     return resource
 
 
-memory = minutes = growing
+def memory(script_mb):
+    """Ask for what a rule's script needs, and for what surrounds it in a cluster's job."""
+    return growing(script_mb, on_cluster=SNAKEMAKE_MB)
+
+
+minutes = growing
 
 
 def clean_table(dataset):
