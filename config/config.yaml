@@ -2,14 +2,14 @@
 # Its mappings are merged with these, and its lists replace them.
 
 seed: 0
-studies: [scale, select, project]
+studies: [scale, select, project] # and suite
 base_dir: null # where relative paths start; by default, in the working folder
 
 # Where data comes from: see docs/data.md.
 data_dir: null # a folder that holds the published files; it is tried first
 data_sources: [upstream, wheel] # [] never touches the network
 data_mirror: null # a URL that holds the published files, and stands in for upstream
-data_timeout: 4 # seconds to wait for a host
+data_timeout: 4 # seconds to wait for a connection
 missing_data: skip # or fail
 
 # Al Shorman et al. (2018): see docs/scale.md.
@@ -117,6 +117,34 @@ project:
     options: [auto, validation, fisher, forest, svm, swapped] # swapped: Ripley's larger file trains
     repeats: 5
     validation_fraction: 0.3
+
+# The three papers' claims on 56 tables, beside today's methods: see docs/suite.md.
+# It runs only as the target `suite`, or if `studies` names it.
+suite:
+  datasets: [suite] # or names from the catalogue
+  train_fraction: 0.65
+  max_test_rows: 1000
+  scaling:
+    max_train_rows: 500
+    scenarios: # the paper's GP
+      - {name: I, population: 50, generations: 100, repeats: 20}
+      - {name: II, population: 100, generations: 200, repeats: 14}
+      - {name: III, population: 200, generations: 500, repeats: 10}
+    repeats: {modern: 2, neighbours: 5, svm: 5, logistic: 5, forest: 2} # 0 leaves one out
+  selection:
+    max_train_rows: 500
+    repeats: 4 # 0 leaves the question out
+    min_columns: 15
+    sizes: [5, 10, 20]
+    population: 50
+    generations: 40
+    proxy_subsets: 100
+  projection:
+    max_train_rows: 300
+    repeats: 2
+    dimensions: [2, 3]
+    population: 300
+    generations: 100
 
 # Comparisons of any methods on any tables: see docs/compare.md and config/compare.yaml.
 compare: []

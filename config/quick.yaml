@@ -33,6 +33,19 @@ project:
   baselines: [perceptron, linear_svm, logistic, pca_logistic]
   variants: {options: []}
 
+# Only for the target `suite`. MONK's table is generated, so it also runs without any download.
+suite:
+  datasets: [monks, ionosphere, sonar, breast_cancer, wine, vehicle]
+  max_test_rows: 200
+  scaling:
+    max_train_rows: 100
+    scenarios:
+      - {name: I, population: 50, generations: 100, repeats: 2}
+    repeats: {modern: 0, neighbours: 2, svm: 2, logistic: 0, forest: 0}
+  selection:
+    {max_train_rows: 100, repeats: 2, min_columns: 6, sizes: [3], population: 10, generations: 5, proxy_subsets: 10}
+  projection: {max_train_rows: 100, repeats: 2, dimensions: [3], population: 50, generations: 5}
+
 # For your own tables: evoprep run TABLE --quick
 advise:
   repeats: 1

@@ -19,7 +19,7 @@ rule compare_fit:
     log:
         "logs/compare_fit/{comparison}/{batch}.log",
     wildcard_constraints:
-        comparison=r"[\w-]+",
+        comparison=r"[\w.-]+",
         batch=COMPARE_NEW_BATCH,
     cache: True
     conda:
@@ -44,7 +44,7 @@ rule compare_scores:
     log:
         "logs/compare_scores/{comparison}.log",
     wildcard_constraints:
-        comparison=r"[\w-]+",
+        comparison=r"[\w.-]+",
     localrule: True
     conda:
         ENVIRONMENT

@@ -7,8 +7,11 @@ from evoprep.compare.sources import find_sources
 from evoprep.core.errors import inside
 from evoprep.core.files import file_digest, read_json, write_json
 from evoprep.report.layout import template_fingerprint
+from evoprep.studies.suite import plan as suite_plan
 
 COMPARISONS = {entry["name"]: entry for entry in config["compare"]}
+SUITE_COMPARISONS = suite_plan.comparisons(config["suite"])
+FITTED = COMPARISONS | SUITE_COMPARISONS
 COMPARE_BASE = Path(config["base_dir"] or "")
 COMPARED = "results/compare/{comparison}"
 COMPARE_STORE = f"{COMPARED}/fits"
@@ -20,13 +23,16 @@ COMPARE_BATCH = located(".snakemake/batches/{comparison}/{batch}.json")
 # A stored batch matches no output, so it is a source file, and stays whatever else changes.
 COMPARE_NEW_BATCH = "[0-9a-f]+" + "".join(
     f"(?<!/{name}/fits/{batch})"
-    for name in (COMPARISONS if is_main_process() else [])
+    for name in (FITTED if is_main_process() else [])
     for batch in compare_store.stored_batches(located(COMPARE_STORE).format(comparison=name))
 )
 
 
 @once
 def compare_sources(name):
+    if name in SUITE_COMPARISONS:
+        with plain_errors(), inside("suite.datasets"):
+            return suite_plan.sources(FITTED[name])
     with plain_errors(), inside(f"the comparison {name!r}"):
         check_comparison(COMPARISONS[name], COMPARE_BASE)
         return find_sources(COMPARISONS[name], config["tables"], COMPARE_BASE)
@@ -65,9 +71,7 @@ def compare_file(source):
 def compare_plan(name):
     sources, store = compare_supplied(name), located(COMPARE_STORE).format(comparison=name)
     with plain_errors(), inside(f"the comparison {name!r}"):
-        plan = plan_fits(
-            COMPARISONS[name], [*sources.values()], config["seed"], COMPARE_BASE, store
-        )
+        plan = plan_fits(FITTED[name], [*sources.values()], config["seed"], COMPARE_BASE, store)
     for key, batch in plan.new.items():
         batch["inputs"] = [compare_file(sources[table]) for table in batch["work"]["tables"]]
         if is_real_run():
@@ -96,7 +100,7 @@ def compare_fit_files(wildcards):
 
 
 def compare_elsewhere(wildcards):
-    return [str(COMPARE_BASE / name) for name in COMPARISONS[wildcards.comparison]["scores"]]
+    return [str(COMPARE_BASE / name) for name in FITTED[wildcards.comparison]["scores"]]
 
 
 def compare_credits(wildcards):

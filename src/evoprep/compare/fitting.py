@@ -24,7 +24,7 @@ from evoprep.datasets.dataset import Dataset
 from evoprep.models.encoder import Encoder
 
 _COLUMNS = pa.schema(
-    [(name, pa.string()) for name in ("cell", "split", "error", "tuned")]
+    [(name, pa.string()) for name in ("cell", "split", "error", "tuned", "measures")]
     + [(name, pa.binary()) for name in FIELDS]
 )
 

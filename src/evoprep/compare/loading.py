@@ -48,10 +48,13 @@ def load_dataset(
         seeds = {repeat: derive_seed(design["seed"], "split", name, repeat) for repeat in repeats}
         by_repeat = {r: drawn_splits(y, groups, design, r, seed) for r, seed in seeds.items()}
     splits = {key: split for repeat in by_repeat.values() for key, split in repeat.items()}
-    if most := design.get("max_train_rows"):
-        for key, (train, test) in splits.items():
-            seed = derive_seed(design["seed"], "cap", name, key)
-            splits[key] = Split(capped(train, y, most, seed), test)
+    for key, (train, test) in splits.items():
+        seed = derive_seed(design["seed"], "cap", name, key)
+        if most := design.get("max_train_rows"):
+            train = capped(train, y, most, seed)
+        if most := design.get("max_test_rows"):
+            test = capped(test, y, most, seed)
+        splits[key] = Split(train, test)
     about = {
         "rows": len(X),
         "features": X.shape[1],

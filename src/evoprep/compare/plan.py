@@ -18,6 +18,7 @@ from evoprep.core.fingerprint import code_fingerprint
 # A job takes about two seconds to start, and a plan of many jobs is slow to schedule.
 _SHORTEST_JOB, _LONGEST_JOB, _ENOUGH_JOBS, _MOST_JOBS = 25, 120, 8, 400
 _SECONDS_PER_FIT, _SECONDS_PER_CELL, _SECONDS_PER_SEARCH = 0.003, 4e-7, 2
+_CAPS = ("max_train_rows", "max_test_rows")
 _SLOW_MODULES = ("ensemble", "neural_network", "gaussian_process", "svm", "feature_selection")
 
 
@@ -39,7 +40,7 @@ def plan_fits(
     if comparison["methods"] and not sources:
         raise InputError("No source supplied any of its tables. The messages above say why.")
     design = {key: value for key, value in comparison["splits"].items() if key != "repeats"}
-    design |= {"seed": seed, "max_train_rows": comparison.get("max_train_rows")}
+    design |= {"seed": seed} | {cap: comparison.get(cap) for cap in _CAPS}
     code = code_fingerprint("evoprep.compare.fitting")
     parts = {
         "tables": {
@@ -137,6 +138,8 @@ def _packed(
 
 def _fit_seconds(steps: list[Step], source: Source, comparison: Mapping[str, Any]) -> float:
     """Guess a fit's cost from the table's size and the kinds of estimator."""
+    if "fit_seconds" in comparison:  # a study knows its own
+        return comparison["fit_seconds"]
     cheap = _SECONDS_PER_FIT + _SECONDS_PER_CELL * source.cells
     seconds = cheap
     for package, _, rest in (step["class"].partition(".") for step in steps):

@@ -1,6 +1,7 @@
 """What a fitted classifier said about the test rows, kept so that any scorer can judge it later."""
 
 import io
+import json
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -14,7 +15,17 @@ FIELDS = ("truth", "classes", "predict", "predict_proba", "decision_function")
 _PREDICT_THE_LIKELIEST = ("KNeighborsClassifier", "RandomForestClassifier", "ExtraTreesClassifier")
 
 
-def record(fitted: Any, X: Any, y: np.ndarray) -> dict[str, bytes]:
+class Trial(BaseEstimator):
+    """A last step that takes several scores from one fit, which predictions could not give."""
+
+    def measure(self, X: np.ndarray, y: np.ndarray) -> dict[str, float]:
+        """Return the scores on these test rows, by name."""
+        raise NotImplementedError
+
+
+def record(fitted: Any, X: Any, y: np.ndarray) -> dict[str, Any]:
+    if isinstance(fitted, Trial):
+        return {"measures": json.dumps(fitted.measure(X, y), default=float)}
     arrays = {"truth": y}
     for response in ("predict_proba", "decision_function"):
         with suppress(Exception):  # only the metrics that need it fail

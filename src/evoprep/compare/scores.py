@@ -1,5 +1,6 @@
 """From stored predictions to tidy scores. A new metric needs only this step."""
 
+import json
 import math
 import warnings
 from collections import defaultdict
@@ -65,7 +66,9 @@ def _scored(stored: Mapping[str, Any], scorers: Mapping[str, Any]) -> dict[str, 
     """An error's metric is empty if the fit itself failed."""
     scores: dict[str, float] = {}
     errors = {"": stored["error"]} if stored["error"] else {}
-    if not errors:
+    if stored.get("measures"):
+        scores = json.loads(stored["measures"])
+    elif not errors:
         recording = Recording(stored)
         for metric, scorer in scorers.items():
             try:

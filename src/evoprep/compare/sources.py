@@ -23,6 +23,7 @@ class Source:
     # All that decides the table's content. Its "kind" is "file", "catalogue" or "suite".
     identity: Mapping[str, Any]
     cells: float
+    columns: int = 0  # known only for the catalogue's tables
     path: str = ""  # of a user's file
     download: str = ""  # what else supplies it: a data set of the catalogue, or a wheel
     stand_in: "Source | None" = None
@@ -70,6 +71,7 @@ def _listed(name: str, stand_in: str | None = None) -> Source:
         name,
         {"kind": "catalogue", "content": entry.fingerprint},
         entry.rows * entry.features,
+        entry.features,
         download=name,
         stand_in=_listed(stand_in) if stand_in else None,
         credits={key: getattr(entry, key) for key in ("title", "credit", "licence", "doi")},
@@ -82,6 +84,7 @@ def _packaged(table: SuiteTable) -> Source:
         table.name,
         {"kind": "suite", "content": table.archive.sha256, "options": table.layout},
         table.shape[0] * table.shape[1],
+        table.shape[1],
         download=table.archive.name,
         credits=about | {"licence": table.archive.licence},
     )

@@ -22,11 +22,17 @@ def cell_key(table: str, repeat: int, method: str, classifier: str) -> str:
     return f"{table}/{repeat}/{method}/{classifier}"
 
 
-def cells_of(keys: Mapping[str, Mapping[str, str]], repeats: int) -> Iterator[tuple[str, Cell]]:
+def cells_of(
+    keys: Mapping[str, Mapping[str, str]], repeats: int | Mapping[str, int]
+) -> Iterator[tuple[str, Cell]]:
+    """Yield each cell with its key. ``repeats`` is one number, or one for each classifier."""
     tables, methods, classifiers = keys["tables"], keys["methods"], keys["classifiers"]
-    for table, repeat, method, classifier in product(tables, range(repeats), methods, classifiers):
-        key = cell_key(tables[table], repeat, methods[method], classifiers[classifier])
-        yield key, (table, repeat, method, classifier)
+    counts = dict.fromkeys(classifiers, repeats) if isinstance(repeats, int) else repeats
+    rounds = range(max(counts.values()))
+    for table, repeat, method, classifier in product(tables, rounds, methods, classifiers):
+        if repeat < counts[classifier]:
+            key = cell_key(tables[table], repeat, methods[method], classifiers[classifier])
+            yield key, (table, repeat, method, classifier)
 
 
 def stored_batches(folder: PathLike) -> list[str]:

@@ -1,0 +1,84 @@
+"""The config's ``suite`` section."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from evoprep.config.fields import (
+    Count,
+    Entry,
+    Named,
+    Number,
+    Section,
+    SomeOf,
+    Text,
+    Whole,
+    key,
+    satisfies,
+)
+from evoprep.config.scale import ScenarioName
+from evoprep.studies.suite.plan import CLASSIFIERS
+
+Repeats = Annotated[Whole, Field(ge=0, le=1000)]
+Rows = Annotated[Whole, Field(ge=30)]
+
+
+class Budget(Entry):
+    """A budget of the paper's GP. The claims speak of those named I, II and III."""
+
+    name: Annotated[
+        ScenarioName, satisfies(lambda name: name not in CLASSIFIERS, "A classifier has that name.")
+    ]
+    population: Whole = key("Individuals in a generation.", ge=2, le=100_000)
+    generations: Count = key("Generations in a run.", le=100_000)
+    repeats: Count = key("Splits of each table.", le=1000)
+
+
+class ClassifierRepeats(Section):
+    """Splits of each table under each other classifier. 0 leaves it out."""
+
+    modern: Repeats
+    neighbours: Repeats
+    svm: Repeats
+    logistic: Repeats
+    forest: Repeats
+
+
+class Scaling(Section):
+    """Does scaling matter, and which?"""
+
+    max_train_rows: Rows = key("A split trains on at most this many rows.")
+    scenarios: Named[Budget] = key("Budgets of the paper's GP.")
+    repeats: ClassifierRepeats
+
+
+class _Searched(Section):
+    max_train_rows: Rows = key("A split trains on at most this many rows.")
+    repeats: Repeats = key("Splits of each table. 0 leaves the question out.")
+    population: Whole = key("Individuals in a generation.", ge=2, le=100_000)
+    generations: Count = key("Generations in a search.", le=100_000)
+
+
+class Selection(_Searched):
+    """Which objective selects well?"""
+
+    min_columns: Whole = key("Tables with fewer columns are left out.", ge=2)
+    sizes: SomeOf[Count] = key("The numbers of features at which selectors are compared.")
+    proxy_subsets: Whole = key("Random subsets on which claim F3 is measured.", ge=3, le=10_000)
+
+
+class Projection(_Searched):
+    """Do evolved projections help?"""
+
+    dimensions: SomeOf[Annotated[Count, Field(le=32)]] = key("How many to project to.")
+
+
+class Suite(Section):
+    """The suite study: the papers' claims on many tables, beside today's methods."""
+
+    datasets: SomeOf[Text] = key("Names from the catalogue, or `suite` for its 56 tables.")
+    train_fraction: Number = key("The share of rows that a split trains on.", gt=0, lt=1)
+    max_test_rows: Rows = key("A split tests on at most this many rows.")
+    scaling: Scaling
+    selection: Selection
+    projection: Projection

@@ -1,0 +1,1 @@
+"""The three studies' claims, judged again on many tables and beside today's methods."""
