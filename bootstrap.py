@@ -4,10 +4,11 @@
     python3 bootstrap.py test [pytest's options]
     python3 bootstrap.py install
 
-It needs nothing but Python 3.11 or later, and a package index.
+It needs nothing but Python 3.11 to 3.13, and a package index.
 """
 
 import os
+import platform
 import subprocess
 import sys
 import venv
@@ -16,8 +17,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = str(ENVIRONMENT / "bin" / "python")
+# Those for which every compiled package in requirements*.txt has a wheel.
+PYTHONS = [(3, 11), (3, 12), (3, 13)]
 COMMANDS = {
-    "quick": ["snakemake", "--configfile", "config/quick.yaml", "--cores", "all"],
+    "quick": ["evoprep.cli", "run", "--quick", "--"],
     "test": ["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"],
     "install": [],
 }
@@ -40,8 +43,11 @@ def install(requirements: Path) -> None:
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything is installed)
-        sys.exit("evoprep needs Python 3.11 or later.")
+    if sys.version_info[:2] not in PYTHONS:
+        sys.exit(
+            f"evoprep's pinned packages install on Python 3.11 to 3.13, but this is "
+            f"{platform.python_version()}: run bootstrap.py with one of those, such as python3.13."
+        )
     name, *options = sys.argv[1:] or [""]
     if name not in COMMANDS:
         sys.exit(__doc__)

@@ -41,8 +41,8 @@ def test_imports_point_one_way():
     assert [(a, b) for a, b in pairs if a != b and LEVELS[a] <= LEVELS[b]] == []
 
 
-def test_the_library_knows_nothing_of_snakemake():
-    assert [home for home, _, parts in imports() if parts[0] == "snakemake"] == []
+def test_only_the_commands_know_of_snakemake():
+    assert {home for home, _, parts in imports() if parts[0] == "snakemake"} == {"cli"}
 
 
 def test_fingerprints_can_follow_every_import():

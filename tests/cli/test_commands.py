@@ -42,6 +42,8 @@ def succeed(command, folder, **environment):
         ("", ["--target", "y"], "--target needs a table"),
         ("", ["--out", "t.csv"], "--out must name a folder"),
         ("", ["--", "--configfile", "absent.yaml"], "no config file 'absent.yaml'"),
+        ("seed: [1\n\tx", ["--", "--configfile", "t.csv"], "t.csv is not valid YAML"),
+        ("x,y\n1,2\n", ["--", "--configfile", "t.csv"], "t.csv must hold keys and values"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_nothing(
@@ -74,7 +76,7 @@ def test_the_tutorial_works_as_written(tmp_path):
         evoprep() {{ python -c '{EVOPREP[-1]}' "$@"; }}
     """
     done = succeed(["bash", "-ec", functions + commands], tmp_path, PYTHON=sys.executable)
-    assert "Report: wine-evoprep/report.html\nModel: wine-evoprep/model.json" in done.stdout
+    assert "Model: wine-evoprep/model.json\nReport: wine-evoprep/report.html" in done.stdout
     assert "localrule" not in done.stdout + done.stderr
     assert "The columns predict the class" in (tmp_path / "wine-evoprep/report.html").read_text()
     predicted, new = (pd.read_csv(tmp_path / name) for name in ("predictions.csv", "new.csv"))
@@ -101,12 +103,12 @@ def test_an_installed_copy_brings_its_workflow(tmp_path, source):
     def evoprep(*arguments):
         return succeed([site / "bin/evoprep", "run", *arguments], folder, PYTHONPATH=str(site))
 
-    planned = evoprep("--quick", "--", "--dry-run")
-    assert "results/report.html" in planned.stdout + planned.stderr
-    if source == "wheel":
+    if source == "git":
+        assert "results/report.html" in evoprep("--quick", "--", "--dry-run").stdout
+    else:
         name = "x; touch y '$HOME' é.csv"
         planted(60).to_csv(folder / name, index=False)
         evoprep(name, "--exclude", "outcome", "--out", "my advice", "--", "--configfile", TINY)
         page = (folder / "my advice/report.html").read_text()
         assert html.unescape(page).count(name) and "Dropped as excluded" in page
-        assert {path.name for path in folder.iterdir()} <= {name, "my advice", "logs", ".snakemake"}
+        assert {path.name for path in folder.iterdir()} == {name, "my advice"}

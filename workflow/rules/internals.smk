@@ -56,3 +56,53 @@ def pass_cache_to_cluster():
         workflow.workflow_settings.cache = [
             each.name for each in workflow.rules if each.cache.output
         ]
+
+
+def stop_polling():
+    """Lift Snakemake's usual limit of 100 jobs a second, which we never reach. Call it in onstart.
+
+    To keep it, Snakemake plans anew each second, once for every job that has ever run.
+    """
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
+def owns_terminal():
+    """Tell the user's own command from a dry run, a module and a cluster's job."""
+    return (
+        is_main_process()
+        and workflow.modifier.is_main_snakefile()
+        and not workflow.output_settings.dryrun
+    )
+
+
+def take_terminal():
+    """Detach and return Snakemake's handler for the terminal, unless the user asks for detail."""
+    settings = workflow.output_settings
+    if not (settings.verbose or settings.printshellcmds or settings.quiet):
+        for handler in logger.handlers:
+            if handler.name == "DefaultStreamHandler":
+                logger.removeHandler(handler)
+                return handler
+
+
+def starting_folder():
+    """Return the folder of the user's shell, which -d has left."""
+    return Path(workflow.rundir)
+
+
+def unfinished_jobs():
+    """Return each one's rule, log and minutes, or None while a checkpoint can still add jobs."""
+    jobs = [job for job in workflow.dag.needrun_jobs() if job.log]
+    if not any(job.is_checkpoint for job in jobs):
+        return [(job.rule.name, job.log[0], job.resources.get("runtime")) for job in jobs]
+
+
+def is_complete():
+    return not list(workflow.dag.needrun_jobs())
+
+
+def planned_outputs():
+    """Return the rule of each file that the targets rest on."""
+    return {str(path): job.rule.name for job in workflow.dag.jobs for path in job.output}

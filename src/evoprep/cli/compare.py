@@ -15,13 +15,8 @@ def run_comparisons(
     given = read_config(config)
     folder = config.absolute().parent / Path(str(given.get("base_dir") or "")).expanduser()
     given["base_dir"] = str(folder)
-    names = [comparison["name"] for comparison in load_config(given)["compare"]]
-    if not names:
+    if not load_config(given)["compare"]:
         raise InputError(f"{config} has no entry under `compare`.")
     launch = Launch(out or Path(), False, cores, extra)
-    launch.run(given, target="compare")
-    for name in [] if launch.only_looks else names:
-        made = launch.folder / "results/compare" / name
-        if (made / "summary.txt").exists():
-            summary = (made / "summary.txt").read_text(encoding="utf-8")
-            print(f"\n{summary}Report: {made / 'report.html'}")
+    if made := launch.run(given, target="compare"):
+        launch.sum_up(made)

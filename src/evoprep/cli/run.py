@@ -1,5 +1,6 @@
 """The command ``evoprep run``."""
 
+import gc
 import shutil
 from pathlib import Path
 from typing import Annotated, Any
@@ -79,6 +80,8 @@ def run(
     dates: Dates = None,
 ) -> None:
     """Advise on TABLE or, without one, run the papers' studies."""
+    gc.disable()  # until the workflow starts: the imports make no garbage, but many objects
+    context.call_on_close(gc.enable)
     from evoprep.cli.launch import Launch
 
     options = given(context, *_ABOUT_THE_TABLE, *READING)
@@ -86,10 +89,8 @@ def run(
         if options:
             raise InputError(f"--{next(iter(options))} needs a table: evoprep run TABLE ...")
         launch = Launch(out or Path(), quick, cores, context.obj)
-        launch.run()
-        made = launch.folder / "results"
-        if not launch.only_looks:
-            _announce([*made.glob("report.html"), *sorted(made.glob("tables/*/report.html"))])
+        if made := launch.run():
+            launch.sum_up(made)
         return
 
     name, files = table_name(table), {"path": table} | ({"test": test} if test else {})
@@ -98,9 +99,10 @@ def run(
     _check_table(entry)
     stem = name if table.stem.isascii() else table.stem[:60]
     launch = Launch(out or Path(f"{stem}-evoprep"), quick, cores, context.obj)
-    launch.run({"studies": [], "tables": [entry]})
-    if not launch.only_looks:
-        _present(launch.folder / "results/tables" / name, launch.folder, target is not None)
+    if made := launch.run({"studies": [], "tables": [entry]}):
+        # The user may have given Snakemake another target.
+        closing = _present(launch.folder, name, target is not None) if made.reports else []
+        launch.sum_up(made, closing)
 
 
 def _check_table(entry: dict[str, Any]) -> None:
@@ -116,18 +118,12 @@ def _check_table(entry: dict[str, Any]) -> None:
     remark(*about.notes, *(f"Warning: {warning}" for warning in about.warnings))
 
 
-def _present(made: Path, folder: Path, with_model: bool) -> None:
-    """Print the recommendation, and put the report and the model where they are looked for."""
-    if not (made / "recommendation.txt").exists():
-        return  # the user gave Snakemake another target
-    print("\n" + (made / "recommendation.txt").read_text(encoding="utf-8"))
-    if not with_model and retire_model(folder):
-        print(f"This run has no model. The earlier one is now in {folder / 'earlier'}.")
-    names = ["report.html", "model.json"] if with_model else ["report.html"]
-    _announce([Path(shutil.copyfile(made / name, folder / name)) for name in names])
-    print(f"Figures, tables and scores: {made}")
-
-
-def _announce(paths: list[Path]) -> None:
-    for path in paths:
-        print(f"{path.stem.capitalize()}: {path}")
+def _present(folder: Path, table: str, with_model: bool) -> list[str]:
+    """Put the report and the model where they are looked for, and return lines that say where."""
+    made = folder / "results/tables" / table
+    lines = [f"Figures, tables and scores: {made}"]
+    if with_model:
+        lines += [f"Model: {shutil.copyfile(made / 'model.json', folder / 'model.json')}"]
+    elif retire_model(folder):
+        lines += [f"This run has no model. The earlier one is now in {folder / 'earlier'}."]
+    return [*lines, f"Report: {shutil.copyfile(made / 'report.html', folder / 'report.html')}"]

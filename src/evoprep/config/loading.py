@@ -1,5 +1,6 @@
 """The workflow's config: the defaults, the user's changes, and one message for a mistake."""
 
+import json
 import re
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
@@ -60,6 +61,9 @@ def read_config(path: Path) -> dict[str, Any]:
     try:
         content = _read_without_repeated_keys(existing_file(path))
     except yaml.YAMLError as error:
+        with suppress(ValueError):  # Snakemake also takes JSON with tabs, which is not YAML
+            if isinstance(content := json.loads(existing_file(path).read_bytes()), dict):
+                return content
         cause = " ".join(re.sub(r'in "<byte string>",|:\n.*\n *\^', "", str(error)).split())
         raise InputError(f"{path} is not valid YAML in UTF-8: {cause}.") from None
     if not isinstance(content, dict):

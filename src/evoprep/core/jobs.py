@@ -1,11 +1,13 @@
 """What surrounds each job of the pipeline: its log, its progress, its cost and its last words."""
 
 import errno
+import gc
 import logging
 import os
 import re
 import resource
 import sys
+import textwrap
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,6 +30,9 @@ _REMEDIES = {
 }
 _USAGE_LINE = "Finished in {:.2f} s, with {:.2f} s of CPU time and {:.0f} MB of memory"
 _USAGE_PATTERN = re.compile(re.sub(r"{.*?}", r"([\\d.]+)", _USAGE_LINE))
+_ENTRY = re.compile(r"^\d{4}-\d\d-\d\d [\d:,]+ ", re.MULTILINE)
+_LAST_FRAME = re.compile(r'^  File ".*\n(?:  .*\n)*', re.MULTILINE)
+_LONGEST_FAULT = 1000
 
 logger = logging.getLogger("evoprep")
 
@@ -70,17 +75,25 @@ class _Terminal(logging.StreamHandler):
         return True
 
 
+def job_name(log: PathLike) -> str:
+    """Name a job after its log, such as "scale_evolve/monks/I"."""
+    return f"/{Path(log).with_suffix('')}".rpartition("/logs/")[2].lstrip("/")
+
+
 @contextmanager
 def job(log: PathLike) -> Iterator[None]:
     """Send the library's messages to ``log``, and end it with the job's cost or its fault."""
     start = time.monotonic() - time.process_time()  # the imports before this count too
+    # What the imports made lives to the end, so the garbage collector need never look at it.
+    gc.freeze()
+    gc.enable()
     try:
         with plain_errors():
             logging.basicConfig(filename=log, filemode="w", format="%(asctime)s %(message)s")
             logging.captureWarnings(True)
             logging.raiseExceptions = False  # a full disk is reported once, not for each line
             logger.setLevel(logging.INFO)
-            logger.addHandler(_Terminal(str(Path(log).with_suffix("")).removeprefix("logs/")))
+            logger.addHandler(_Terminal(job_name(log)))
             logging.warning("Started after %.2f s of CPU time", time.process_time())
             yield
     except KeyboardInterrupt:
@@ -93,6 +106,7 @@ def job(log: PathLike) -> Iterator[None]:
         logging.exception("Failed")
         raise
     logging.warning(_USAGE_LINE.format(time.monotonic() - start, sum(os.times()[:4]), _peak_mb()))
+    gc.freeze()  # or Python would take longer to exit than the smallest jobs take to run
 
 
 def _peak_mb() -> float:
@@ -105,6 +119,19 @@ def _peak_mb() -> float:
 
 def read_usage(log: PathLike) -> Usage | None:
     """Return what a job cost, or nothing if it did not finish in this folder."""
-    text = Path(log).read_text(errors="replace") if Path(log).exists() else ""
-    found = _USAGE_PATTERN.search(text)
+    found = _USAGE_PATTERN.search(_text(log))
     return Usage(*map(float, found.groups())) if found else None
+
+
+def read_fault(log: PathLike) -> str:
+    """Return the fault that a job logged last, on one line and without its traceback."""
+    entry = _ENTRY.split(_text(log))[-1]
+    if entry.startswith("Failed\n"):
+        entry = _LAST_FRAME.split(entry)[-1]
+    elif not entry.startswith("evoprep: "):
+        return ""
+    return textwrap.shorten(entry.removeprefix("evoprep: "), _LONGEST_FAULT)
+
+
+def _text(log: PathLike) -> str:
+    return Path(log).read_text(errors="replace") if Path(log).exists() else ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,8 +14,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MISSING = "missing"
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,12 +54,3 @@ def describe_sources(records: Path, entries: Mapping[str, Entry]) -> dict[str, d
         for name, path in paths.items()
         if path.exists()
     }
-
-
-def warn_of_missing(sources: Mapping[str, dict[str, str]], entries: Mapping[str, Entry]) -> None:
-    """Name the missing data sets once more, since a run's output scrolls the first warning away."""
-    for name, description in sources.items():
-        if description["source"] == MISSING:
-            logger.warning(
-                "The results lack the data set '%s'. %s", name, entries[name].how_to_supply
-            )
