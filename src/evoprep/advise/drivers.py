@@ -11,8 +11,8 @@ from evoprep.advise.figures import short_label
 from evoprep.advise.sample import Sample
 from evoprep.core.names import in_a_row, quote
 from evoprep.gp.formulas import to_text
-from evoprep.gp.interpreter import evaluate
 from evoprep.models.features import DATE_PARTS, encode, feature_names
+from evoprep.models.plain import evaluate
 from evoprep.models.saved import SavedModel
 from evoprep.report.blocks import Figure, Table
 from evoprep.report.style import PALETTE, new_figure

@@ -7,9 +7,6 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import get_scorer, get_scorer_names
 
 from evoprep.core.errors import InputError
 from evoprep.core.names import listing, quote
@@ -94,11 +91,22 @@ class Goal:
         if metric == "f1" and self.n_classes == 2:  # its scorer is slow, for tuning a threshold
             called, wanted = predicted == self.positive, y == self.positive
             return 2 * np.sum(called & wanted) / max(called.sum() + wanted.sum(), 1)
+        return self._by_scorer(metric, answers, y)
+
+    def _by_scorer(self, metric: str, answers: Answers, y: np.ndarray) -> float:
+        # Imported here, since the command checks a table before any job has started.
+        from sklearn.metrics import get_scorer
+
+        from evoprep.compare.predictions import Recording
+
+        probabilities, predicted = answers
         if self.n_classes == 2 and self.positive == 0:  # scorers take class 1 for the positive one
-            answers, y = Answers(probabilities[:, ::-1], 1 - predicted), 1 - y
+            probabilities, predicted, y = probabilities[:, ::-1], 1 - predicted, 1 - y
+        classes = np.arange(self.n_classes)
+        said = Recording({"classes": classes, "predict": predicted, "predict_proba": probabilities})
         try:
             with warnings.catch_warnings(action="ignore"):
-                score = float(get_scorer(metric)(_Replay(answers), probabilities, y))
+                score = float(get_scorer(metric)(said, probabilities, y))
         except ValueError:
             return np.nan
         return score if np.isfinite(score) else np.nan
@@ -132,30 +140,15 @@ def first_best(scores: Any) -> int:
 
 def _area(probabilities: np.ndarray, members: np.ndarray) -> float:
     """The share of the pairs of a member and another row in which the member is ranked higher."""
-    size, pairs = members.sum(), members.sum() * (~members).sum()
-    wins = rankdata(probabilities)[members].sum() - size * (size + 1) / 2
-    return wins / pairs if pairs else np.nan
-
-
-@dataclass(eq=False, repr=False)
-class _Replay(ClassifierMixin, BaseEstimator):
-    """Gives stored answers to a scorer."""
-
-    answers: Answers
-
-    @property
-    def classes_(self) -> np.ndarray:
-        return np.arange(self.answers.probabilities.shape[1])
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self.answers.predicted
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self.answers.probabilities
+    own, others = probabilities[members], np.sort(probabilities[~members])
+    wins = sum(np.searchsorted(others, own, side).sum() for side in ("left", "right")) / 2
+    return wins / (len(own) * len(others)) if len(others) else np.nan
 
 
 def checked_metric(name: str, n_classes: int) -> str:
     """Return a scorer's name, or refuse one that cannot score so many classes."""
+    from sklearn.metrics import get_scorer_names
+
     known = [n for n in get_scorer_names() if _OF_LABELS.search(n) or _OF_PROBABILITIES.search(n)]
     spelled = re.sub(r"[- ]", "_", name.strip().lower())
     metric = {"auc": AUC, "log_loss": LOG_LOSS}.get(spelled, spelled)

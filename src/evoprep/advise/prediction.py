@@ -13,7 +13,7 @@ from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
 from evoprep.core.names import count, distinct_names, listing
 from evoprep.models.features import Contents
-from evoprep.models.saved import SavedModel
+from evoprep.models.table import TableModel
 from evoprep.reading.rows import NewRows, read_rows
 from evoprep.report.cells import spreadsheet_safe
 
@@ -22,7 +22,7 @@ _LEAST_PUSH = 0.05  # in the class's score
 
 
 def read_for(
-    model: SavedModel,
+    model: TableModel,
     columns: Mapping[str, Contents],
     path: PathLike,
     options: Mapping[str, Any],
@@ -49,10 +49,10 @@ def noting_warnings(notes: list[str]) -> Iterator[None]:
 
 
 def predictions(
-    model: SavedModel, rows: NewRows, probabilities: bool, reasons: bool, threshold: float | None
+    model: TableModel, rows: NewRows, probabilities: bool, reasons: bool, threshold: float | None
 ) -> pd.DataFrame:
     """Return the copied columns, a ``prediction``, and whatever else is asked for."""
-    if (probabilities or reasons or threshold) and not hasattr(model, "predict_proba"):
+    if (probabilities or reasons or threshold) and not model.has_probabilities:
         raise InputError(
             "This model is a projection from an earlier release, which gives classes alone; "
             "repeat evoprep run for one with probabilities and reasons."
@@ -71,18 +71,18 @@ def predictions(
     return _beside(rows.copied, answers)
 
 
-def prepared(model: SavedModel, rows: NewRows) -> pd.DataFrame:
+def prepared(model: TableModel, rows: NewRows) -> pd.DataFrame:
     with noting_warnings(rows.notes):
         return _beside(rows.copied, model.prepare(rows.features))
 
 
-def _cutoffs(model: SavedModel, threshold: float) -> list[float]:
+def _cutoffs(model: TableModel, threshold: float) -> list[float]:
     if len(model.classes) != 2 or not 0 < threshold < 1:
         raise InputError("--threshold needs a model of two classes, and a number between 0 and 1.")
     return [threshold, 1 - threshold][:: 1 if model.positive == 0 else -1]
 
 
-def _reasons(model: SavedModel, table: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
+def _reasons(model: TableModel, table: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
     """Name the cells that speak most for each row's predicted class."""
     rows = np.arange(len(table))
     pushes = pd.DataFrame({name: push[rows, codes] for name, push in model.pushes(table).items()})
@@ -108,8 +108,8 @@ def _beside(copied: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     """Join the two, ready for a spreadsheet. Of equal names, the result keeps its own."""
     names = distinct_names([*results, *copied])[results.shape[1] :]
     table = copied.set_axis(names, axis=1).join(results)
-    text = table.select_dtypes(exclude="number").astype("str")
+    text = table.select_dtypes(exclude="number").astype("string")
     # Labels such as -1 and + run as nothing, and stay as they are.
-    harmless = text.apply(lambda cells: cells.str.fullmatch(r"[-+]+|[-+][0-9.]+"))
+    harmless = text.apply(lambda cells: cells.str.fullmatch(r"[-+]+|[-+][0-9.]+", na=False))
     table[text.columns] = np.where(harmless, text, spreadsheet_safe(text))
     return table.set_axis(spreadsheet_safe(table[:0]).columns, axis=1)

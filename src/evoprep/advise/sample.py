@@ -12,7 +12,7 @@ import pandas as pd
 from evoprep.advise.goal import Goal, checked_metric
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike, atomic, read_json, write_json
-from evoprep.core.names import category_key, count, fold, listing, quote
+from evoprep.core.names import count, find_class, fold, listing, quote
 from evoprep.core.seeds import derive_seed
 from evoprep.reading.limits import check_limits
 from evoprep.reading.numbers import is_number
@@ -150,10 +150,8 @@ def _check_features(features: pd.DataFrame) -> None:
 def _positive(label: Any, classes: list[Any], y: np.ndarray) -> int:
     if label is None:
         return len(classes) - 1 - int(np.bincount(y)[::-1].argmin())  # of equals, the last
-    for key in (str, category_key, fold):
-        matches = [code for code, each in enumerate(classes) if key(str(each)) == key(str(label))]
-        if len(matches) == 1:
-            return matches[0]
+    if (code := find_class(label, classes)) is not None:
+        return code
     raise InputError(f"--positive is {quote(label)}, but the classes are {listing(classes)}.")
 
 

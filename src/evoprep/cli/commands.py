@@ -1,5 +1,7 @@
 """The ``evoprep`` command. Libraries are imported inside the commands, so that help is quick."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -40,7 +42,11 @@ def compare(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Looking for garbage among the imports, now and at exit, takes a fifth of a short command.
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
     # Cut off here, or the first of Snakemake's arguments would be taken for TABLE.
     passes_on = arguments[:1] in (["run"], ["compare"]) and "--" in arguments
     cut = arguments.index("--") if passes_on else len(arguments)

@@ -6,30 +6,27 @@ from typing import Annotated, Literal
 
 import typer
 
+from evoprep.cli.options import Model, check_out, option
 from evoprep.core.errors import InputError
 from evoprep.core.files import write_text
 
 
 def export(
-    model: Annotated[Path, typer.Argument(help="A model.json that evoprep run saved.")],
+    model: Model,
     to: Annotated[
         Literal["python", "sql", "excel", "latex"],
         typer.Option(help="The language.", case_sensitive=False),
     ],
     out: Annotated[
-        Path | None,
-        typer.Option(
-            help="Write here instead of printing; FILE.xlsx is a workbook.", metavar="FILE"
-        ),
+        Path | None, option("Write here instead of printing; FILE.xlsx is a workbook.", "FILE")
     ] = None,
 ) -> None:
     """Write MODEL, with its encoding, as code or formulas that need no evoprep."""
     from evoprep.models.export.workbook import write_workbook
-    from evoprep.models.saved import load_model
+    from evoprep.models.table import TableModel
 
-    saved = load_model(model)
-    if out and out.exists() and (out.is_dir() or out.samefile(model)):
-        raise InputError(f"--out must name a file other than the model, not '{out}'.")
+    saved = TableModel.read(model)
+    check_out(out, model)
     as_workbook = out is not None and out.suffix.lower() == ".xlsx"
     if as_workbook and to != "excel":
         raise InputError(f"'{out}' would be a workbook, which needs --to excel.")

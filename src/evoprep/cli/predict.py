@@ -13,15 +13,15 @@ from evoprep.cli.options import (
     Encoding,
     Gaps,
     Header,
+    Model,
     Sheet,
+    check_out,
     given,
     option,
     remark,
 )
-from evoprep.core.errors import InputError
 from evoprep.core.files import write_csv
 
-Model = Annotated[Path, typer.Argument(help="A model.json that evoprep run saved.")]
 Rows = Annotated[Path, typer.Argument(help="Rows with the columns that the model needs.")]
 Out = Annotated[Path | None, option("Write the CSV here instead of printing it.", "FILE")]
 Keep = Annotated[
@@ -53,9 +53,9 @@ def predict(
 ) -> None:
     """Classify the rows of TABLE, matching its columns to MODEL's by name."""
     from evoprep.advise.prediction import predictions, read_for
-    from evoprep.models.saved import load_model
+    from evoprep.models.table import TableModel
 
-    saved = load_model(model)
+    saved = TableModel.read(model)
     rows = read_for(saved, saved.columns, table, given(context, *READING), keep or ())
     answers = predictions(saved, rows, probabilities, reasons, threshold)
     _write(answers, rows.notes, out, model, table)
@@ -76,9 +76,9 @@ def prepare(
 ) -> None:
     """Write TABLE as the advice recommends: its kept columns, scaled, and MODEL's terms."""
     from evoprep.advise.prediction import prepared, read_for
-    from evoprep.models.saved import load_model
+    from evoprep.models.table import TableModel
 
-    saved = load_model(model)
+    saved = TableModel.read(model)
     columns = saved.preparation.columns if saved.preparation else saved.columns
     options = given(context, *READING)
     rows = read_for(saved, columns, table, options, keep or (), copy_if_present=[saved.target])
@@ -86,8 +86,7 @@ def prepare(
 
 
 def _write(frame: Any, notes: list[str], out: Path | None, *inputs: Path) -> None:
-    if out and out.exists() and (out.is_dir() or any(map(out.samefile, inputs))):
-        raise InputError(f"--out must name a file other than the model and the table, not '{out}'.")
+    check_out(out, *inputs)
     remark(*notes)
     if out:
         write_csv(frame, out)

@@ -9,7 +9,7 @@ import pandas as pd
 from evoprep.compare.splitting import drawn_splits, given_folds
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike, file_digest
-from evoprep.core.names import fold, suggestion
+from evoprep.core.names import find_class, suggestion
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.clean import read_clean
 from evoprep.datasets.dataset import Dataset, Split
@@ -69,10 +69,9 @@ def load_dataset(
 
 
 def _with_last(label: str, classes: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    names = [fold(str(name)) for name in classes]
-    if fold(label) not in names:
+    if (code := find_class(label, classes)) is None:
         raise InputError(f"It has no class {label!r}. {suggestion(label, classes)}")
-    order = np.argsort([name == fold(label) for name in names], kind="stable")
+    order = np.argsort(np.arange(len(classes)) == code, kind="stable")
     return classes[order], np.argsort(order)[y]
 
 

@@ -45,23 +45,24 @@ def _packed(array: np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
+def unpacked(stored: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    return {name: np.load(io.BytesIO(stored[name])) for name in FIELDS if stored.get(name)}
+
+
 class Recording(ClassifierMixin, BaseEstimator):
-    """Answers a scorer as the fitted classifier did."""
+    """Answers a scorer as the fitted classifier did. ``arrays`` has some of the ``FIELDS``."""
 
-    def __init__(self, stored: Mapping[str, Any]) -> None:
-        self.stored = stored
-        self.classes_, self.truth_ = self._array("classes"), self._array("truth")
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.arrays, self.classes_ = arrays, arrays["classes"]
 
-    def _array(self, name: str) -> np.ndarray:
-        return np.load(io.BytesIO(self.stored[name]))
-
+    # Copies, since a user's scorer may write to what it is given.
     def predict(self, X: Any) -> np.ndarray:
-        return self._array("predict")
+        return self.arrays["predict"].copy()
 
-    @available_if(lambda self: self.stored.get("predict_proba"))
+    @available_if(lambda self: "predict_proba" in self.arrays)
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._array("predict_proba")
+        return self.arrays["predict_proba"].copy()
 
-    @available_if(lambda self: self.stored.get("decision_function"))
+    @available_if(lambda self: "decision_function" in self.arrays)
     def decision_function(self, X: Any) -> np.ndarray:
-        return self._array("decision_function")
+        return self.arrays["decision_function"].copy()

@@ -14,7 +14,7 @@ from sklearn import config_context
 from sklearn.metrics import get_scorer
 
 from evoprep.compare.external import joined
-from evoprep.compare.predictions import Recording
+from evoprep.compare.predictions import Recording, unpacked
 from evoprep.compare.results import FIT, Results
 from evoprep.compare.steps import describe_error
 from evoprep.compare.store import INDEX, PREDICTIONS, cells_of, stored_cells
@@ -69,14 +69,14 @@ def _scored(stored: Mapping[str, Any], scorers: Mapping[str, Any]) -> dict[str, 
     if stored.get("measures"):
         scores = json.loads(stored["measures"])
     elif not errors:
-        recording = Recording(stored)
+        recording = Recording(unpacked(stored))
         for metric, scorer in scorers.items():
             try:
                 with (
                     warnings.catch_warnings(action="ignore"),
                     config_context(skip_parameter_validation=True),
                 ):
-                    score = float(scorer(recording, None, recording.truth_))
+                    score = float(scorer(recording, None, recording.arrays["truth"]))
                 if not math.isfinite(score):
                     raise ValueError("It is undefined on these test rows.")
                 scores[metric] = score

@@ -97,8 +97,5 @@ class FormulaClassifier(ClassifierMixin, TableEstimator):
 
     def export(self, language: str) -> str:
         """Return the model, with its encoding, as "python", "sql", "excel" or "latex"."""
-        from evoprep.models.export.languages import export  # which most jobs need not load
-
         check_is_fitted(self)
-        encoding = self.encoder_.columns_, self.encoder_.features_
-        return export(language, *encoding, self.model_, self.classes_.tolist())
+        return self._saved().export(language)

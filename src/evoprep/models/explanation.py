@@ -8,6 +8,7 @@ import pandas as pd
 from evoprep.core.names import count, quote
 from evoprep.models.features import Feature
 from evoprep.models.formula import FormulaModel
+from evoprep.models.plain import scores
 
 RANGE_LEVELS = (0, 0.01, 0.99, 1)
 _FEWEST_ROWS = 20  # to judge a column as a whole
@@ -29,9 +30,9 @@ def contributions(
         if terms := [at for at, used in enumerate(reads) if not own.isdisjoint(used)]:
             part = FormulaModel([model.terms[at] for at in terms], model.weights[:, [*terms, -1]])
             positions = sorted(own)
-            actual, cells = part.scores(X), X[:, positions]
+            actual, cells = scores(part, X), X[:, positions]
             X[:, positions] = [features[position].fill for position in positions]
-            change = actual - part.scores(X)
+            change = actual - scores(part, X)
             X[:, positions] = cells
             yield column, change - change.mean(axis=1, keepdims=True)
 

@@ -9,8 +9,6 @@ import numpy as np
 
 from evoprep.core.errors import InputError
 from evoprep.gp.formulas import Names, to_text
-from evoprep.gp.interpreter import evaluate
-from evoprep.gp.numerics import exp, log
 from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.programs import Tree, from_data, to_data, variable
 from evoprep.models.links import Link, Logistic, Planes, Thresholds
@@ -18,12 +16,6 @@ from evoprep.models.links import Link, Logistic, Planes, Thresholds
 _CLIPPING = ("low", "high", "undefined")
 _PLANES_FORMAT = 1
 _MOST_NODES = 30_000  # in one score; the interpreter counts them in 16 bits
-
-
-def log_sum_exp(scores: np.ndarray) -> np.ndarray:
-    """Reduce over the first axis."""
-    top = scores.max(axis=0)
-    return top + log(exp(scores - top).sum(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +46,8 @@ class FormulaModel:
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         """Return the formulas' values, a column for each, with the link's stand-ins for NaN."""
+        from evoprep.gp.interpreter import evaluate  # Numba, which a saved model does without
+
         return self.link.defined(evaluate(self.trees, np.asarray(X, dtype=float)))
 
     def standardized(self, X: np.ndarray) -> np.ndarray:
@@ -77,9 +71,11 @@ class FormulaModel:
 
     def log_probabilities(self, X: np.ndarray) -> np.ndarray:
         """Only the logistic link gives these a meaning."""
+        from evoprep.gp.numerics import exp, log
+
         scores = self.scores(X)
         scores = scores - scores.max(axis=1, keepdims=True)
-        return scores - log_sum_exp(scores.T)[:, None]
+        return scores - log(exp(scores.T).sum(axis=0))[:, None]
 
     def formulas(self, names: Names = None) -> list[str]:
         return [to_text(tree, names) for tree in self.trees]

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-import matplotlib.figure
 import pandas as pd
+
+if TYPE_CHECKING:  # slow to import, and tables need none of it
+    import matplotlib.figure
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Figure:
 
     name: str
     caption: str  # says what to look at
-    figure: matplotlib.figure.Figure
+    figure: "matplotlib.figure.Figure"
 
 
 Block = Heading | Paragraph | Bullets | Formula | Table | Figure
