@@ -40,8 +40,6 @@ def reference(tmp_path_factory):
     python = base / "my env" / Path(sys.executable).relative_to(sys.prefix)
     folder = Folder(base / "first run", tiny("scale"), base / "my checkout", python)
     folder.configure(scale={"scenarios": scenarios("I", "II")})
-    # This installation's path is new each time, so its compiled code is of no later use.
-    folder.environment["NUMBA_CACHE_DIR"] = str(base / "compiled")
     with (base / "reference.lock").open("w") as lock:
         fcntl.lockf(lock, fcntl.LOCK_EX)
         if not folder.installation.exists():

@@ -3,6 +3,8 @@
 
 # Snakemake forgets this once it has read the module.
 PATH_MODIFIER = workflow.modifier.path_modifier
+# An importing workflow whose first rule stands before the import keeps it as its default.
+IS_FIRST = not workflow.default_target
 
 
 def located(path):
