@@ -39,7 +39,9 @@ def test_the_documented_importer_gets_the_same_bytes_under_its_prefix(fresh, ref
     folder.configure(
         data_dir=".",
         tables=[{"name": "patients", "path": "data/one.csv", "target": "class"}],
-        compare=[entry(datasets=["toy", "patients"], methods={"none": None, "mine": "mine.py:Mine"})],
+        compare=[
+            entry(datasets=["toy", "patients"], methods={"none": None, "mine": "mine.py:Mine"})
+        ],
     )
     folder.config = {"evoprep": folder.config}
 

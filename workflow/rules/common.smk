@@ -36,6 +36,9 @@ with plain_errors():
         check_format(located("results"))
         Supplier.from_config(config)  # to refuse a wrong data_dir before any job
 
+# Conda reads this file beside the user's own settings.
+os.environ.setdefault("CONDARC", str(ROOT / "envs/condarc.yaml"))
+
 # Snakemake does not quote the interpreter's path in the commands that start jobs.
 if shlex.quote(sys.executable) != sys.executable:
     folder, sys.executable = os.path.split(sys.executable)

@@ -11,8 +11,8 @@ checkpoint download:
         SOURCE_RECORD,
     log:
         "logs/download/{dataset}.log",
-    localrule: True
     priority: 100  # the jobs after a download are unknown until it has run
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
