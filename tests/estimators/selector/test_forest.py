@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from evoprep.estimators.selector.forest import Forest
 
@@ -43,7 +44,7 @@ def test_finds_a_rare_value_at_either_end(rare_value):
     X = np.zeros((3000, 1))
     X[y == 1, 0] = np.where(np.arange(1500) % 100 == 37, rare_value, 0)
     forest = Forest(X, y, np.array([[rare_value]]), n_trees=9, seed=0)
-    assert forest._votes(np.arange(1), out_of_bag=False)[3000].tolist() == [0, 9]
+    assert forest.votes(np.arange(1)).tolist() == [[0, 1]]
 
 
 def test_cuts_lie_halfway_even_far_from_zero():
@@ -62,3 +63,28 @@ def test_new_rows_and_earlier_calls_shape_no_tree():
     few, many = (Forest(X[:200], y[:200], new, n_trees=5, seed=0) for new in (X[200:220], X[200:]))
     many.predict(ALL[:3])
     np.testing.assert_array_equal(few.predict(ALL), many.predict(ALL[::-1])[:20])
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 13])
+@pytest.mark.parametrize("n_rows", [14, 37, 300])
+def test_trees_on_one_feature_vote_as_scikit_learns_do(n_rows, n_classes):
+    # Such a tree is the same whatever the order of its splits, and ties leave mixed leaves.
+    rng = np.random.default_rng(n_rows)
+    X, y = rng.integers(n_rows // 2, size=(n_rows, 1)) * 1.0, np.arange(n_rows) % n_classes
+    y, samples = np.sort(y), np.random.default_rng(1)
+    expected = 0
+    for _ in range(40):
+        draws = np.bincount(samples.integers(n_rows, size=n_rows), minlength=n_rows)
+        expected += DecisionTreeClassifier().fit(X, y, draws).predict_proba(X + 0.1) / 40
+    votes = Forest(X, y, X + 0.1, n_trees=40, seed=1).votes(np.arange(1))
+    np.testing.assert_allclose(votes, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_stopping_at_a_majority_changes_no_answer(tied):
+    X, y = table(5, seed=0, n_rows=600)
+    X = np.round(X / 3) if tied else X
+    forest, subset = Forest(X[:300], y[:300], X[300:], n_trees=15, seed=0), ALL[:4]
+    np.testing.assert_array_equal(forest.predict(subset), forest.votes(subset).argmax(axis=1))
+    right = forest.out_of_bag_votes(subset).argmax(axis=1) == np.sort(y[:300])
+    assert forest.out_of_bag_accuracy(subset) == right.mean()

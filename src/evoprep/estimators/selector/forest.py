@@ -1,15 +1,22 @@
-"""A random forest that is grown, asked and forgotten in a millisecond or two.
+"""A random forest that is grown, asked and forgotten in under a millisecond.
 
 It follows scikit-learn's defaults: bootstrap samples, the square root of the features at each
 node, Gini impurity and pure leaves. Its one difference is in how a tree finds cuts.
 """
+
+from typing import Any
 
 import numpy as np
 
 from evoprep.core.interrupts import interruptibly
 from evoprep.core.jit import compiled
 from evoprep.core.rng import Rng, new_rng
-from evoprep.estimators.selector.tree import CUTS, Tree, grow_tree
+from evoprep.estimators.selector.splits import choose_splits
+from evoprep.estimators.selector.tree import NODE, Sample, Trees, add_leaf, split_nodes, vote
+
+# As many trees grow together as have about this many rows, which the processor's cache holds.
+_ROWS_TOGETHER = 8000
+_u: Any = np.uint64
 
 
 class Forest:
@@ -35,66 +42,93 @@ class Forest:
         # Trees need only the order of the values, and float32 keeps it best around zero.
         reach = np.ptp(X, axis=0)
         rows = (rows - np.median(X, axis=0)) / np.where(reach > 0, reach, 1)
-        self._values = np.array(rows.T, dtype=np.float32, order="C")
-        self._labels = np.array(y, dtype=np.uint32)[by_class]
+        values = np.array(rows.T, dtype=np.float32, order="C")
+        labels = np.array(y, dtype=np.uint32)[by_class]
         rng = np.random.default_rng(seed)
         samples = (rng.integers(n_train, size=n_drawn or n_train) for _ in range(n_trees))
-        self._draws = np.array([np.bincount(s, minlength=n_train) for s in samples], np.float32)
-        self._seed = seed
+        draws = np.array([np.bincount(each, minlength=n_train) for each in samples], np.uint32)
+        self._n_classes, self._seed = int(labels[-1]) + 1, seed
+        bits = int(max(np.bincount(labels, each).max() for each in draws)).bit_length()
+        places = min(32 // bits, self._n_classes)
+        bands, place = np.divmod(labels, places)
+        self._sample = Sample(values, labels, draws << place * bits, bands, places, bits)
+        # For each tree, the rows that it drew and then the others.
+        self._rows = np.argsort(draws == 0, axis=1, kind="stable").astype(np.uint32)
+        self._sizes = np.count_nonzero(draws, axis=1)
+        self._new = np.arange(n_train, len(rows), dtype=np.uint32)
+        voters = np.append(np.count_nonzero(draws == 0, axis=0), np.full(len(self._new), n_trees))
+        self._majorities = voters / 2
 
     def out_of_bag_accuracy(self, subset: np.ndarray) -> float:
         """Return the accuracy on the training rows, each judged by the trees that lack it."""
-        votes = self.out_of_bag_votes(subset)
-        return float(np.count_nonzero(votes.argmax(axis=1) == self._labels) / len(votes))
+        winners = self._votes(subset, out_of_bag=True, in_full=False).argmax(axis=1)
+        return float(np.count_nonzero(winners == self._sample.labels) / len(winners))
 
     def out_of_bag_votes(self, subset: np.ndarray) -> np.ndarray:
         """Return the votes for each class, with the training rows in order of their class."""
-        return self._votes(subset, out_of_bag=True)[: len(self._labels)]
+        return self._votes(subset, out_of_bag=True, in_full=True)
 
     def predict(self, subset: np.ndarray) -> np.ndarray:
         """Return the class codes of ``X_new``."""
-        return self._votes(subset, out_of_bag=False)[len(self._labels) :].argmax(axis=1)
+        return self._votes(subset, out_of_bag=False, in_full=False).argmax(axis=1)
 
-    def _votes(self, subset: np.ndarray, out_of_bag: bool) -> np.ndarray:
-        n_train, n_rows, n_classes = len(self._labels), self._values.shape[1], self._labels[-1] + 1
-        tree = Tree(
-            values=self._values,
-            labels=self._labels,
-            draws=np.empty(n_train, np.float32),
-            bag=np.empty(n_rows, np.uint32),
-            asked=np.empty(n_rows, np.uint32),
-            spare=np.empty(n_rows, np.uint32),
-            ends=np.empty((n_train, 2), np.int64),
-            cuts=np.empty(CUTS, np.float32),
-            class_ends=np.empty(n_classes, np.int64),
-            class_sizes=np.empty(n_classes, np.float32),
+    def votes(self, subset: np.ndarray) -> np.ndarray:
+        """Return each class's share of the votes on the rows of ``X_new``."""
+        return self._votes(subset, out_of_bag=False, in_full=True) / len(self._rows)
+
+    def _votes(self, subset: np.ndarray, out_of_bag: bool, in_full: bool) -> np.ndarray:
+        """Unless ``in_full``, stop asking about a row once a class has its majority."""
+        n_trees, n_train = self._rows.shape
+        n_rows = n_train if out_of_bag else n_train + len(self._new)
+        together = min(max(1, _ROWS_TOGETHER // n_train), n_trees)
+        size = 2 * together * n_train
+        trees = Trees(
+            nodes=np.empty(size, NODE),
+            columns=np.empty(size, np.uint64),
+            cuts=np.empty(size, np.float32),
+            children=np.empty(size, np.uint32),
+            chains=np.zeros(n_train + 1, np.uint32),
+            bag=np.empty(size, np.uint32),
         )
-        votes = np.zeros((n_rows, n_classes))
-        features = np.sort(subset).astype(np.int64)
-        steps, rng = 100 * self._draws.size * len(features) ** 0.5, new_rng(self._seed)
-        interruptibly(steps, _grow_forest, tree, self._draws, features, out_of_bag, rng, votes)
-        return votes
+        features, rng = np.sort(subset).astype(np.uint32), new_rng(self._seed)
+        enough = np.full(n_rows, np.inf) if in_full else self._majorities.copy()
+        room, votes = np.empty((4, n_rows + 1), np.uint32), np.zeros((n_rows, self._n_classes))
+        growing = self._sample, self._rows, self._sizes, features, rng, together, trees
+        asking = self._sample.values.ravel(), out_of_bag, self._new, room, enough, votes
+        interruptibly(50 * self._rows.size * len(features) ** 0.5, _grow_forest, *growing, *asking)
+        return votes if out_of_bag else votes[n_train:]
 
 
 @compiled
 def _grow_forest(
-    tree: Tree,
-    draws: np.ndarray,
+    sample: Sample,
+    rows: np.ndarray,
+    sizes: np.ndarray,
     features: np.ndarray,
-    out_of_bag: bool,
     rng: Rng,
+    together: int,
+    trees: Trees,
+    values: np.ndarray,
+    out_of_bag: bool,
+    new: np.ndarray,
+    room: np.ndarray,
+    enough: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    n_train = len(tree.labels)
-    for number in range(len(draws)):
-        n_bag = n_asked = 0
-        for row in range(n_train):
-            count = tree.draws[row] = draws[number, row]
-            tree.bag[np.uint64(n_bag)] = tree.asked[np.uint64(n_asked)] = row
-            n_bag += count > 0
-            n_asked += count == 0
-        if not out_of_bag:
-            n_asked = len(votes) - n_train
-            for i in range(n_asked):
-                tree.asked[i] = n_train + i
-        grow_tree(tree, n_bag, n_asked, features, rng, votes)
+    for first in range(0, len(rows), together):
+        last, start, free = min(first + together, len(rows)), _u(0), _u(1)
+        for tree in range(first, last):
+            end = start + _u(sizes[tree])
+            for i in range(end - start):
+                trees.bag[start + i] = rows[tree, i]
+            add_leaf(sample.labels, trees, free, np.uint32(tree), start, end)
+            start, free = end, free + _u(1)
+        # Taken by size, a node's loops run as long as the last one's, which the processor predicts.
+        for size in range(len(trees.chains) - 1, 1, -1):
+            chain, trees.chains[size] = trees.chains[size], 0
+            if chain:
+                choose_splits(sample, trees, chain, features, rng)
+                free = split_nodes(sample, trees, chain, free)
+        for tree in range(first, last):
+            asked = rows[tree, sizes[tree] :] if out_of_bag else new
+            vote(values, trees, 1 + tree - first, asked, room, enough, votes)

@@ -1,7 +1,7 @@
 """What the report says of the design: our choices, and where a run falls short of the full one."""
 
 from evoprep.estimators.selector.search import Search
-from evoprep.estimators.selector.tree import CUTS
+from evoprep.estimators.selector.splits import CUTS
 from evoprep.studies.select.plan import SYNTHETIC, Settings
 from evoprep.studies.select.results import Results, label, rows_where
 
