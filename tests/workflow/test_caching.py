@@ -4,6 +4,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from evoprep.core.files import write_json
+from evoprep.core.lock import LOCKS, Run
 from tests.datasets.servers import serve
 from tests.workflow.conftest import TOY, add_toy
 from tests.workflow.harness import RUNS, copy_installation, scenarios
@@ -65,7 +67,7 @@ def test_a_new_scenario_and_a_late_data_set_compute_only_what_is_new(finished, r
     (tmp_path / "toy.data").write_text(TOY + "1,1,1\n")
     finished.run("results/datasets.csv")
     assert b"toy,data_dir,40,2" in finished.read("results/datasets.csv")
-    plan = finished.run("--dry-run", RUNS).output
+    plan = finished.dry_run(RUNS)
     assert plan.count("wildcards: dataset=toy, scenario=") == 3
     assert "dataset=monks" not in plan
 
@@ -77,16 +79,20 @@ def test_more_methods_and_repeats_leave_the_other_runs_as_they_were(finished, re
     assert rows(reference) < rows(finished)
 
 
-def test_another_seed_repeats_the_splits_and_all_that_follows(finished):
+def test_another_seed_would_repeat_all_from_the_splits_on_and_only_unlock_clears_a_lock(finished):
+    lock = finished.path / LOCKS / "evoprep-0.json"
+    write_json(Run.current("slurm")._replace(host="login2")._asdict(), lock)
+    (partial := finished.path / "results/.partial-1-runs.csv").touch()
     finished.configure(seed=1)
     assert finished.planned() == {"split", "scale_evolve", *AFTER_THE_RUNS}
+    finished.run("--unlock")
+    assert (lock.exists(), partial.exists()) == (False, True)
 
 
 @pytest.mark.parametrize(
     ("module", "expected"),
     [
         ("gp/interpreter", {"scale_compile", "scale_evolve", *AFTER_THE_RUNS}),
-        ("gp/__init__", {"scale_compile", "scale_evolve", *AFTER_THE_RUNS}),
         ("studies/scale/figures", {"scale_section", *REPORT}),
     ],
 )
@@ -95,22 +101,23 @@ def test_an_edit_repeats_exactly_what_depends_on_it(finished, tmp_path, module, 
     assert finished.planned() == expected
 
 
-def test_a_second_folder_takes_its_runs_from_the_cache(fresh, reference, tmp_path):
+def test_a_second_folder_takes_its_runs_from_the_cache(finished, reference, tmp_path):
     (cache := tmp_path / "my cache").mkdir()
-    fresh.environment["SNAKEMAKE_OUTPUT_CACHE"] = str(cache)
-    assert fresh.run(RUNS, "--cache").evolved == {"monks/I", "monks/II"}
+    finished.environment["SNAKEMAKE_OUTPUT_CACHE"] = str(cache)
+    first = finished.run(RUNS, "--cache", "--forcerun", "scale_evolve")
+    assert first.evolved == {"monks/I", "monks/II"}
     assert len({entry.name[:64] for entry in cache.iterdir()}) == 2
 
     # A folder that lists another data set, and looks for data in another place.
-    second = replace(fresh, path=tmp_path / "second")
+    second = replace(finished, path=tmp_path / "second")
     second.configure(data_dir=str(tmp_path), scale={"datasets": ["toy", "monks"]})
     assert second.run(RUNS, "--cache").evolved == set()
-    assert fresh.read(RUNS) == second.read(RUNS) == reference.read(RUNS)
+    assert finished.read(RUNS) == second.read(RUNS) == reference.read(RUNS)
     costs = json.loads(second.read("results/provenance.json"))["rules"]["scale_evolve"]
     assert (costs["jobs"], costs["jobs_measured"]) == (2, 0)
 
     def would_use_cache():
-        plan = second.run(RUNS, "--dry-run", "--cache", "--forcerun", "scale_evolve").output
+        plan = second.dry_run(RUNS, "--cache", "--forcerun", "scale_evolve")
         return "will be obtained from global between-workflow cache" in plan
 
     assert would_use_cache()

@@ -45,6 +45,11 @@ def test_the_documented_importer_gets_the_same_bytes_under_its_prefix(fresh, ref
     )
     folder.config = {"evoprep": folder.config}
 
+    planned = folder.planned()
+    assert {"all", "evoprep_report_page", "evoprep_compare_report"} <= planned
+    assert any(rule.startswith("evoprep_advise_") for rule in planned)
+    assert "evoprep_all" not in planned
+
     scores = "features/results/compare/trial/scores.csv"
     folder.run(f"features/{RUNS}", scores)
     assert folder.read(f"features/{RUNS}") == reference.read(RUNS)
@@ -52,11 +57,6 @@ def test_the_documented_importer_gets_the_same_bytes_under_its_prefix(fresh, ref
     assert json.loads(folder.read("features/results/provenance.json"))["seed"] == 0
     assert folder.read("features/results/format.json") == reference.read("results/format.json")
     assert not {"results", "logs"} & {path.name for path in folder.path.iterdir()}
-
-    planned = folder.planned()
-    assert {"all", "evoprep_report_page"} <= planned
-    assert any(rule.startswith("evoprep_advise_") for rule in planned)
-    assert not planned & {"evoprep_all", "evoprep_scale_evolve"}
 
 
 def test_a_deployment_reads_the_rules_from_a_web_address(fresh, reference):

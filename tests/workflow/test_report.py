@@ -1,24 +1,16 @@
 """The report of a real, tiny run of the workflow."""
 
-import subprocess
-import sys
-
 import pandas as pd
 
 from tests.report.browser import WIDE, sound_page
 from tests.report.test_sections import compile_tables
-from tests.studies.scale.simulated import ROOT
 
 
-def test_the_report_its_tables_and_snakemakes_own_report(tmp_path):
-    command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "-d", tmp_path, "-c1"]
-    command += ["--configfile", ROOT / "tests/studies/scale/tiny.yaml"]
-    for more in [], ["--report", tmp_path / "snakemake.html"]:
-        done = subprocess.run([*command, *more], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
+def test_the_report_its_tables_and_snakemakes_own_report(finished, tmp_path):
+    finished.run("--report", tmp_path / "snakemake.html")
     assert "convergence.png" in (tmp_path / "snakemake.html").read_text(encoding="utf-8")
 
-    results = tmp_path / "results"
+    results = finished.path / "results"
     assert "alshorman2018" in (results / "references.bib").read_text(encoding="utf-8")
     assert "HeuristicLab's thresholds" in set(pd.read_csv(results / "robustness.csv")["variation"])
     claims = pd.read_csv(results / "claims.csv")
