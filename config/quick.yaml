@@ -40,7 +40,7 @@ suite:
   scaling:
     max_train_rows: 100
     scenarios:
-      - {name: I, population: 50, generations: 100, repeats: 2}
+      - {name: I, population: 50, generations: 100, repeats: 3}
     repeats: {modern: 0, neighbours: 2, svm: 2, logistic: 0, forest: 0}
   selection:
     {max_train_rows: 100, repeats: 2, min_columns: 6, sizes: [3], population: 10, generations: 5, proxy_subsets: 10}

@@ -86,7 +86,7 @@ rule compare_report:
         runtime=minutes(10),
     params:
         comparison=lambda wildcards: COMPARISONS[wildcards.comparison],
-        credits=compare_credits,
+        credits=lambda wildcards: compare_credits(wildcards.comparison),
         seed=config["seed"],
         code=lambda _: code_fingerprint("evoprep.compare.page"),
         templates=template_fingerprint(),

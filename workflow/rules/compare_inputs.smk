@@ -44,10 +44,14 @@ def compare_listed(name):
     return [source for source in choices if source and source.download]
 
 
-def compare_downloads(wildcards):
+def compare_downloads_of(name):
     """Name every download at once, so that they run side by side."""
-    downloads = {source.download for source in compare_listed(wildcards.comparison)}
+    downloads = {source.download for source in compare_listed(name)}
     return expand(SOURCE_RECORD, dataset=sorted(downloads))
+
+
+def compare_downloads(wildcards):
+    return compare_downloads_of(wildcards.comparison)
 
 
 def compare_supplied(name):
@@ -103,11 +107,11 @@ def compare_elsewhere(wildcards):
     return [str(COMPARE_BASE / name) for name in FITTED[wildcards.comparison]["scores"]]
 
 
-def compare_credits(wildcards):
+def compare_credits(name):
     """Return what the catalogue says of each table, and how to supply one that is no stand-in."""
-    wanted = [source.name for source in compare_sources(wildcards.comparison)]
+    wanted = [source.name for source in compare_sources(name)]
     credits = {}
-    for source in compare_listed(wildcards.comparison):
+    for source in compare_listed(name):
         remedy = DOWNLOADS[source.download].how_to_supply if source.name in wanted else ""
         if source.stand_in:
             remedy += f" Until then {source.stand_in.name} stands in, if it can be had."

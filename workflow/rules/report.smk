@@ -46,7 +46,7 @@ rule report_page:
     params:
         # The data_* keys change no result, and would put a machine's paths on the page.
         config={key: config[key] for key in ["seed", "studies", *config["studies"]]},
-        code=code_fingerprint("evoprep.report.papers"),
+        code=lambda _: code_fingerprint("evoprep.report.papers", "evoprep.studies.suite.beside"),
         templates=template_fingerprint(),
     script:
         "../../scripts/report_page.py"

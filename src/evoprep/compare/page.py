@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from evoprep.compare import figures, paragraph, tables
+from evoprep.compare.credits import Credits, credited, missing_notices
 from evoprep.compare.panels import Panel
 from evoprep.compare.ranking import Ranking
 from evoprep.compare.results import Results
@@ -18,7 +17,6 @@ from evoprep.report.references import citation, write_references
 from evoprep.report.sections import write_section
 from evoprep.stats.significance import wilcoxon_can_reject
 
-_CREDITS = ["title", "credit", "licence", "doi", "note"]
 _MOST_LINES = 12
 
 
@@ -26,13 +24,11 @@ def write_report(
     results: Results,
     ranking: Ranking,
     comparison: Mapping[str, Any],
-    credits: Mapping[str, Mapping[str, str]],
+    credits: Credits,
     seed: int,
     paths: Mapping[str, PathLike],
 ) -> None:
-    """``credits`` has what the catalogue says of its tables, those that are missing too."""
-    listed = pd.DataFrame([credits.get(name, {}) for name in results.datasets["dataset"]])
-    datasets = results.datasets.join(listed.mask(listed == "").reindex(columns=_CREDITS))
+    datasets = credited(results.datasets, credits)
     text = paragraph.methods_paragraph(comparison, results, ranking)
     works = list(dict.fromkeys([*paragraph.cited(text), "nadeau2003"]))
     write_text(paragraph.as_latex(text), paths["methods"])
@@ -54,7 +50,10 @@ def write_report(
     ]
     write_section(Section(comparison["name"], "Results", blocks), paths["section"])
 
-    notices = [*_missing(results, credits), *_notices(results, ranking, comparison)]
+    notices = [
+        *missing_notices(datasets["dataset"], credits),
+        *_notices(results, ranking, comparison),
+    ]
     findings = [_finding(ranking, panel) for panel in ranking.panels]
     write_page(
         paths["page"],
@@ -95,17 +94,6 @@ def _finding(ranking: Ranking, panel: Panel) -> str:
         first += f" (mean rank {best['mean_rank'].min():.2f})"
     finding = f"{tables.under(panel)}, on {count(len(panel.means), 'data set')}: {first}."
     return f"{finding} Against {ranking.baseline!r}, {against}." if against else finding
-
-
-def _missing(results: Results, credits: Mapping[str, Mapping[str, str]]) -> Iterator[str]:
-    remedies: dict[str, list[str]] = {}
-    for name in credits.keys() - set(results.datasets["dataset"]):
-        remedies.setdefault(credits[name]["how_to_supply"], []).append(name)
-    for remedy, names in sorted(remedies.items()):
-        if remedy:  # a stand-in that was not needed has none
-            yield (
-                f"Left out, because no source supplied the data: {listing(sorted(names))}. {remedy}"
-            )
 
 
 def _notices(results: Results, ranking: Ranking, comparison: Mapping[str, Any]) -> Iterator[str]:

@@ -23,6 +23,7 @@ def write_page(
     opening: Sequence[Block] = (),
     claims: pd.DataFrame | None = None,
     robustness: pd.DataFrame | None = None,
+    beside: Sequence[Block] = (),
     notices: Sequence[str] = (),
     closing: Sequence[Block] = (),
 ) -> None:
@@ -38,6 +39,8 @@ def write_page(
         Rows of ``claims.csv``, shown as verdicts.
     robustness
         Rows of ``robustness.csv``. A verdict that one of them changes is marked.
+    beside
+        The same claims as another study judges them, shown below the verdicts.
     sections
         Files that ``write_section`` wrote.
     closing
@@ -62,6 +65,7 @@ def write_page(
         notices=notices,
         opening=[block_content(block) for block in opening],
         verdicts=verdicts,
+        beside=[block_content(block) for block in beside],
         tally=Counter((verdict.outcome, verdict.label) for verdict in ordered),
         sections=loaded,
         closing=[block_content(block) for block in closing],

@@ -31,30 +31,37 @@ def write_papers_page(
     datasets: pd.DataFrame,
     sections: Sequence[PathLike],
     config: Mapping[str, Any],
+    beside: Sequence[Block] = (),
 ) -> None:
     write_page(
         path,
         title="How should features be prepared? Published claims, put to the test",
         claims=claims,
         robustness=robustness,
+        beside=beside,
         sections=sections,
         notices=_missing_data(datasets),
-        closing=[*_references(config["studies"]), *_sources(datasets), *settings_blocks(config)],
+        closing=[
+            *reference_blocks(config["studies"]),
+            *_sources(datasets),
+            *settings_blocks(config),
+        ],
     )
 
 
 def write_papers_references(path: PathLike, studies: Sequence[str], datasets: pd.DataFrame) -> None:
-    write_references(path, _cited(studies), datasets[datasets["source"] != "missing"])
+    write_references(path, cited(studies), datasets[datasets["source"] != "missing"])
 
 
-def _cited(studies: Sequence[str]) -> list[str]:
-    return [*(key for study, key in _PAPERS.items() if study in studies), *_METHODS]
+def cited(studies: Sequence[str]) -> list[str]:
+    papers = [key for study, key in _PAPERS.items() if {study, "suite"} & {*studies}]
+    return [*papers, *_METHODS]
 
 
-def _references(studies: Sequence[str]) -> list[Block]:
+def reference_blocks(studies: Sequence[str]) -> list[Block]:
     return [
         Heading("References"),
-        Bullets([citation(key) for key in _cited(studies)]),
+        Bullets([citation(key) for key in cited(studies)]),
         Paragraph("references.bib has these for BibTeX, with the data sets and the software."),
     ]
 
