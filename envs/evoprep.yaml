@@ -29,4 +29,5 @@ dependencies:
       - scipy==1.17.1
       - seaborn==0.13.2
       - sympy==1.14.0
+      - threadpoolctl==3.8.0
       - urllib3==2.8.1

@@ -3,8 +3,6 @@
 The names in ``__all__`` are the public interface; every submodule is private.
 """
 
-import gc
-import os
 from importlib import import_module
 from typing import Any
 
@@ -29,9 +27,6 @@ __all__ = [
 ]
 
 install()
-# The workflow sets this. Imports leave no garbage, and core.jobs.job turns the collector on again.
-if os.environ.pop("EVOPREP_JOB", None):
-    gc.disable()
 
 
 def __getattr__(name: str) -> Any:

@@ -1,18 +1,15 @@
 """Small tables with a known answer, and the advice on them without Snakemake."""
 
 from pathlib import Path
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pandas as pd
 import yaml
 
-from evoprep.advise.final import fit_saved_model
-from evoprep.advise.plan import part_settings, parts
-from evoprep.advise.report import write_advice
-from evoprep.advise.results import read_results
-from evoprep.advise.runs import run_part
-from evoprep.advise.sample import draw_sample, read_sample_of, write_sample
-from evoprep.core.files import write_csv, write_json
+from evoprep.advise import at_once
+from evoprep.advise.plan import parts
+from evoprep.advise.sample import draw_sample, read_sample_of
 
 TINY = Path(__file__).with_name("tiny.yaml")
 SETTINGS = yaml.safe_load(TINY.read_text())["advise"]
@@ -57,27 +54,14 @@ def sample_of(frame, folder, most_rows=1000, **entry):
     return draw_sample(read_sample_of(folder / "table.csv", entry), most_rows, 5, seed=0)
 
 
-def advise(frame, folder, settings=SETTINGS, report=True, **entry):
-    """Do what the workflow's jobs do, and leave their files in ``folder``."""
-    sample = sample_of(frame, folder, settings["max_rows"], **entry)
-    stored = folder / "sample.parquet", folder / "sample.json"
-    write_sample(sample, *stored)
-    for part in parts(entry):
-        earlier = [folder / "formula.json"] * (part == "subset")
-        scores, final = run_part(part, sample, part_settings(settings, entry, part), 0, earlier)
-        write_csv(scores, folder / f"{part}.csv")
-        write_json(final, folder / f"{part}.json")
-    runs = ([folder / f"{part}.{kind}" for part in parts(entry)] for kind in ("csv", "json"))
-    results, files = read_results(*stored, *runs, settings, 0, entry.get("terms")), []
-    if results.supervised:
-        model, formulas = fit_saved_model(
-            results, read_sample_of(folder / "table.csv", entry), entry
-        )
-        files = [folder / "model.json", folder / "saved.json", *filter(None, [entry.get("test")])]
-        write_json(model.to_dict(), files[0])
-        write_json(formulas, files[1])
-    if report:
-        names = {"page": "report.html", "text": "recommendation.txt", "claims": "claims.csv"}
-        names |= {"scores": "runs.csv", "section": "section.json"}
-        write_advice(results, files, entry, "<u>.csv", {k: folder / n for k, n in names.items()})
-    return results
+def advise(frame, folder, settings=SETTINGS, report=True, processes=1, **entry):
+    """Do what the workflow's job does, and leave its files in ``folder``."""
+    frame.to_csv(table := folder / "table.csv", index=False)
+    names = {"rows": "sample.parquet", "about": "sample.json", "scores": "runs.csv"}
+    names |= {"model": "model.json", "formulas": "saved.json", "section": "section.json"}
+    names |= {"page": "report.html", "text": "recommendation.txt", "claims": "claims.csv"}
+    paths = {key: folder / name for key, name in names.items()}
+    for key, kind in {"part_scores": "csv", "finals": "json"}.items():
+        paths[key] = [folder / f"{part}.{kind}" for part in parts(entry)]
+    with patch.object(at_once, "write_advice", at_once.write_advice if report else Mock()):
+        return at_once.advise_at_once(table, entry, "<u>.csv", settings, 0, paths, processes)

@@ -1,4 +1,5 @@
 import io
+import json
 import shutil
 import subprocess
 from dataclasses import replace
@@ -15,9 +16,12 @@ from evoprep import load_model
 from evoprep.advise.claims import advice
 from evoprep.advise.final import fit_saved_model
 from evoprep.advise.findings import find
+from evoprep.advise.plan import part_settings, parts
+from evoprep.advise.runs import run_parts
 from evoprep.advise.section import rounded
 from evoprep.advise.summary import summarise
 from evoprep.cli import main
+from evoprep.core.files import read_json
 from tests.advise.examples import SETTINGS, advise, loans, planted
 
 # Without the seven scalings of the paper's GP, which the first table covers.
@@ -59,6 +63,17 @@ def test_on_shuffled_labels_nothing_is_recommended(tmp_path):
     text = first_screen(advise(frame, tmp_path, SMALL, report=False, target="outcome"), tmp_path)
     assert "Nothing beats the majority class" in text and "Do not rely" in text
     assert "Keep" not in text and "drives" not in text
+
+
+def test_separate_jobs_give_what_one_job_on_two_cores_gives(tmp_path):
+    entry, earlier = {"target": "status"}, {}
+    results = advise(loans(200), tmp_path, SMALL, report=False, processes=2, **entry)
+    for part in parts(entry):
+        alone = {part: part_settings(SMALL, entry, part)}
+        scores, stored = run_parts(alone, results.sample, 0, earlier)[part]
+        assert scores.to_csv(index=False) == (tmp_path / f"{part}.csv").read_text()
+        earlier = earlier or json.loads(json.dumps(stored))
+        assert json.loads(json.dumps(stored)) == read_json(tmp_path / f"{part}.json")
 
 
 def test_without_a_target_one_of_each_set_of_copies_is_kept_and_no_old_model(tmp_path):

@@ -15,6 +15,42 @@ rule advise:
         [f"results/tables/{name}/model.json" for name in TABLES if "target" in TABLES[name]],
 
 
+ruleorder: advise_table > advise_read > advise_run > advise_model > advise_report
+
+
+# For a small table, one job does the work of the four rules below.
+rule advise_table:
+    input:
+        table=table_file,
+        test=lambda wildcards: TEST_PATHS.get(wildcards.table, []),
+    output:
+        **SAMPLE,
+        **SAVED,
+        **REPORT,
+        part_scores=[f"{ADVICE}/runs/{part}.csv" for part in SUPERVISED_PARTS],
+        finals=[f"{ADVICE}/runs/{part}.json" for part in SUPERVISED_PARTS],
+    log:
+        "logs/advise_table/{table}.log",
+    wildcard_constraints:
+        table="|".join(AT_ONCE) or "(?!)",
+    conda:
+        ENVIRONMENT
+    threads: splits_side_by_side
+    resources:
+        mem_mb=memory(600 + config["advise"]["max_rows"] / 50),
+        runtime=minutes(10 + config["advise"]["repeats"] * config["advise"]["max_rows"] / 500),
+    params:
+        **ADVICE_PARAMS,
+        **REPORT_PARAMS,
+        content=lambda wildcards: table_digest(TABLES[wildcards.table]),
+        code=code_fingerprint(
+            "evoprep.advise.at_once",
+            *(f"evoprep.advise.parts.{part}" for part in SUPERVISED_PARTS),
+        ),
+    script:
+        "../../scripts/advise_table.py"
+
+
 rule advise_read:
     input:
         table_file,
@@ -38,7 +74,6 @@ rule advise_read:
         "../../scripts/advise_read.py"
 
 
-# One job for each engine, so that on a new machine they are compiled side by side.
 rule advise_run:
     input:
         **SAMPLE,
@@ -92,15 +127,7 @@ rule advise_report:
         **ADVICE_RUNS,
         model=saved_and_test_files,
     output:
-        page=f"{ADVICE}/report.html",
-        text=f"{ADVICE}/recommendation.txt",
-        claims=f"{ADVICE}/claims.csv",
-        scores=f"{ADVICE}/runs.csv",
-        section=f"{ADVICE}/section.json",
-        figures=report(
-            directory(f"{ADVICE}/figures"), patterns=["{name}.png"], category="Table {table}"
-        ),
-        tables=directory(f"{ADVICE}/tables"),
+        **REPORT,
     log:
         "logs/advise_report/{table}.log",
     localrule: True
@@ -111,8 +138,7 @@ rule advise_report:
         runtime=minutes(5),
     params:
         **ADVICE_PARAMS,
-        name=lambda wildcards: TABLE_PATHS[wildcards.table].name,
-        test=lambda wildcards: table_digest(TABLES[wildcards.table], "test"),
+        **REPORT_PARAMS,
         code=code_fingerprint("evoprep.advise.report"),
     script:
         "../../scripts/advise_report.py"

@@ -52,6 +52,10 @@ def planned_jobs():
     return [(job.rule.name, job.log[0], job.params.get("code")) for job in jobs]
 
 
+def uses_cache():
+    return workflow.workflow_settings.cache is not None
+
+
 def pass_cache_to_cluster():
     """Snakemake passes --cache on to a cluster's jobs only if it names rules."""
     if workflow.workflow_settings.cache == []:

@@ -6,12 +6,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from evoprep.advise.classifiers import PENALTIES, logistic_regressions
 from evoprep.advise.parts.formula import Formula
 from evoprep.advise.results import Results
 from evoprep.advise.sample import Sample
 from evoprep.advise.splits import prepare
+from evoprep.core.files import PathLike, write_json
 from evoprep.estimators.scalings import fit_scaling
 from evoprep.gp.programs import variable
 from evoprep.models.formula import FormulaModel
@@ -19,6 +21,19 @@ from evoprep.models.saved import SavedModel
 
 # How the table was read holds for new rows too.
 _READING_KEYS = ("na", "dates")
+
+
+def write_saved_model(
+    results: Results,
+    everything: Sample,
+    entry: Mapping[str, Any],
+    model_path: PathLike,
+    formulas_path: PathLike,
+) -> None:
+    with threadpool_limits(1):
+        model, formulas = fit_saved_model(results, everything, entry)
+    write_json(model.to_dict(), model_path)
+    write_json(formulas, formulas_path)
 
 
 def fit_saved_model(

@@ -74,6 +74,12 @@ class Goal:
     def needs_threshold(self) -> bool:
         return self.metric is not None and not _OF_PROBABILITIES.search(self.metric)
 
+    def answers(self, chances: np.ndarray, classes: np.ndarray) -> Answers:
+        """``chances`` are those of the ``classes`` that a model knows. The others get 0."""
+        probabilities = np.zeros((len(chances), self.n_classes))
+        probabilities[:, classes] = chances
+        return Answers(probabilities, probabilities.argmax(axis=1))
+
     def score(self, metric: str, answers: Answers, y: np.ndarray) -> float:
         """Higher is better. NaN if these rows lack a class that the metric needs."""
         probabilities, predicted = answers

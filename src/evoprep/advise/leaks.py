@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from evoprep.advise.classifiers import on_ranks
+from evoprep.advise.classifiers import RandomForest
 from evoprep.advise.columns import DUPLICATE, stand_ins
 from evoprep.advise.sample import Sample
 from evoprep.advise.splits import Training
 from evoprep.advise.tuning import answers_of
-from evoprep.compare.methods import Method
 from evoprep.core.names import count, listing, quote
 
 # One column's balanced accuracy: from where it draws a note, may be a leak, and surely seems one.
@@ -126,7 +125,7 @@ def _accuracy_of(features: np.ndarray, whole: Training) -> float:
     X, y, sizes = whole.X[:, features], whole.y, np.bincount(whole.y)
     scores = []
     for rows, held in whole.inner:
-        forest = Method("forest", on_ranks("forest")).seeded(whole.seed).fit(X[rows], y[rows])
+        forest = RandomForest(whole.seed).fit(X[rows], y[rows])
         answers = answers_of(forest, X[held], whole.goal).cut(sizes)
         scores.append(whole.goal.score("balanced_accuracy", answers, y[held]))
     return float(np.mean(scores)) if scores else 1.0

@@ -11,12 +11,18 @@ from evoprep.core.files import existing_file, file_digest
 
 # The subset waits for the formula; the others go from the longest to the shortest.
 SUPERVISED_PARTS = ("formula", "scaling", "subset", "projection", "baselines")
+# A file up to this size gets one job, since starting several would take most of the time.
+SMALL_MEGABYTES = 1
 # The keys of a `tables` entry that take no part in reading it.
 _LATER_KEYS = ("name", "path", "test", "terms")
 
 
 def parts(entry: Mapping[str, Any]) -> tuple[str, ...]:
     return ("unsupervised",) if entry.get("target") is None else SUPERVISED_PARTS
+
+
+def is_small(entry: Mapping[str, Any]) -> bool:
+    return table_path(entry).stat().st_size <= SMALL_MEGABYTES * 1e6
 
 
 def priority(part: str) -> int:
@@ -32,7 +38,7 @@ def part_settings(
     settings: Mapping[str, Any], entry: Mapping[str, Any], part: str
 ) -> dict[str, Any]:
     keys = ("folds", "repeats", "max_features", part)
-    terms = {"terms": entry["terms"]} if part == "formula" and "terms" in entry else {}
+    terms = {"terms": entry["terms"]} if part == "formula" and entry.get("terms") else {}
     return {key: settings[key] for key in keys if key in settings} | terms
 
 

@@ -1,15 +1,18 @@
-"""One part of the advice, fitted on each split's training rows and scored on its test rows."""
+"""The parts of the advice, fitted on each split's training rows and scored on its test rows."""
 
 import json
-import logging
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
+from threadpoolctl import threadpool_limits
 
 from evoprep.advise.sample import Sample
 from evoprep.advise.splits import ALL_ROWS, Training, outer_splits, prepare
@@ -17,11 +20,12 @@ from evoprep.advise.tuning import Tuned
 from evoprep.compare.evaluation import evaluate
 from evoprep.compare.methods import Method
 from evoprep.core.files import PathLike, read_json
+from evoprep.core.forks import forked_map
+from evoprep.core.progress import report_progress
 from evoprep.datasets.dataset import Dataset, Split
 
-log = logging.getLogger(__name__)
-
 Settings = Mapping[str, Any]
+Stored = dict[str, dict[str, Any]]  # by approach, what is kept of its fits
 
 
 @dataclass(frozen=True)
@@ -29,14 +33,15 @@ class Approach:
     """A part's module has ``approaches(training, settings)``, which returns these.
 
     What ``on_split`` makes of a fit and its test rows is stored for later jobs, as is what
-    ``on_all`` makes of the fit to all rows.
+    ``on_all`` makes of the fit to all rows. The settings have, under "stored", what earlier parts
+    stored of the same split.
     """
 
     method: Method
-    inputs: Callable[[pd.DataFrame], pd.DataFrame] | None = None  # by default, the features
+    inputs: Callable[[pd.DataFrame], Any] | None = None  # by default, the features as an array
     choice: Any = None  # what it chose, as JSON can hold it
-    on_split: Callable[[Any, pd.DataFrame, np.ndarray], dict[str, Any]] | None = None
-    on_all: Callable[[Any, pd.DataFrame], dict[str, Any]] | None = None
+    on_split: Callable[[Any, Any, np.ndarray], dict[str, Any]] | None = None
+    on_all: Callable[[Any, Any], dict[str, Any]] | None = None
     found: dict[str, Any] | None = None  # stored without a fit, if it comes from all rows
     scorers: Mapping[str, Any] | None = None  # by default, the goal's
 
@@ -48,7 +53,7 @@ def tuned(name: str, training: Training, *candidates: Any, folds: int = 0) -> Me
     return Method(name, Tuned(seeded, training.goal, inner))
 
 
-def held_out_answers(fitted: Tuned, X: pd.DataFrame, y: np.ndarray) -> dict[str, Any]:
+def held_out_answers(fitted: Tuned, X: Any, y: np.ndarray) -> dict[str, Any]:
     probabilities, predicted = fitted.answers(X)
     return {
         "validation": fitted.validation_,
@@ -61,38 +66,70 @@ def read_stored(paths: Sequence[PathLike]) -> dict[str, Any]:
     return {name: fits for path in paths for name, fits in read_json(path).items()}
 
 
-def run_part(
-    part: str, sample: Sample, settings: Settings, seed: int, earlier: Sequence[PathLike] = ()
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Return each approach's scores by split, and what it stores of its fits.
+def run_parts(
+    parts: Mapping[str, Settings],
+    sample: Sample,
+    seed: int,
+    earlier: Stored,
+    processes: int = 1,
+    share: float = 1,
+) -> dict[str, tuple[pd.DataFrame, Stored]]:
+    """Return, for each part, its approaches' scores by split and what they store of their fits.
 
-    What the ``earlier`` parts stored joins the settings, under "stored".
+    ``earlier`` is what other jobs have stored. ``share`` is the part of its job that this is.
     """
-    settings = {**settings, "stored": read_stored(earlier)}
-    # Imported by name, so that a job loads and compiles only its own engine.
-    approaches = import_module(f"evoprep.advise.parts.{part}").approaches
-    rows: list[dict[str, Any]] = []
-    stored: dict[str, dict[str, Any]] = {}
-    for name, split in outer_splits(sample, settings["folds"], settings["repeats"], seed).items():
-        training = prepare(sample, settings, seed, name, split.train)
-        table = cache(lambda inputs: inputs(sample.features))
-        for approach in approaches(training, settings):
-            X = table(approach.inputs or training.encoded)
-            row, details = _scored(approach, Dataset(part, X, sample.y, {name: split}), training)
-            rows.append(row)
-            if details:
-                stored.setdefault(row["approach"], {"splits": {}})["splits"][name] = details
-        log.info("%s: split %s done", part, name)
+    common = next(iter(parts.values()))
+    splits = outer_splits(sample, common["folds"], common["repeats"], seed)
+    # Imported by name, so that a job loads and compiles only the engines that it needs.
+    modules = {part: import_module(f"evoprep.advise.parts.{part}") for part in parts}
 
-    training = prepare(sample, settings, seed, ALL_ROWS)
-    for approach in approaches(training, settings):
-        final = approach.found
-        if approach.on_all:
-            X = (approach.inputs or training.encoded)(sample.features)
-            final = approach.on_all(approach.method.seeded(training.seed).fit(X, sample.y), X)
-        if final:
-            stored.setdefault(approach.method.name, {}).update(final, choice=approach.choice)
-    return pd.DataFrame(rows), stored
+    def run(name: str) -> list[tuple[str, str, Any, Any]]:
+        split, found = splits.get(name), []
+        training = prepare(sample, common, seed, name, split and split.train)
+        features = training.encoded(sample.features).to_numpy()
+        made = cache(lambda inputs: inputs(sample.features) if inputs else features)
+        known = {key: fits.get("splits", {}).get(name) for key, fits in earlier.items()}
+        for part, module in modules.items():
+            for approach in module.approaches(training, {**parts[part], "stored": known}):
+                X = made(approach.inputs)
+                if split:
+                    dataset = Dataset(part, X, sample.y, {name: split})
+                    row, details = _scored(approach, dataset, training)
+                else:
+                    row, details = None, _on_all_rows(approach, X, training)
+                known[approach.method.name] = details
+                found.append((part, approach.method.name, row, details))
+        return found
+
+    names = [*splits, ALL_ROWS]
+    rows: dict[str, list[Any]] = {part: [] for part in parts}
+    stored: dict[str, Stored] = {part: {} for part in parts}
+    report_progress(0, "Fitting the first split")
+    # Other numbers of threads would round sums differently.
+    with threadpool_limits(1), config_context(skip_parameter_validation=True):
+        # The first split loads or compiles the engines, for all the processes that follow.
+        results = chain([run(names[0])], forked_map(run, names[1:], processes))
+        for done, (name, found) in enumerate(zip(names, results, strict=True), 1):
+            for part, key, row, details in found:
+                rows[part] += [row] if row else []
+                if row and details:
+                    stored[part].setdefault(key, {"splits": {}})["splits"][name] = details
+                elif details:
+                    stored[part].setdefault(key, {}).update(details)
+            report_progress(share * _time_passed(done, len(names), processes), "Fitting the splits")
+    return {part: (pd.DataFrame(rows[part]), stored[part]) for part in parts}
+
+
+def _time_passed(done: int, tasks: int, processes: int) -> float:
+    """The first task runs alone, and the others in rounds."""
+    return (1 + (done - 1) // processes) / (1 + math.ceil((tasks - 1) / processes))
+
+
+def _on_all_rows(approach: Approach, X: Any, training: Training) -> dict[str, Any]:
+    final = approach.found
+    if approach.on_all:
+        final = approach.on_all(approach.method.seeded(training.seed).fit(X, training.y), X)
+    return final | {"choice": approach.choice} if final else {}
 
 
 def _scored(
@@ -117,5 +154,5 @@ def _scored(
     return row | {"choice": json.dumps(approach.choice, ensure_ascii=False)}, details
 
 
-def _score(metric: str, fitted: Tuned, X: pd.DataFrame, y: np.ndarray) -> float:
+def _score(metric: str, fitted: Tuned, X: Any, y: np.ndarray) -> float:
     return fitted.goal.score(metric, fitted.answers(X), y)

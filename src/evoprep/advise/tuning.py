@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
 from evoprep.advise.goal import Answers, Goal, first_best, joined
@@ -26,7 +25,7 @@ class Tuned(ClassifierMixin, BaseEstimator):
     goal: Goal
     inner: Sequence[Split] = ()
 
-    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+    def fit(self, X: Any, y: np.ndarray) -> Self:
         self.best_ = 0
         self.cutoffs_: list[float] | None = None
         self.validation_: list[list[float]] = []
@@ -36,12 +35,12 @@ class Tuned(ClassifierMixin, BaseEstimator):
         self._asked: Any = None
         return self
 
-    def _validate(self, X: pd.DataFrame, y: np.ndarray) -> None:
+    def _validate(self, X: Any, y: np.ndarray) -> None:
         goal, truth = self.goal, np.concatenate([y[held] for _, held in self.inner])
-        trials = []
+        trials, table = [], getattr(X, "iloc", X)
         for candidate in self.candidates:
-            fits = [(_fitted(candidate, X.iloc[rows], y[rows]), held) for rows, held in self.inner]
-            answers = joined([answers_of(fit, X.iloc[held], goal) for fit, held in fits])
+            fits = [(_fitted(candidate, table[rows], y[rows]), held) for rows, held in self.inner]
+            answers = joined([answers_of(fit, table[held], goal) for fit, held in fits])
             cutoffs = goal.cutoffs(answers, truth)
             trials.append((answers.cut(cutoffs), cutoffs))
         scores = [goal.score(goal.chooses_by, answers, truth) for answers, _ in trials]
@@ -53,7 +52,7 @@ class Tuned(ClassifierMixin, BaseEstimator):
                 [goal.score(m, answers.at(rows), truth[rows]) for m in goal.both]
             )
 
-    def answers(self, X: pd.DataFrame) -> Answers:
+    def answers(self, X: Any) -> Answers:
         # Each metric asks about the same rows.
         if X is not self._asked:
             self._asked = X
@@ -61,14 +60,11 @@ class Tuned(ClassifierMixin, BaseEstimator):
         return self._answers
 
 
-def _fitted(estimator: Any, X: pd.DataFrame, y: np.ndarray) -> Any:
-    # The report itself mentions columns that a scaling flips.
+def _fitted(estimator: Any, X: Any, y: np.ndarray) -> Any:
+    # Such as that a solver has not converged, which its score shows.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return clone(estimator).fit(X, y)
 
 
-def answers_of(fitted: Any, X: pd.DataFrame, goal: Goal) -> Answers:
-    """A class that the training rows lacked gets the probability 0."""
-    probabilities = np.zeros((len(X), goal.n_classes))
-    probabilities[:, fitted.classes_] = fitted.predict_proba(X)
-    return Answers(probabilities, probabilities.argmax(axis=1))
+def answers_of(fitted: Any, X: Any, goal: Goal) -> Answers:
+    return goal.answers(fitted.predict_proba(X), fitted.classes_)

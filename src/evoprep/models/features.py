@@ -67,8 +67,10 @@ class Feature:
 def typed(cells: pd.Series, contents: Contents) -> Any:
     """Return a column as an array of floats, as dates, or as categories in training's spelling."""
     if isinstance(contents, list):
-        known = {category_key(text): text for text in reversed(contents)}
         exact, cells = set(contents), as_categories(cells)
+        if exact.issuperset(cells.cat.categories.tolist()):
+            return cells
+        known = {category_key(text): text for text in reversed(contents)}
         spelled = {
             text: text if text in exact else known.get(category_key(text.strip()), text)
             for text in cells.cat.categories
@@ -90,6 +92,8 @@ def typed(cells: pd.Series, contents: Contents) -> Any:
 def as_categories(cells: pd.Series) -> pd.Series:
     if not isinstance(cells.dtype, pd.CategoricalDtype):
         cells = cells.astype("string")
+    elif cells.cat.categories.inferred_type == "string" and not cells.cat.ordered:
+        return cells
     return cells.astype("category").map(str, na_action="ignore").astype("category")
 
 

@@ -69,7 +69,7 @@ def _table_content(table: Table, folder: Path | None, key: str) -> dict[str, Any
 
 
 def _figure_content(block: Figure, folder: Path | None) -> dict[str, Any]:
-    # Imported here because it loads seaborn, which joining finished sections does not need.
+    # Imported here because it loads Matplotlib, which joining finished sections does not need.
     from evoprep.report.style import PAGE_WIDTH, figure_bytes
 
     png = figure_bytes(block.figure, "png")

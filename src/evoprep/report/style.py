@@ -4,30 +4,35 @@ import io
 from typing import Any
 
 import matplotlib
-import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, LogFormatterMathtext, StrMethodFormatter
 
-PALETTE: list[str] = sns.color_palette("colorblind").as_hex()
+# Seaborn's "colorblind". Importing seaborn for its theme would take longer than most figures do.
+PALETTE = [
+    *("#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"),
+    *("#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"),
+]
 INK = "#262626"
 GREY = "#8a8a8a"
 PAGE_WIDTH = 9.0  # inches; a figure of this width fills the page's column
 DOTS_PER_INCH = 140
+_TEXT, _SMALL_TEXT = 10.08, 9.24  # points
 
 matplotlib.use("agg")
-sns.set_theme(
-    context="paper",
-    style="whitegrid",
-    palette=PALETTE,
-    font="DejaVu Sans",  # ships with Matplotlib, so figures do not depend on the machine's fonts
-    font_scale=1.05,
-    rc={
-        "grid.color": "#e6e6e6",
-        "legend.frameon": False,
-        "pdf.fonttype": 42,
-        "text.parse_math": False,  # a column named "$ in, $ out" is text
-    },
-)
+matplotlib.rc("font", family="DejaVu Sans", size=_TEXT)  # which ships with Matplotlib
+matplotlib.rc("text", color=INK, parse_math=False)  # a column named "$ in, $ out" is text
+matplotlib.rc("axes", axisbelow=True, grid=True, edgecolor=".8", linewidth=1)
+matplotlib.rc("axes", labelcolor=INK, labelsize=_TEXT, titlesize=_TEXT)
+matplotlib.rc("axes", prop_cycle=matplotlib.rcsetup.cycler(color=PALETTE))
+matplotlib.rc("grid", color="#e6e6e6")
+matplotlib.rc("xtick", bottom=False, color=INK, labelsize=_SMALL_TEXT)
+matplotlib.rc("ytick", left=False, color=INK, labelsize=_SMALL_TEXT)
+matplotlib.rc(("xtick.major", "ytick.major"), size=4.8, width=1)
+matplotlib.rc(("xtick.minor", "ytick.minor"), size=3.2, width=0.8)
+matplotlib.rc("legend", frameon=False, fontsize=_SMALL_TEXT, title_fontsize=_TEXT)
+matplotlib.rc("lines", linewidth=1.2, markersize=4.8, solid_capstyle="round")
+matplotlib.rc("patch", edgecolor="w", force_edgecolor=True, linewidth=0.8)
+matplotlib.rc("pdf", fonttype=42)
 
 
 def new_figure(
@@ -53,7 +58,11 @@ def figure_bytes(figure: Figure, kind: str) -> bytes:
             if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
                 axis.set_minor_formatter(LogFormatter())
     stamps = ["Software"] if kind == "png" else ["Creator", "Producer", "CreationDate"]
+    if engine := figure.get_layout_engine():
+        # Once for all formats. Left to savefig, it would cost a further drawing for each.
+        figure.set_dpi(DOTS_PER_INCH)
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, dpi=DOTS_PER_INCH, metadata=dict.fromkeys(stamps))
-    figure.set_layout_engine("none")  # laid out once, for all formats
     return buffer.getvalue()

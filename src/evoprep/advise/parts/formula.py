@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from evoprep.advise.runs import Approach, Settings, held_out_answers, tuned
 from evoprep.advise.splits import Training
-from evoprep.advise.tuning import Tuned, answers_of
+from evoprep.advise.tuning import Tuned
 from evoprep.estimators.classifier.estimator import GPClassifier
+from evoprep.models.plain import probabilities
 
 
 @dataclass(eq=False, repr=False)
@@ -44,9 +45,10 @@ def approaches(training: Training, settings: Settings) -> list[Approach]:
 
 def _with_shorter_ones(fitted: Tuned, X: pd.DataFrame, y: np.ndarray) -> dict[str, Any]:
     goal, formula = fitted.goal, fitted.estimator_
-    shorter = []
+    shorter, encoded = [], formula.chosen_._encoded(X)
     for size, each in formula.by_terms_.items():
-        answers = answers_of(each, X, goal).cut(fitted.cutoffs_)
+        chances = probabilities(each.model_, encoded)
+        answers = goal.answers(chances, each.classes_).cut(fitted.cutoffs_)
         scores = {metric: goal.score(metric, answers, y) for metric in goal.both}
         shorter.append({"terms": size, "columns": list(each._saved().columns), **scores})
     model = formula.chosen_._saved().to_dict()

@@ -25,7 +25,8 @@ def approaches(training: Training, settings: Settings) -> list[Approach]:
         # Its fitness is accuracy, which a rare class would hardly move.
         class_weight=None if training.goal.metric == "accuracy" else "balanced",
     )
-    return [Approach(tuned("projection", training, Calibrated(projection)), on_all=_drawn)]
+    method = tuned("projection", training, Calibrated(projection))
+    return [Approach(method, training.encoded, on_all=_drawn)]
 
 
 def _drawn(fitted: Tuned, X: pd.DataFrame) -> dict[str, Any]:

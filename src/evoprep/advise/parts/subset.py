@@ -11,14 +11,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.tree import ExtraTreeRegressor
 
 from evoprep.advise.classifiers import (
     USUAL_SCALING,
+    Boosting,
     Neighbours,
+    RandomForest,
     Ranks,
     logistic_regressions,
-    on_ranks,
 )
 from evoprep.advise.goal import Answers, Goal
 from evoprep.advise.runs import Approach, Settings, tuned
@@ -28,8 +29,8 @@ from evoprep.estimators.selector.forest import Forest
 from evoprep.estimators.selector.fronts import Formulation
 from evoprep.estimators.selector.objectives import Objective, Scoring
 from evoprep.estimators.selector.search import Search, evolve
-from evoprep.models.features import source_columns
-from evoprep.models.saved import SavedModel
+from evoprep.models.features import encode, source_columns
+from evoprep.models.table import TableModel
 
 _NESTED_SIZES = 16
 _TREES = 50
@@ -43,34 +44,37 @@ def approaches(training: Training, settings: Settings) -> list[Approach]:
     best = float(front["score"].max())
     enough = best - math.sqrt(max(best * (1 - best), 0) / len(rows)) / 2
     kept = smallest_reaching(front, enough)
-    forest = tuned("subset", training, on_ranks("forest"))
+    forest = tuned("subset", training, RandomForest())
     if training.name == ALL_ROWS:
         return [Approach(forest, found=described(front, kept, training))]
 
-    formula = SavedModel.from_dict(settings["stored"]["formula"]["splits"][training.name]["model"])
+    formula = TableModel.from_dict(settings["stored"]["formula"]["model"])
     own = [at for at, feature in enumerate(training.features) if feature.column in formula.columns]
     added = source_columns(training.features[at] for at in kept)
     added = [] if own and score(own) >= enough else added
     columns = [name for name in training.columns if name in {*formula.columns, *added}]
-    within = [feature.column in columns for feature in training.features]
+    kept_columns = {name: training.columns[name] for name in columns}
     prepared = formula.preparing(
         training.table,
-        {name: training.columns[name] for name in columns},
+        kept_columns,
         partial(fit_scaling, method=USUAL_SCALING),
     )
 
-    def kept_features(table: pd.DataFrame) -> pd.DataFrame:
-        return training.encoded(table).loc[:, within]
+    def kept_features(table: pd.DataFrame) -> np.ndarray:
+        return encode(table, kept_columns, [f for f in training.features if f.column in columns])
+
+    def prepared_table(table: pd.DataFrame) -> np.ndarray:
+        return prepared.prepare(table).to_numpy()
 
     after = {
         "logistic": tuned("prepared/logistic", training, *logistic_regressions(), folds=1),
         "neighbours": tuned("prepared/neighbours", training, Neighbours()),
-        "boosting": tuned("prepared/boosting", training, on_ranks("boosting")),
+        "boosting": tuned("prepared/boosting", training, Boosting()),
     }
     return [
         Approach(forest, kept_features, columns, on_split=lambda *_: {"added": added}),
         Approach(tuned("unprepared/neighbours", training, Neighbours())),
-        *(Approach(method, prepared.prepare) for method in after.values()),
+        *(Approach(method, prepared_table) for method in after.values()),
     ]
 
 
@@ -119,8 +123,7 @@ def _front(
     Return that front, and the function that scores a subset.
     """
     budget, seed = settings["subset"], training.seed
-    trees = ExtraTreesClassifier(50, min_samples_leaf=3, random_state=seed).fit(X, y)
-    ranked = np.argsort(-trees.feature_importances_, kind="stable")
+    ranked = np.argsort(-_importances(X, y, seed), kind="stable")
 
     def formulation(features: np.ndarray) -> Formulation:
         objective = _OutOfBag(X[:, features], y, Scoring(), seed)
@@ -137,6 +140,18 @@ def _front(
     front = everything.front(pd.concat([nested, evolve(shortlist, "fixed", search, seed)]))
     front = front.assign(features=[sorted(ranked[list(kept)]) for kept in front["features"]])
     return front, lambda kept: everything.objective.score(np.flatnonzero(np.isin(ranked, kept)))
+
+
+def _importances(X: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+    """Those of ExtraTreesClassifier, which takes twice as long to check and copy its trees.
+
+    The squared error of the classes' indicators is Gini's impurity.
+    """
+    state = np.random.RandomState(seed)
+    tree = ExtraTreeRegressor(min_samples_leaf=3, max_features="sqrt", random_state=state)
+    X, indicators = np.asfortranarray(X, np.float32), np.eye(y.max() + 1)[y]
+    fits = (tree.fit(X, indicators, check_input=False) for _ in range(_TREES))
+    return np.sum([fit.tree_.compute_feature_importances() for fit in fits], axis=0)
 
 
 def smallest_reaching(front: pd.DataFrame, score: float) -> list[int]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
@@ -42,14 +41,14 @@ class _Rebuilt(BaseEstimator):
     kept: list[int]
     n_components: float
 
-    def fit(self, X: pd.DataFrame, y: Any) -> Self:
+    def fit(self, X: np.ndarray, y: Any) -> Self:
         steps = make_pipeline(StandardScaler(), PCA(self.n_components, svd_solver="full"))
         self.components_ = steps.fit(X)
         regression = make_pipeline(StandardScaler(), LinearRegression())
-        self.regression_ = regression.fit(X.iloc[:, self.kept], steps.transform(X))
+        self.regression_ = regression.fit(X[:, self.kept], steps.transform(X))
         return self
 
-    def score(self, X: pd.DataFrame, y: Any) -> float:
+    def score(self, X: np.ndarray, y: Any) -> float:
         scores = self.components_.transform(X)
-        residuals = scores - self.regression_.predict(X.iloc[:, self.kept])
+        residuals = scores - self.regression_.predict(X[:, self.kept])
         return 1 - np.sum(residuals**2) / np.sum(scores**2)
