@@ -10,7 +10,6 @@ import pandas as pd
 from evoprep.advise.figures import short_label
 from evoprep.advise.sample import Sample
 from evoprep.core.names import in_a_row, quote
-from evoprep.gp.formulas import to_text
 from evoprep.models.features import DATE_PARTS, encode, feature_names
 from evoprep.models.plain import evaluate
 from evoprep.models.saved import SavedModel
@@ -86,7 +85,7 @@ class Drivers:
         frame = pd.DataFrame(
             {
                 "Term": [*(f"term_{at + 1}" for at in range(len(model.terms))), "constant"],
-                "Formula": [*(to_text(term, names) for term in model.terms), "1"],
+                "Formula": [*model.term_formulas(names), "1"],
             }
         )
         weights = [f"Weight for {quote(label)}" for label in labels]
@@ -95,9 +94,7 @@ class Drivers:
             values = evaluate(
                 model.terms, encode(self.sample.features, saved.columns, saved.features)
             )
-            table = table[:, :-1]
-            sizes = np.abs(table - table.mean(axis=0) * (len(table) > 1)).mean(axis=0)
-            sizes = sizes * np.nan_to_num(values).std(axis=0)
+            sizes = model.importances(np.nan_to_num(values).T)
             frame["Share, %"] = [*100 * sizes / (sizes.sum() or 1), np.nan]
         link = (
             f"their sum is the log-odds of {quote(labels[0])}"

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rc_context
+
 from evoprep.advise.claims import advice
 from evoprep.advise.findings import find
 from evoprep.advise.plan import retire_model
@@ -31,5 +33,7 @@ def write_advice(
     write_csv(results.scores.frame, paths["scores"])
     write_csv(claims_table(claims), paths["claims"])
     write_text(summary.text(), paths["text"])
-    write_section(advice_section(results, claims, findings), paths["section"])
+    # Cutting a TrueType font down for each PDF would take a third of the report's time.
+    with rc_context({"pdf.fonttype": 3}):
+        write_section(advice_section(results, claims, findings), paths["section"])
     write_report(results, summary, name, paths["section"], paths["page"])

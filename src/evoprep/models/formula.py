@@ -77,6 +77,15 @@ class FormulaModel:
         scores = scores - scores.max(axis=1, keepdims=True)
         return scores - log(exp(scores.T).sum(axis=0))[:, None]
 
+    def importances(self, values: np.ndarray) -> np.ndarray:
+        """Return the standard deviation of what each term adds, from a row of values for each."""
+        sizes = np.sqrt((self.weights[:, :-1] ** 2).mean(axis=0))
+        with np.errstate(all="ignore"):
+            return (values * sizes[:, None]).std(axis=1)
+
+    def term_formulas(self, names: Names = None) -> list[str]:
+        return [to_text(term, names) for term in self.terms]
+
     def formulas(self, names: Names = None) -> list[str]:
         return [to_text(tree, names) for tree in self.trees]
 

@@ -29,7 +29,7 @@ from evoprep.estimators.parameters import (
 )
 from evoprep.estimators.progress import VERBOSE, Progress
 from evoprep.estimators.weights import class_weights, resampled
-from evoprep.gp.formulas import Names, to_latex, to_sympy, to_text
+from evoprep.gp.formulas import Names, to_latex, to_sympy
 from evoprep.gp.numerics import exp
 from evoprep.gp.programs import MAX_LENGTH, Tree
 from evoprep.models.features import Feature
@@ -215,7 +215,7 @@ class GPClassifier(FormulaClassifier):
         names, weights = self._names, model.weights[:, :-1]
         titles = [f"weight_{label}" for label in self.classes_] if len(weights) > 1 else ["weight"]
         self.terms_ = pd.DataFrame(weights.T, columns=titles).assign(importance=importances)
-        self.terms_.insert(0, "formula", [to_text(term, names) for term in model.terms])
+        self.terms_.insert(0, "formula", model.term_formulas(names))
         self.intercept_ = model.weights[:, -1].copy()
         return self
 
