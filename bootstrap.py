@@ -51,6 +51,8 @@ def main() -> None:
     name, *options = sys.argv[1:] or [""]
     if name not in COMMANDS:
         sys.exit(__doc__)
+    if name == "quick" and options[:1] == ["--"]:  # as the command's own messages write it
+        del options[0]
     install(ROOT / ("requirements.txt" if name == "quick" else "requirements-test.txt"))
     if COMMANDS[name]:
         os.chdir(ROOT)

@@ -91,7 +91,7 @@ def test_ctrl_c_ends_our_command_with_one_line(tmp_path):
         os.killpg(process.pid, signal.SIGINT)
         said = [line for line in process.stderr if "so far" not in line]
     assert process.returncode == 130
-    assert len(said) == 1 and said[0].startswith("evoprep: Interrupted.")
+    assert len(said) == 1 and said[0].startswith("The run was interrupted.")
 
 
 @pytest.mark.parametrize("version", [(3, 10, 0), (3, 14, 0)])

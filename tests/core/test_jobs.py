@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from evoprep.core.jobs import read_usage
+from evoprep.core.jobs import read_fault, read_usage
+from evoprep.core.progress import read_progress
 
 PROGRAM = """
 import errno, logging
@@ -51,8 +52,18 @@ def test_a_fault_that_the_user_can_mend_is_one_line(tmp_path, fault, message):
     assert message in line
     assert line in (tmp_path / "job.log").read_text()
     assert read_usage(tmp_path / "job.log") is None
+    assert line == f"evoprep: {read_fault(tmp_path / 'job.log')}"
 
 
 def test_a_bug_leaves_its_traceback_in_the_log(tmp_path):
     assert run_job(tmp_path, "1 / 0").returncode == 1
-    assert "ZeroDivisionError" in (tmp_path / "job.log").read_text()
+    assert "Traceback" in (tmp_path / "job.log").read_text()
+    assert read_fault(tmp_path / "job.log") == "ZeroDivisionError: division by zero"
+
+
+def test_the_latest_progress_is_read_back_from_the_log(tmp_path):
+    assert read_progress(tmp_path / "job.log") == (0, "")
+    steps = "report_progress(0.1); report_progress(0.625, 'Evolving'); log.info('5% more')"
+    run_job(tmp_path, f"from evoprep.core.progress import report_progress; {steps}")
+    assert read_progress(tmp_path / "job.log") == (0.625, "Evolving")
+    assert read_fault(tmp_path / "job.log") == ""

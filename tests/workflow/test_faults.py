@@ -48,11 +48,15 @@ def test_a_second_run_in_the_folder_is_refused_and_ctrl_c_ends_the_first(fresh, 
 
 
 @needs_namespaces("mount")
-def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(fresh, reference):
+def test_a_read_only_installation_names_a_full_disk_and_goes_on_with_room(fresh, reference):
     fresh.path.mkdir()
-    mount = 'mount -t tmpfs -o size=4m tmpfs "$0" && echo mounted && exec cat'
+    mounts = """
+        mount -t tmpfs -o size=4m tmpfs "$0" && mount --bind -o ro "$1" "$1" &&
+        ! touch "$1/probe" && echo mounted && exec cat
+    """
+    command = ["unshare", "--mount", "sh", "-c", mounts, fresh.path, fresh.installation]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(["unshare", "--mount", "sh", "-c", mount, fresh.path], **pipes) as disk:
+    with subprocess.Popen(command, **pipes) as disk:
         assert disk.stdout.readline() == b"mounted\n"
         fresh.prefix = ["nsenter", f"--target={disk.pid}", "--mount"]
         inside = replace(fresh, path=f"/proc/{disk.pid}/root" / fresh.path.relative_to("/"))
@@ -82,14 +86,6 @@ def test_a_corrupt_download_is_refused_and_the_next_run_gets_a_good_one(fresh):
         server.fault = None
         fresh.run(table)
     assert len(fresh.read(table).splitlines()) == 1 + 40
-
-
-@needs_namespaces("mount")
-def test_the_installation_may_be_read_only(fresh, reference):
-    read_only = 'mount --bind -o ro "$0" "$0" && ! touch "$0/probe" && exec "$@"'
-    fresh.prefix = ["unshare", "--mount", "sh", "-c", read_only, fresh.installation]
-    fresh.run(RUNS)
-    assert fresh.read(RUNS) == reference.read(RUNS)
 
 
 def test_a_mistyped_config_is_refused_before_any_job(fresh):

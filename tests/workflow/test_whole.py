@@ -1,25 +1,33 @@
 import json
+from dataclasses import replace
 from importlib.metadata import version
 
 import pandas as pd
 import yaml
 
 from evoprep.datasets.catalogue import read_catalogue
-from tests.workflow.harness import CHECKOUT, RUNS, Folder, tiny
+from tests.workflow.harness import CHECKOUT, RUNS, tiny
 
 STUDIES = ["scale", "select", "project"]
 
 
-def test_all_studies_give_the_same_bytes_on_1_and_16_cores(tmp_path):
-    config = {"studies": STUDIES, **{study: tiny(study)[study] for study in STUDIES}}
-    parallel, serial = Folder(tmp_path / "parallel", config), Folder(tmp_path / "serial", config)
+def test_all_studies_give_the_same_bytes_on_1_and_16_cores(finished, tmp_path):
+    serial = finished  # which has run the scale study on one core already
+    serial.configure(studies=STUDIES, **{study: tiny(study)[study] for study in STUDIES[1:]})
+    serial.environment.pop("NUMBA_CACHE_DIR", None)
+    parallel = replace(serial, path=tmp_path / "parallel")
     parallel.run(cores=16)
-    serial.run(cores=1)
+    output = serial.run(cores=1).output
     assert serial.differences(parallel) == []
     assert list(pd.read_csv(serial.path / "results/claims.csv")["study"].unique()) == STUDIES
     assert b"ripley_train,missing,," in serial.read("results/datasets.csv")
     assert b"synth.tr" in serial.read("results/report.html")
-    assert "Nothing to be done" in serial.run().output
+    assert "localrule" not in output and "Claims of the select study: F" in output
+    assert output.endswith("Report: results/report.html\n")
+
+    again = serial.run().output
+    assert "Nothing to be done" in again
+    assert again.endswith("Report: results/report.html\n")
 
 
 def test_scale_gives_the_same_bytes_on_another_processor_and_in_another_order(fresh, reference):

@@ -25,7 +25,7 @@ class Brief(Watch):
         self._finished = ""
 
     def emit(self, record: logging.LogRecord) -> None:
-        started = self.running.get(vars(record).get("jobid", vars(record).get("job_id")))
+        started = self.running.get(vars(record).get("jobid", vars(record).get("job_id", -1)))
         super().emit(record)
         if self.terminal is None:
             return
@@ -37,7 +37,7 @@ class Brief(Watch):
             case "progress":
                 steps = self.terminal.format(record)
                 self._say(logging.INFO, f"[{time.strftime('%X')}] {steps}{self._finished}")
-            case "job_error" if started:
+            case "job_error" if started and not self.stop.interrupted:
                 log = started.job.log
                 # A job on this machine has just printed its fault itself.
                 cause = "" if started.local and read_fault(log) else self.stop.failures[log]

@@ -114,11 +114,10 @@ def why_it_stopped(stop: Stop, home: Path, causes: bool = True) -> list[str]:
     """Give each cause once, unless the terminal has shown the ``causes`` already."""
     if stop.refusal:
         return [stop.refusal]
-    if stop.interrupted:
-        return [f"evoprep: Interrupted. {_RESUME}"]
     logs = defaultdict(list)
     for log, cause in stop.failures.items():
-        logs[cause].append(log)
+        if cause or not stop.interrupted:
+            logs[cause].append(log)
     lines = []
     for cause, (log, *others) in [*logs.items()][:_MOST_OF_A_KIND]:
         more = f" and {len(others)} more" * bool(others)
@@ -126,5 +125,6 @@ def why_it_stopped(stop: Stop, home: Path, causes: bool = True) -> list[str]:
         lines += [f"Its log: {shown(log, home)}"]
     if len(logs) > _MOST_OF_A_KIND:
         lines += [f"Jobs failed for {count(len(logs) - _MOST_OF_A_KIND, 'more reason')}."]
-    lines = (lines or "\n".join(stop.errors).splitlines()) if causes else []
-    return [*lines[: MOST_LINES - 2], f"The run did not finish. {_RESUME}"]
+    lines += "\n".join(stop.errors).splitlines()
+    last = "The run was interrupted." if stop.interrupted else "The run did not finish."
+    return [*(lines[: MOST_LINES - 1] if causes else []), f"{last} {_RESUME}"]

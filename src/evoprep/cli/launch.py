@@ -1,7 +1,7 @@
 """Running Snakemake for our commands, in their own process and behind a progress bar."""
 
 import argparse
-import gc
+import codecs
 import os
 import re
 import sys
@@ -52,6 +52,10 @@ class Launch:
             if not path.is_file():
                 raise InputError(f"There is no config file '{path}'.")
             read_config(path)
+            if path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise InputError(
+                    f"{path} is in UTF-16, which Snakemake cannot read: save it as UTF-8."
+                )
         self.configs = [PIPELINE / "config/quick.yaml"] * quick + (known.configfile or [])
 
     def run(
@@ -70,8 +74,9 @@ class Launch:
         watch, home, printed = Watch(), Path.cwd(), list[str]()
         log = self.folder.absolute() / "logs/snakemake.log"
         commands_watch.set(watch)
+        talks = any(map(_TALKS.fullmatch, options))
         try:
-            if any(map(_TALKS.fullmatch, options)):
+            if talks:
                 _snakemake(arguments)
             else:
                 with output_into(log, printed) as terminal, showing_progress(watch, terminal):
@@ -81,8 +86,9 @@ class Launch:
         if watch.made:
             return replace(watch.made, was_up_to_date=not watch.jobs)
 
-        _fill_in_causes(watch, printed, shown(log, home))
-        print(*why_it_stopped(watch.stop, home), sep="\n", file=sys.stderr)
+        if not (talks or watch.stop.interrupted):
+            _fill_in_causes(watch, printed, shown(log, home))
+        print(*why_it_stopped(watch.stop, home, causes=not talks), sep="\n", file=sys.stderr)
         raise SystemExit(130 if watch.stop.interrupted else 1)
 
     def sum_up(self, made: Made, closing: Sequence[str] = ()) -> None:
@@ -123,11 +129,8 @@ def _options_in(extra: Sequence[str]) -> list[str]:
 
 
 def _snakemake(arguments: list[str]) -> int:
-    gc.disable()  # the imports make no garbage, and what they make lives to the end
     from snakemake.cli import main
 
-    gc.freeze()
-    gc.enable()
     try:
         main(arguments)
     except SystemExit as stop:
@@ -143,8 +146,8 @@ def _fill_in_causes(watch: Watch, printed: list[str], log: Path) -> None:
     faults = [found[1] or found[2] for found in map(_FAULT.fullmatch, printed) if found]
     for job in [job for job, cause in stop.failures.items() if not cause]:
         stop.failures[job] = f"{''.join(faults[-1:])} There is more in {log}.".lstrip()
-    if not (stop.failures or stop.errors):
-        stop.errors = printed[-5:]
+    if not (watch.jobs or stop.refusal):  # so running the same command again would not help
+        stop.refusal = "evoprep: " + "\n".join(stop.errors or faults[-1:] or printed[-1:])
 
 
 @contextmanager

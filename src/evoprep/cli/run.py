@@ -1,6 +1,5 @@
 """The command ``evoprep run``."""
 
-import gc
 import shutil
 from pathlib import Path
 from typing import Annotated, Any
@@ -80,8 +79,6 @@ def run(
     dates: Dates = None,
 ) -> None:
     """Advise on TABLE or, without one, run the papers' studies."""
-    gc.disable()  # until the workflow starts: the imports make no garbage, but many objects
-    context.call_on_close(gc.enable)
     from evoprep.cli.launch import Launch
 
     options = given(context, *_ABOUT_THE_TABLE, *READING)

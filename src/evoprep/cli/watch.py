@@ -70,7 +70,7 @@ class Watch(logging.Handler):
                 started.job.seconds, started.job.share = time.monotonic() - started.at, 1
                 self.stop.failures.pop(started.job.log, None)  # a retry has succeeded
             case "job_error" if started := self.running.pop(facts["jobid"], None):
-                started.job.seconds, started.job.share = None, 0
+                started.job.seconds, started.job.share = 0, 0
                 told = _OUT_OF_MEMORY if self._killed else facts["rule_msg"] or ""
                 self.stop.failures[started.job.log] = read_fault(started.job.log) or told.strip()
             case "job_error":
@@ -97,7 +97,7 @@ class Watch(logging.Handler):
         # Snakemake takes a refusal by one of our input functions for Ctrl-C, and drops its message.
         if isinstance(cause, SystemExit) and isinstance(cause.code, str):
             self.stop.refusal = cause.code
-        elif not (self.stop.failures or self.stop.errors):
+        else:
             self.stop.interrupted = True
 
     def close(self) -> None:
