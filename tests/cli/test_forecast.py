@@ -58,13 +58,15 @@ def test_a_range_is_rounded_outwards(least, most, words):
 
 
 def test_off_a_terminal_a_line_gives_a_single_jobs_own_stage_and_pace(tmp_path, monkeypatch):
-    (log := tmp_path / "job.log").write_text("12:00 25.0% done: Evolving [bold]\n")
+    # The first step, which compiled, took ten minutes; the others take one each.
+    reports = ["00:00,000 0.0% done: ", "10:00,000 25.0% done: ", "11:00,000 50.0% done: [bold]"]
+    (log := tmp_path / "job.log").write_text("".join(f"2026-01-01 12:{r}\n" for r in reports))
     watch, stream = Watch(), io.StringIO()
     watch.jobs, watch.knows_all_jobs = {log: Job("advise_table", log)}, True
-    watch.running[1] = Started(watch.jobs[log], True, time.monotonic() - 100)
+    watch.running[1] = Started(watch.jobs[log], True, time.monotonic() - 660)
     monkeypatch.setattr(bar, "SECONDS_BETWEEN_LINES", 0.01)
     with bar.showing_progress(watch, stream):
         while not stream.getvalue():
             time.sleep(0.01)
     line = stream.getvalue().splitlines()[0]
-    assert line.startswith("Evolving [bold]: 25%, 0:0") and line.endswith(", 3 to 8 min left")
+    assert line.startswith("[bold]: 50%, 0:0") and line.endswith(", 1 to 4 min left")

@@ -44,7 +44,7 @@ def status(watch: Watch, seconds: float) -> Status:
         stages: Counter[str] = Counter()
         for started in running:
             job = started.job
-            share, stage = read_progress(job.log)
+            share, stage, job.pace = read_progress(job.log)
             job.seconds, job.share = time.monotonic() - started.at, min(share, 0.99)
             stages[tidy(stage) if len(running) == 1 and stage else _stage(job.rule)] += 1
     stage = max(stages, key=stages.__getitem__, default="Working" if jobs else "Planning")

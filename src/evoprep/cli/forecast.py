@@ -14,7 +14,7 @@ from pathlib import Path
 _LEAST_SHARE = 0.1
 _LEAST_SECONDS = 5
 # The least and the most that a job is likely to take, as multiples of the best guess.
-_BY_ITS_PROGRESS = (0.7, 1.5)
+_BY_ITS_PROGRESS = (0.6, 2.0)
 _BY_ITS_RULE = (0.7, 1.5)
 _BY_OTHER_RULES = (0.5, 3.0)
 
@@ -26,6 +26,7 @@ class Job:
     size: float = 1  # the time that it asks a cluster for, which only compares jobs of one rule
     seconds: float = 0  # that it has run
     share: float = 0  # of it that is done
+    pace: float | None = None  # the seconds that all of it would take at its present speed
 
 
 def seconds_left(jobs: Sequence[Job], side_by_side: int) -> tuple[float, float] | None:
@@ -42,8 +43,10 @@ def seconds_left(jobs: Sequence[Job], side_by_side: int) -> tuple[float, float] 
     usual = sum(job.seconds**2 / job.share for job in timed) / spent
 
     def left(job: Job) -> list[float]:
-        if job.share >= _LEAST_SHARE:
-            return [factor * job.seconds * (1 / job.share - 1) for factor in _BY_ITS_PROGRESS]
+        if job.pace:
+            return [factor * job.pace * (1 - job.share) for factor in _BY_ITS_PROGRESS]
+        if job.share >= _LEAST_SHARE:  # its time so far may have gone into compiling
+            return [0, _BY_ITS_PROGRESS[1] * job.seconds * (1 / job.share - 1)]
         length, factors = usual, _BY_OTHER_RULES
         if job.rule in seconds:
             length, factors = job.size * seconds[job.rule] / sizes[job.rule], _BY_ITS_RULE
