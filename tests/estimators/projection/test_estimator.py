@@ -198,3 +198,18 @@ def test_tables_that_cannot_be_used_are_named():
         small().fit([[0], [1]], [1, 1])
     with pytest.raises(InputError, match="No row can be held out"):
         small(n_components="auto").fit([[0], [1]], [0, 1])
+
+
+def test_threads_change_no_result_and_only_verbose_prints(capsys):
+    X, y = np.random.default_rng(0).normal(size=(60, 4)), np.arange(60) % 2
+    budget = {"population_size": 700, "generations": 2, "cycles": 5}
+    one = GPProjection(**budget).fit(X, y)
+    assert capsys.readouterr().out == ""
+    three = GPProjection(**budget, n_jobs=3, verbose=2).fit(X, y)
+    assert three.formulas_ == one.formulas_
+    assert three.history_.equals(one.history_)
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) == 5
+    assert f"generation 2 of 2: fitness {one.score(X, y):.4g}" in lines[3]
+    with pytest.raises(ValueError, match="n_jobs must be"):
+        GPProjection(n_jobs=0).fit(X, y)

@@ -110,3 +110,32 @@ def test_counts_each_subset_once_and_samples_long_tables():
 def test_bad_input_gets_an_error_that_names_the_cause(selector, table, labels, cause):
     with pytest.raises(ValueError, match=cause):
         selector.fit(table, labels)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"objective": "accuracy", "init": "greedy"},
+        {"objective": "silhouette", "init": "random"},
+        {"objective": "silhouette", "optimizer": "nsga2"},
+    ],
+)
+@pytest.mark.parametrize("width", [4, 12])
+def test_threads_change_no_result(settings, width):
+    X, y = np.random.default_rng(0).normal(size=(60, width)), np.arange(60) % 2
+    one, three = (
+        ParetoSelector(**settings, population_size=8, generations=4, n_jobs=n_jobs).fit(X, y)
+        for n_jobs in (None, 3)
+    )
+    pd.testing.assert_frame_equal(three.history_, one.history_)
+    assert three.n_evaluations_ == one.n_evaluations_
+
+
+def test_only_verbose_prints(capsys):
+    X = np.random.default_rng(0).normal(size=(60, 12))
+    ParetoSelector(population_size=8, generations=3).fit(X)
+    assert capsys.readouterr().out == ""
+    selector = ParetoSelector(population_size=8, generations=3, verbose=2).fit(X)
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) == 5
+    assert lines[3].endswith(f"generation 3 of 3: best score {selector.front_['score'].min():.4g}")

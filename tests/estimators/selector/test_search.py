@@ -1,3 +1,4 @@
+import moocore
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +16,7 @@ from evoprep.estimators.selector.fronts import SIZES, Formulation, best_within
 from evoprep.estimators.selector.objectives import PCALoss, Scoring
 from evoprep.estimators.selector.search import OPTIMIZERS, Search, evolve
 from evoprep.estimators.selector.starts import STARTS
+from evoprep.estimators.selector.survival import FAR_CORNER, least_contributor
 from evoprep.studies.select.generators import draw_benchmark
 from evoprep.studies.select.repeat import Repeat
 
@@ -126,3 +128,16 @@ def test_only_the_greedy_start_is_never_behind_forward_selection(formulate, init
 def test_the_knee_is_where_the_front_bends_or_else_its_best(formulate, losses, knee):
     front = pd.DataFrame({"n_features": np.arange(len(losses)) + 1, "score": losses})
     assert formulate(10).knee(front)["n_features"] == knee
+
+
+@pytest.mark.parametrize("levels", [3, 12, 1000])
+def test_the_subset_that_is_dropped_is_the_one_that_moocore_finds(levels):
+    rng = np.random.default_rng(levels)
+    for size in rng.integers(1, 40, 200):
+        costs = rng.integers(levels, size=(size, 2)) / levels
+        if size % 2:  # one long front
+            costs = np.sort(costs * [1, -1], axis=0)[rng.permutation(size)] * [1, -1]
+        ranks = moocore.pareto_rank(costs)
+        (worst,) = np.nonzero(ranks == ranks.max())
+        areas = moocore.hv_contributions(costs[worst], [FAR_CORNER] * 2)
+        assert least_contributor(costs) == worst[np.argmin(areas)]

@@ -11,6 +11,7 @@ from sklearn.datasets import load_wine
 from sklearn.neighbors import kneighbors_graph
 
 from evoprep import ParetoSelector
+from evoprep.compare.laplacian import laplacian_scores
 from evoprep.core.files import read_csv, write_csv
 from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.selector.fronts import best_within
@@ -18,7 +19,7 @@ from evoprep.estimators.selector.objectives import OBJECTIVES
 from evoprep.report.blocks import Figure, Paragraph, Table
 from evoprep.stats.verdicts import robustness_table
 from evoprep.studies.select import plan
-from evoprep.studies.select.baselines import YARDSTICKS, laplacian_scores
+from evoprep.studies.select.baselines import YARDSTICKS
 from evoprep.studies.select.claims import judge_claims
 from evoprep.studies.select.extra_figures import proxy_scatter
 from evoprep.studies.select.figures import all_fronts, kind_shares

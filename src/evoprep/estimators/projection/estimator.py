@@ -16,10 +16,20 @@ from sklearn.utils.validation import check_is_fitted
 
 from evoprep.estimators.base import FormulaClassifier
 from evoprep.estimators.parameters import CLASS_WEIGHT, NONE, check_parameters
+from evoprep.estimators.progress import VERBOSE, Progress
 from evoprep.estimators.projection.fitting import fit_projection
 from evoprep.estimators.projection.settings import BREEDING, Settings
+from evoprep.estimators.threads import N_JOBS, threads_for
 from evoprep.estimators.weights import class_weights, resampled
 from evoprep.gp.formulas import to_latex, to_sympy
+
+# Settings checks the other parameters.
+_RULES = {
+    "class_weight": CLASS_WEIGHT,
+    "breeding": BREEDING | NONE,
+    "n_jobs": N_JOBS,
+    "verbose": VERBOSE,
+}
 
 
 class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaClassifier):
@@ -65,6 +75,10 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
     breeding : dict, default=None
         Any of ``initial_depths`` (2, 6), ``max_depth`` (17), ``tournament_size`` (7) and
         ``crossover_probability`` (0.9).
+    n_jobs : int, default=None
+        Threads that train the linear classifiers. -1 uses every core. It changes no result.
+    verbose : int, default=0
+        1 prints the search's progress about once a second, and 2 after every generation.
 
     Attributes
     ----------
@@ -108,6 +122,8 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         random_state: int | np.random.RandomState | None = 0,
         class_weight: dict[Any, float] | str | None = None,
         breeding: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
     ) -> None:
         self.n_components = n_components
         self.population_size = population_size
@@ -123,25 +139,31 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         self.random_state = random_state
         self.class_weight = class_weight
         self.breeding = breeding
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Evolve the projection and its classifier."""
-        parameters = self.get_params()
-        seed = parameters.pop("random_state")
+        check_parameters(self, _RULES)
+        progress, seed = Progress(type(self).__name__, self.verbose), self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
-        check_parameters(self, {"class_weight": CLASS_WEIGHT, "breeding": BREEDING | NONE})
-        class_weight, breeding = parameters.pop("class_weight"), parameters.pop("breeding")
-        settings = Settings(**parameters, **breeding or {})
+        others = {*_RULES, "random_state"}
+        parameters = {key: value for key, value in self.get_params().items() if key not in others}
+        settings = Settings(**parameters, **self.breeding or {})
         table, labels, _ = self._training(X, y)
         codes = self._coded(labels)
-        weights = class_weights(class_weight, self.classes_, codes)[codes]
-        evolution = fit_projection(*resampled(table, codes, weights), settings, int(seed))
+        weights = class_weights(self.class_weight, self.classes_, codes)[codes]
+        rows = resampled(table, codes, weights)
+        with threads_for(self.n_jobs) as threads:
+            evolution = fit_projection(*rows, settings, int(seed), threads.map, progress)
         self.model_ = evolution.model
         self.formulas_ = self.model_.formulas(self._names)
         self.history_ = pd.DataFrame(evolution.history)
         self.stopped_ = evolution.stopped
         self.n_components_ = self._n_features_out = len(self.formulas_)
+        fitness = evolution.history[-1]["best_fitness"]
+        progress.say(f"stopped ({self.stopped_}) at fitness {fitness:.4g}")
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:

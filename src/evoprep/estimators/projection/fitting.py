@@ -1,27 +1,38 @@
 """From a table to a projection: which rows the search sees, and how many dimensions it gets."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from evoprep.core.errors import InputError
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.splits import stratified_split
+from evoprep.estimators.progress import SILENT, Progress
 from evoprep.estimators.projection.rescaling import Rescaling
 from evoprep.estimators.projection.scoring import Scorer
 from evoprep.estimators.projection.search import Evolution, evolve
 from evoprep.estimators.projection.settings import Settings
 
-_AUTO_CANDIDATES = (1, 2, 3, 4)
+AUTO_CANDIDATES = (1, 2, 3, 4)
 _AUTO_HELD_OUT = 0.25
 
 
-def fit_projection(X: np.ndarray, y: np.ndarray, settings: Settings, seed: int) -> Evolution:
+def fit_projection(
+    X: np.ndarray,
+    y: np.ndarray,
+    settings: Settings,
+    seed: int,
+    for_each: Callable = map,
+    progress: Progress = SILENT,
+) -> Evolution:
     """Evolve a projection of ``X`` for classes coded 0, 1, ..., each of which has a row."""
     grammar = settings.grammar(X.shape[1])
     if settings.n_components == "auto":
-        settings = replace(settings, n_components=_choose_dimensions(X, y, settings, seed))
+        fit = partial(fit_projection, for_each=for_each, progress=progress)
+        settings = replace(settings, n_components=_choose_dimensions(fit, X, y, settings, seed))
     rows = np.random.default_rng(derive_seed(seed, "order")).permutation(len(y))
     if settings.max_samples and len(y) > settings.max_samples:
         rows = rows[_share(y[rows], settings.max_samples / len(y), derive_seed(seed, "sample"))]
@@ -32,8 +43,9 @@ def fit_projection(X: np.ndarray, y: np.ndarray, settings: Settings, seed: int) 
     X, y = X[rows], y[rows]
 
     rescaling = Rescaling.of(X) if settings.rescale else None
-    scorer = Scorer(rescaling.apply(X) if rescaling else X, y, n_fitted, settings)
-    evolution = evolve(scorer, grammar, settings, derive_seed(seed, "search"))
+    scorer = Scorer(rescaling.apply(X) if rescaling else X, y, n_fitted, settings, for_each)
+    progress.say(f"{len(y)} rows, {X.shape[1]} columns, n_components={settings.n_components}")
+    evolution = evolve(scorer, grammar, settings, derive_seed(seed, "search"), progress)
     if rescaling is None:
         return evolution
     folded = {
@@ -43,13 +55,15 @@ def fit_projection(X: np.ndarray, y: np.ndarray, settings: Settings, seed: int) 
     return replace(evolution, champions=[folded[model] for model in evolution.champions])
 
 
-def _choose_dimensions(X: np.ndarray, y: np.ndarray, settings: Settings, seed: int) -> int:
+def _choose_dimensions(
+    fit: Callable, X: np.ndarray, y: np.ndarray, settings: Settings, seed: int
+) -> int:
     """Return the fewest dimensions within one standard error of the best, on held-out rows."""
     fitted = _hold_out(y, _AUTO_HELD_OUT, derive_seed(seed, "auto"))
     accuracies = {}
-    for size in _AUTO_CANDIDATES:
+    for size in AUTO_CANDIDATES:
         trial = replace(settings, n_components=size)
-        model = fit_projection(X[fitted], y[fitted], trial, derive_seed(seed, "auto", size)).model
+        model = fit(X[fitted], y[fitted], trial, derive_seed(seed, "auto", size)).model
         accuracies[size] = float(np.mean(model.predict(X[~fitted]) == y[~fitted]))
         if accuracies[size] == 1:
             break

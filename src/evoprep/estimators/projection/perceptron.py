@@ -10,9 +10,12 @@ with the highest score, and to the lower class on a tie.
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import carray, types
+from numba.core import cgutils
 
 from evoprep.core.interrupts import interruptibly
-from evoprep.core.jit import aligned_empty, compiled, hot
+from evoprep.core.jit import aligned_empty, compiled, hot, intrinsic
 from evoprep.core.lanes import (
     lane_max,
     load,
@@ -54,8 +57,11 @@ def train_perceptrons(
     """
     steps = columns.size * n_classes * cycles / 4
     if n_classes == 2:
-        return interruptibly(steps, _train_two_classes, columns, labels, cycles)
-    return interruptibly(steps, _train_many_classes, columns, labels, n_classes, cycles)
+        dimensions = (0,) * columns.shape[1]
+        return interruptibly(steps, _train_two_classes, columns, labels, cycles, dimensions)
+    weights = aligned_empty((n_classes, columns.shape[1] + 1, LANES), np.float32)
+    weights.fill(0)
+    return interruptibly(steps, _train_many_classes, columns, labels, weights, cycles)
 
 
 @compiled
@@ -66,35 +72,62 @@ def count_correct(columns: np.ndarray, labels: np.ndarray, weights: np.ndarray) 
     return correct[0, 0]
 
 
+@intrinsic
+def _room_for_weights(typing: Any, dimensions: Any) -> Any:
+    """Return stack memory for a class's weights, which the compiler may keep in registers."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        room = cgutils.alloca_once(builder, ir.FloatType(), size=(len(dimensions) + 1) * LANES)
+        room.align = 64
+        return room
+
+    return types.CPointer(types.float32)(dimensions), emit
+
+
 @compiled
-def _train_two_classes(columns: np.ndarray, labels: np.ndarray, cycles: int) -> np.ndarray:
+def _train_two_classes(
+    columns: np.ndarray, labels: np.ndarray, cycles: int, dimensions: tuple[int, ...]
+) -> np.ndarray:
     """Rosenblatt's rule. Class 0 keeps a score of zero, so only class 1 has weights to learn.
 
     Each pass trains one cycle and scores the one before, so that the rows are read only once.
+    Only the length of ``dimensions`` matters: the function is compiled for each.
     """
-    n_rows, bias, _ = columns.shape
-    weights = np.zeros((2, bias + 1, LANES), np.float32)
-    previous = np.zeros((2, bias + 1, LANES), np.float32)
+    bias = len(dimensions)
+    weights = carray(_room_for_weights(dimensions), (1, bias + 1, LANES))
+    previous = carray(_room_for_weights(dimensions), (1, bias + 1, LANES))
     best = np.zeros((2, bias + 1, LANES), np.float32)
-    zero = _spread(0)
-    fewest = _spread(np.inf)
+    zero, fewest = _spread(0), _spread(np.inf)
+    for dimension in range(bias + 1):
+        store(weights, (0, dimension, 0), zero)
     for finished in range(cycles + 1):
         for dimension in range(bias + 1):
-            store(previous, (1, dimension, 0), _load(weights, 1, dimension))
+            store(previous, (0, dimension, 0), _load(weights, 0, dimension))
         errors = zero
-        for row in range(n_rows):
-            score, previous_score = _load(weights, 1, bias), _load(previous, 1, bias)
+        for row in range(len(labels)):
+            score, previous_score = _load(weights, 0, bias), _load(previous, 0, bias)
             for dimension in range(bias):
                 value = _load(columns, row, dimension)
-                score = score + value * _load(weights, 1, dimension)
-                previous_score = previous_score + value * _load(previous, 1, dimension)
-            # The label minus the prediction, for either prediction.
-            if_one, if_zero = _spread(labels[row] - np.float32(1)), _spread(labels[row])
-            miss = where_greater(previous_score, zero, if_one, if_zero)
-            errors = multiply_add(miss, miss, errors)
-            _move(weights, 1, where_greater(score, zero, if_one, if_zero), columns, row)
+                score = score + value * _load(weights, 0, dimension)
+                previous_score = previous_score + value * _load(previous, 0, dimension)
+            # The processor takes this branch long before it has the score.
+            if labels[row]:
+                errors = where_greater(previous_score, zero, errors, errors + 1)
+                for dimension in range(bias + 1):
+                    old = _load(weights, 0, dimension)
+                    value = _load(columns, row, dimension) if dimension < bias else _spread(1)
+                    store(weights, (0, dimension, 0), where_greater(score, zero, old, old + value))
+            else:
+                errors = where_greater(previous_score, zero, errors + 1, errors)
+                for dimension in range(bias + 1):
+                    old = _load(weights, 0, dimension)
+                    value = _load(columns, row, dimension) if dimension < bias else _spread(1)
+                    store(weights, (0, dimension, 0), where_greater(score, zero, old - value, old))
         if finished > 0:
-            fewest = _keep_better(best, fewest, previous, errors)
+            for dimension in range(bias + 1):
+                new, old = _load(previous, 0, dimension), _load(best, 1, dimension)
+                store(best, (1, dimension, 0), where_greater(fewest, errors, new, old))
+            fewest = where_greater(fewest, errors, errors, fewest)
             if lane_max(fewest) == 0:
                 break
     return best
@@ -102,16 +135,15 @@ def _train_two_classes(columns: np.ndarray, labels: np.ndarray, cycles: int) -> 
 
 @compiled
 def _train_many_classes(
-    columns: np.ndarray, labels: np.ndarray, n_classes: int, cycles: int
+    columns: np.ndarray, labels: np.ndarray, weights: np.ndarray, cycles: int
 ) -> np.ndarray:
     """On a mistake, the true class's weights move toward the row and the winner's away."""
-    weights = np.zeros((n_classes, columns.shape[1] + 1, LANES), np.float32)
-    best = np.zeros((n_classes, columns.shape[1] + 1, LANES), np.float32)
+    best = np.zeros(weights.shape, np.float32)
     fewest = _spread(np.inf)
     for _ in range(cycles):
         for row in range(len(labels)):
             winner = _predict(columns, row, weights)
-            for code in range(n_classes):
+            for code in range(len(weights)):
                 wanted = _spread(labels[row] == code)
                 step = where_equal(winner, _spread(code), wanted - _spread(1), wanted)
                 _move(weights, code, step, columns, row)

@@ -5,16 +5,16 @@ alone. Both kinds are found in a cache and take no lane.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from evoprep.core.jit import compiled, hot
+from evoprep.core.jit import aligned_empty, compiled, hot
 from evoprep.core.rng import scramble
 from evoprep.estimators.projection.fisher import fit_discriminants
 from evoprep.estimators.projection.perceptron import (
     LANES,
     count_correct,
-    empty_columns,
     train_perceptrons,
 )
 from evoprep.estimators.projection.settings import Settings
@@ -30,21 +30,29 @@ _LARGEST = 1e280
 # A column that varies by less than this share of its size holds only rounding errors.
 _NOISE = 1e-12
 
-# An individual that waits in a lane for its loss.
-_WAITING = np.dtype(
-    [("individual", np.int64), ("trees_key", np.uint64), ("values_key", np.uint64)], align=True
-)
+# Batches of lanes are filled first and then trained, perhaps on several cores.
+_MOST_BATCHES, _MOST_BYTES = 16, 2**26
+
+# An individual that waits in a lane. Meanwhile the cache gives -1 - its place as its loss.
+_WAITING = np.dtype([("trees_key", np.uint64), ("values_key", np.uint64)])
 
 
 class Scorer:
     """Scores individuals on one table, whose rows stand in the order of training.
 
     Classifiers train on the first ``n_fitted`` rows. They are scored on the others, or on the
-    same rows if there are no others.
+    same rows if there are no others. ``for_each`` is ``map``, or that of a pool of threads.
     """
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, n_fitted: int, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        n_fitted: int,
+        settings: Settings,
+        for_each: Callable = map,
+    ) -> None:
+        self.settings, self.for_each = settings, for_each
         self.n_classes = int(y.max()) + 1
         self.fitted = slice(n_fitted)
         self.scored = slice(n_fitted % len(y), None)
@@ -53,20 +61,22 @@ class Scorer:
         self.tape = new_tape()
         self.cache = new_cache(_CACHE_ENTRIES)
         self.values = np.empty((int(settings.n_components), len(y)))
-        self.columns = empty_columns(len(y), len(self.values))
+        n_batches = np.clip(_MOST_BYTES // (4 * LANES * self.values.size), 1, _MOST_BATCHES)
+        self.batches = aligned_empty((int(n_batches), len(y), len(self.values), LANES), np.float32)
         self.n_trained = 0
 
     def losses(self, population: np.ndarray) -> np.ndarray:
         """Return each individual's share of errors, or infinity if a value is not finite."""
-        losses, waiting = np.empty(len(population)), np.empty(LANES, _WAITING)
-        work = self.tape, self.table, self.values, self.columns, self.cache
-        labels, position = self.labels[self.scored], 0
+        losses, waiting = np.empty(len(population)), np.empty(len(self.batches) * LANES, _WAITING)
+        work, position = (self.tape, self.table, self.values, self.batches, self.cache), 0
         while position < len(population):
             position, count = _fill_lanes(population, position, *work, waiting, losses)
             if count:
-                correct = count_correct(self.columns[self.scored], labels, self._train(count))
-                errors = (len(labels) - correct.astype(float)) / len(labels)
-                _settle(waiting[:count], errors, self.cache, losses)
+                counts = [min(LANES, count - first) for first in range(0, count, LANES)]
+                errors = np.concatenate(
+                    list(self.for_each(self._errors, self.batches[: len(counts)], counts))
+                )
+                _settle(waiting[:count], errors, self.cache, losses[:position])
                 self.n_trained += count
         return losses
 
@@ -74,15 +84,20 @@ class Scorer:
         """Return an individual of finite loss with the classifier that earned it that loss."""
         write_outputs(self.tape, individual, self.table, self.values)
         centres, gains = np.array([standardization(values) for values in self.values]).T
-        self.columns[:, :, 0] = (self.values.T - centres) * gains
-        weights = self._train(1)[:, :, 0].copy()
+        self.batches[0, :, :, 0] = (self.values.T - centres) * gains
+        weights = self._train(self.batches[0], 1)[:, :, 0].copy()
         return FormulaModel([trimmed(tree) for tree in individual], weights, Planes(centres, gains))
 
-    def _train(self, count: int) -> np.ndarray:
+    def _errors(self, columns: np.ndarray, count: int) -> np.ndarray:
+        labels = self.labels[self.scored]
+        correct = count_correct(columns[self.scored], labels, self._train(columns, count))
+        return (len(labels) - correct.astype(float)) / len(labels)
+
+    def _train(self, columns: np.ndarray, count: int) -> np.ndarray:
         """Train a classifier in each of the first ``count`` lanes."""
         # Spare lanes copy the first, so as not to keep converged perceptrons running.
-        self.columns[:, :, count:] = self.columns[:, :, :1]
-        columns, labels = self.columns[self.fitted], self.labels[self.fitted]
+        columns[:, :, count:] = columns[:, :, :1]
+        columns, labels = columns[self.fitted], self.labels[self.fitted]
         if self.settings.fitness == "fisher":
             return fit_discriminants(columns, labels, self.n_classes)
         return train_perceptrons(columns, labels, self.n_classes, int(self.settings.cycles))
@@ -116,7 +131,7 @@ def _fill_lanes(
     tape: Tape,
     table: np.ndarray,
     values: np.ndarray,
-    columns: np.ndarray,
+    batches: np.ndarray,
     cache: np.ndarray,
     waiting: np.ndarray,
     losses: np.ndarray,
@@ -126,29 +141,26 @@ def _fill_lanes(
     Return the position reached and the number of lanes in use.
     """
     count = 0
-    while position < len(population) and count < LANES:
+    while position < len(population) and count < len(waiting):
         trees, trees_key = population[position], np.uint64(0)
         for dimension in range(len(trees)):
             trees_key = scramble(trees_key) + tree_key(trees[dimension])
         loss = recall(cache, trees_key)
         if math.isnan(loss):
             write_outputs(tape, trees, table, values)
-            values_key, finite = np.uint64(0), True
+            values_key, finite, columns = np.uint64(0), True, batches[count // LANES]
             for dimension in range(len(trees)):
                 centre, gain = standardization(values[dimension])
                 finite &= not math.isnan(centre)
-                key = _place(values[dimension], centre, gain, columns, dimension, count)
+                key = _place(values[dimension], centre, gain, columns, dimension, count % LANES)
                 values_key = scramble(values_key) + key
             loss = recall(cache, values_key) if finite else np.inf
             if math.isnan(loss):
-                entry = waiting[count]
-                entry.individual, entry.trees_key, entry.values_key = (
-                    position,
-                    trees_key,
-                    values_key,
-                )
-                count += 1
-            else:
+                waiting[count].trees_key, waiting[count].values_key = trees_key, values_key
+                loss, count = -1.0 - count, count + 1
+                remember(cache, values_key, loss)
+                remember(cache, trees_key, loss)
+            elif loss >= 0:
                 remember(cache, trees_key, loss)
         losses[position] = loss
         position += 1
@@ -170,8 +182,9 @@ def _place(
 
 @compiled
 def _settle(waiting: np.ndarray, errors: np.ndarray, cache: np.ndarray, losses: np.ndarray) -> None:
-    for lane in range(len(waiting)):
-        entry = waiting[lane]
-        losses[entry.individual] = errors[lane]
-        remember(cache, entry.trees_key, errors[lane])
-        remember(cache, entry.values_key, errors[lane])
+    for place in range(len(waiting)):
+        remember(cache, waiting[place].trees_key, errors[place])
+        remember(cache, waiting[place].values_key, errors[place])
+    for individual in range(len(losses)):
+        if losses[individual] < 0:
+            losses[individual] = errors[int(-1 - losses[individual])]

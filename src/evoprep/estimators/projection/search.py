@@ -9,6 +9,7 @@ import numpy as np
 from evoprep.core.errors import InputError
 from evoprep.core.jit import compiled
 from evoprep.core.rng import Rng, below, new_rng, uniform
+from evoprep.estimators.progress import SILENT, Progress
 from evoprep.estimators.projection.scoring import Scorer
 from evoprep.estimators.projection.settings import Settings
 from evoprep.gp.creation import create_ramped
@@ -37,7 +38,9 @@ class Evolution:
         return self.champions[-1]
 
 
-def evolve(scorer: Scorer, grammar: Grammar, settings: Settings, seed: int) -> Evolution:
+def evolve(
+    scorer: Scorer, grammar: Grammar, settings: Settings, seed: int, progress: Progress = SILENT
+) -> Evolution:
     """Breed until an individual is perfect, patience runs out, or the generations do."""
     rng = new_rng(seed)
     population, spare = _room_for_populations(settings)
@@ -67,11 +70,18 @@ def evolve(scorer: Scorer, grammar: Grammar, settings: Settings, seed: int) -> E
             {
                 "generation": generation,
                 "best_fitness": 1 - best_loss,
-                "mean_fitness": 1 - math.fsum(losses.clip(max=1)) / len(losses),
+                "mean_fitness": 1 - math.fsum(losses.clip(max=1).tolist()) / len(losses),
                 "length": best_length,
                 "mean_length": float(lengths.mean()),
                 "classifiers_trained": scorer.n_trained,
             }
+        )
+        progress.step(
+            "generation",
+            generation,
+            settings.generations,
+            fitness=1 - best_loss,
+            length=best_length,
         )
         if generation % 10 == 0:
             _log.info("generation %d: fitness %.4f", generation, 1 - best_loss)

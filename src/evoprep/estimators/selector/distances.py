@@ -1,4 +1,4 @@
-"""Euclidean distances from one point to a block of points, as k-means and silhouettes need.
+"""Euclidean distances from two points to a block of points, as k-means and silhouettes need.
 
 They come from dot products, which is exact enough for centred data and twice as fast.
 """
@@ -9,8 +9,9 @@ import numpy as np
 
 from evoprep.core.jit import hot
 from evoprep.core.lanes import load, multiply_add, store, where_greater
+from evoprep.estimators.selector.integer_lanes import inlined
 
-# Eight AVX2 registers of running sums, which keep the processor's multipliers busy.
+# Enough running sums to keep the processor's multipliers busy.
 BLOCK = 32
 
 
@@ -32,13 +33,23 @@ def fill_blocks(
         store(norms, (block * BLOCK,), total)
 
 
-@hot
+@inlined
 def squared_distances(
-    blocks: np.ndarray, norms: np.ndarray, block: int, points: np.ndarray, row: int, norm: float
-) -> Any:
-    """Return, in lanes, the squared distances to a block from ``points[row]``, given its norm."""
-    dots = load(blocks, (block, 0, 0), BLOCK) * points[row, 0]
+    blocks: np.ndarray,
+    norms: np.ndarray,
+    block: int,
+    points: np.ndarray,
+    rows: tuple[int, int],
+    their_norms: tuple[float, float],
+) -> tuple[Any, Any]:
+    """Return the squared distances to a block from two ``rows``, which share each read of it."""
+    values, (a, b) = load(blocks, (block, 0, 0), BLOCK), rows
+    dots_a, dots_b = values * points[a, 0], values * points[b, 0]
     for feature in range(1, points.shape[1]):
-        dots = multiply_add(load(blocks, (block, feature, 0), BLOCK), points[row, feature], dots)
-    squares = load(norms, (block * BLOCK,), BLOCK) + norm - (dots + dots)
-    return where_greater(squares, 0, squares, 0)
+        values = load(blocks, (block, feature, 0), BLOCK)
+        dots_a = multiply_add(values, points[a, feature], dots_a)
+        dots_b = multiply_add(values, points[b, feature], dots_b)
+    own_norms = load(norms, (block * BLOCK,), BLOCK)
+    from_a = own_norms + their_norms[0] - (dots_a + dots_a)
+    from_b = own_norms + their_norms[1] - (dots_b + dots_b)
+    return where_greater(from_a, 0, from_a, 0), where_greater(from_b, 0, from_b, 0)

@@ -11,11 +11,13 @@ from evoprep.core.errors import InputError
 from evoprep.core.seeds import derive_seed, is_stored, search_seed
 from evoprep.estimators.base import TableEstimator
 from evoprep.estimators.parameters import FRACTION, NONE, check_parameters, number, one_of, whole
+from evoprep.estimators.progress import VERBOSE, Progress
 from evoprep.estimators.selector.fronts import SIZES, Formulation, best_within
 from evoprep.estimators.selector.objectives import OBJECTIVES, Objective, Scoring
 from evoprep.estimators.selector.pca import standardized
 from evoprep.estimators.selector.search import OPTIMIZERS, Search, evolve
 from evoprep.estimators.selector.starts import STARTS
+from evoprep.estimators.threads import N_JOBS, threads_for
 from evoprep.models.encoder import as_frame
 
 MAX_COLUMNS = 2000
@@ -33,6 +35,8 @@ _RULES = {
     "silhouette_clusters": whole(2),
     "n_trees": whole(1),
     "max_samples": whole(2) | NONE,
+    "n_jobs": N_JOBS,
+    "verbose": VERBOSE,
 }
 
 
@@ -75,6 +79,11 @@ class ParetoSelector(SelectorMixin, TableEstimator):
     max_samples : int or None, default=5000
         "accuracy" and "silhouette" score subsets on a random sample of at most this many rows,
         since their cost grows faster than the rows. "pca_loss" always uses every row.
+    n_jobs : int, default=None
+        Threads that score subsets for "accuracy" and "silhouette".
+        -1 uses every core. It changes no result.
+    verbose : int, default=0
+        1 prints the search's progress about once a second, and 2 after every generation.
 
     Attributes
     ----------
@@ -117,6 +126,8 @@ class ParetoSelector(SelectorMixin, TableEstimator):
         silhouette_clusters: int = Scoring.clusters,
         n_trees: int = Scoring.trees,
         max_samples: int | None = 5000,
+        n_jobs: int | None = None,
+        verbose: int = 0,
     ) -> None:
         self.objective = objective
         self.size = size
@@ -132,6 +143,8 @@ class ParetoSelector(SelectorMixin, TableEstimator):
         self.silhouette_clusters = silhouette_clusters
         self.n_trees = n_trees
         self.max_samples = max_samples
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> "ParetoSelector":
         """Search for the front, and choose one subset from it.
@@ -144,7 +157,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
             Class labels. Needed for "accuracy", and ignored otherwise.
         """
         check_parameters(self, _RULES)
-        seed = search_seed(self.random_state)
+        progress, seed = Progress(type(self).__name__, self.verbose), search_seed(self.random_state)
         start = self._start()
         if is_stored(self.random_state):
             # The study's runs share an objective's scores, and each has a search of its own.
@@ -160,7 +173,11 @@ class ParetoSelector(SelectorMixin, TableEstimator):
             self.crossover_rate,
             self.mutation_rate,
         )
-        history = evolve(formulation, start, search, run_seed)
+        progress.say(f"{self.n_samples_} rows, {self.n_features_in_} columns, {start} start")
+        # A PCA loss takes less time than handing it to a thread.
+        with threads_for(1 if self.objective == "pca_loss" else self.n_jobs) as threads:
+            formulation.objective.threads = threads
+            history = evolve(formulation, start, search, run_seed, progress)
         front = formulation.front(history)
         kept = self._choose(formulation, front, history)
         self.support_ = np.isin(np.arange(self.n_features_in_), kept["features"])
@@ -168,6 +185,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
         self.history_ = history.rename(columns={"n_features": "size"})
         self.hypervolume_ = formulation.hypervolume(front)
         self.n_evaluations_ = formulation.objective.n_evaluations
+        progress.say(f"kept {self.support_.sum()} columns, which score {kept['score']:.4g}")
         return self
 
     def _checked(self, X: ArrayLike, y: ArrayLike | None) -> tuple[np.ndarray, np.ndarray | None]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoprep.core.interrupts import interruptibly
-from evoprep.core.jit import compiled, hot
+from evoprep.core.jit import aligned_empty, compiled, hot
 from evoprep.core.lanes import spread, store, where_greater
 from evoprep.core.rng import Rng, below, new_rng, uniform
 from evoprep.estimators.selector.distances import BLOCK, fill_blocks, squared_distances
@@ -29,10 +29,10 @@ def k_means(points: np.ndarray, n_clusters: int, n_starts: int, seed: int) -> np
     n_points, n_features = points.shape
     n_blocks = -(-n_points // BLOCK)
     order = np.arange(n_blocks * BLOCK) % n_points
-    norms, nearest, squares = np.empty((3, len(order)), np.float32)
+    norms, nearest, squares = aligned_empty((3, len(order)), np.float32)
     state = _State(
         points=points.astype(np.float32, order="C"),
-        blocks=np.empty((n_blocks, n_features, BLOCK), np.float32),
+        blocks=aligned_empty((n_blocks, n_features, BLOCK), np.float32),
         norms=norms,
         centres=np.empty((n_clusters, n_features), np.float32),
         centre_norms=np.empty(n_clusters, np.float32),
@@ -70,12 +70,13 @@ def _find_nearest(state: _State, n_centres: int) -> None:
         state.centre_norms[centre] = norm
     for block in range(len(state.blocks)):
         nearest, least = spread(np.float32(0), BLOCK), spread(np.float32(np.inf), BLOCK)
-        for centre in range(n_centres):
-            squares = squared_distances(
-                state.blocks, state.norms, block, state.centres, centre, state.centre_norms[centre]
-            )
-            nearest = where_greater(least, squares, centre, nearest)
-            least = where_greater(least, squares, squares, least)
+        for first in range(0, n_centres, 2):
+            pair = first, min(first + 1, n_centres - 1)
+            norms = state.centre_norms[pair[0]], state.centre_norms[pair[1]]
+            both = squared_distances(state.blocks, state.norms, block, state.centres, pair, norms)
+            for i in range(2):
+                nearest = where_greater(least, both[i], pair[i], nearest)
+                least = where_greater(least, both[i], both[i], least)
         store(state.nearest, (block * BLOCK,), nearest)
         store(state.squares, (block * BLOCK,), least)
 

@@ -1,8 +1,9 @@
 """The three qualities of a subset of features. A new one needs a class and a line in OBJECTIVES."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from evoprep.estimators.selector.forest import Forest
 from evoprep.estimators.selector.kmeans import k_means
 from evoprep.estimators.selector.pca import Reconstruction
 from evoprep.estimators.selector.silhouette import mean_silhouette
+from evoprep.estimators.threads import ONE_THREAD
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class Scoring:
     components: float = 0.95
 
 
+def _key(subset: np.ndarray) -> bytes:
+    return subset.astype(np.uint32).tobytes()
+
+
 class Objective(ABC):
     """Scores subsets of the columns of standardized ``X``, given as ascending positions.
 
@@ -32,11 +38,13 @@ class Objective(ABC):
     supervised: ClassVar[bool] = False
     best: ClassVar[float]
     worst: ClassVar[float]
+    threads = ONE_THREAD
 
     def __init__(self, X: np.ndarray, y: np.ndarray | None, scoring: Scoring, seed: int) -> None:
         self.n_features = X.shape[1]
         self._scoring, self._seed = scoring, seed
         self._scores: dict[bytes, float] = {}
+        self._foreseen: dict[bytes, float] = {}
         self._owners: np.ndarray | None = None
         self._prepare(X, y if self.supervised else None)
 
@@ -55,28 +63,44 @@ class Objective(ABC):
         return self
 
     def score(self, subset: np.ndarray) -> float:
-        key = subset.astype(np.uint32).tobytes()
+        key = _key(subset)
         if key not in self._scores:
-            if self._owners is not None:
-                subset = np.flatnonzero(np.isin(self._owners, subset))
-            self._scores[key] = self.compute(subset) if len(subset) else self.worst
+            known = key in self._foreseen
+            self._scores[key] = self._foreseen.pop(key) if known else self._of_columns(subset)
         return self._scores[key]
+
+    def knows(self, subset: np.ndarray) -> bool:
+        return _key(subset) in self._scores or _key(subset) in self._foreseen
+
+    def foresee(self, subsets: Sequence[np.ndarray]) -> None:
+        """Let the threads, if there are several, score subsets that will probably be asked for."""
+        if self.threads.size > 1:
+            new = [subset for subset in subsets if not self.knows(subset)]
+            scores = self.threads.map(self._of_columns, new)
+            self._foreseen.update(zip(map(_key, new), scores, strict=True))
+
+    def _of_columns(self, subset: np.ndarray) -> float:
+        if self._owners is not None:
+            subset = np.flatnonzero(np.isin(self._owners, subset))
+        return self.compute(subset) if len(subset) else self.worst
 
     @property
     def n_evaluations(self) -> int:
         return len(self._scores)
 
     @classmethod
-    def cost(cls, score: float | np.ndarray) -> np.ndarray:
+    def cost(cls, score: Any) -> Any:
         """Turn a score into a cost, from 0 for the best possible to 1 for the worst."""
-        return np.subtract(score, cls.best) / (cls.worst - cls.best)
+        return (score - cls.best) / (cls.worst - cls.best)
 
     def forward_order(self) -> np.ndarray:
         """Order the columns by greedy forward selection: each the best addition to those before."""
         order: list[int] = []
         rest = list(range(self.n_features))
         while rest:
-            scores = [self.score(np.sort([*order, column])) for column in rest]
+            subsets = [np.sort([*order, column]) for column in rest]
+            self.foresee(subsets)
+            scores = [self.score(subset) for subset in subsets]
             order.append(rest.pop(int(np.argmin(self.cost(np.array(scores))))))
         return np.array(order)
 

@@ -2,21 +2,20 @@
 
 import random
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import chain, cycle
 
-import moocore
 import numpy as np
 import pandas as pd
 from deap import base, tools
 
+from evoprep.estimators.progress import SILENT, Progress
 from evoprep.estimators.selector.fronts import Formulation
 from evoprep.estimators.selector.starts import STARTS
+from evoprep.estimators.selector.survival import least_contributor
 
-# So far beyond any cost that SMS-EMOA drops the ends of a front last.
-_FAR_CORNER = np.array([1e9, 1e9])
 _GLOBAL_GENERATOR = threading.Lock()
 
 
@@ -35,17 +34,26 @@ class Search:
         return self.population * (self.generations + 1)
 
 
-def evolve(formulation: Formulation, init: str, search: Search, seed: int) -> pd.DataFrame:
+def evolve(
+    formulation: Formulation,
+    init: str,
+    search: Search,
+    seed: int,
+    progress: Progress = SILENT,
+) -> pd.DataFrame:
     """Search, and return the history: each subset's generation, n_features, score and features.
 
     No subset is tried twice, so the search ends early on a table with very few columns.
     """
-    start = STARTS[init](formulation.objective, search.population, np.random.default_rng(seed))
-    run = _Run(formulation, search)
+    objective, run = formulation.objective, _Run(formulation, search)
+    start = STARTS[init](objective, search.population, np.random.default_rng(seed))
+    objective.foresee([np.flatnonzero(bits) for bits in start])
     with _seeded(seed):
         population = [run.admit(_Subset(bits.tobytes())) for bits in start if not run.exhausted]
         for run.generation in range(1, search.generations + 1):
             population = OPTIMIZERS[search.optimizer](run, population)
+            best = objective.score(min(population, key=lambda subset: subset.costs).features)
+            progress.step("generation", run.generation, search.generations, best_score=best)
     return pd.DataFrame(run.history, columns=["generation", "n_features", "score", "features"])
 
 
@@ -71,12 +79,17 @@ class _Subset(bytearray):
     costs: tuple[float, float]
     fitness: _Costs  # the same, in the form that DEAP's selection reads
 
+    @property
+    def features(self) -> np.ndarray:
+        return np.frombuffer(self, bool).nonzero()[0]
+
 
 class _Run:
     """Breeds and scores the subsets of one search, and remembers them all."""
 
     def __init__(self, formulation: Formulation, search: Search) -> None:
         self.formulation, self.search = formulation, search
+        self.threads = formulation.objective.threads.size
         self.generation = 0
         self.history: list[tuple[int, int, float, tuple[int, ...]]] = []
         n_features = formulation.objective.n_features
@@ -88,11 +101,9 @@ class _Run:
         return len(self._taken) == self._n_subsets
 
     def admit(self, subset: _Subset) -> _Subset:
-        """Flip bits until the subset is new, then score and record it."""
-        while bytes(subset) in self._taken:
-            subset[random.randrange(len(subset))] ^= 1
-        self._taken.add(bytes(subset))
-        objective, features = self.formulation.objective, np.frombuffer(subset, bool).nonzero()[0]
+        """Make the subset new, then score and record it."""
+        self._take(subset)
+        objective, features = self.formulation.objective, subset.features
         score = objective.score(features)
         self.history.append((self.generation, len(features), score, tuple(features.tolist())))
         subset.costs = (
@@ -101,12 +112,38 @@ class _Run:
         )
         return subset
 
+    def foresee(self, couples: Iterator[Sequence[_Subset]]) -> None:
+        """Score the couples' children on several cores, then forget that they were bred.
+
+        The search breeds them again with the same random numbers, and so finds their scores ready.
+        """
+        if self.threads == 1:
+            return
+        objective, state, children = self.formulation.objective, random.getstate(), []
+        while not self.exhausted and (couple := next(couples, None)):
+            children.append(self._take(self._child(*couple)))
+            if objective.knows(children[0].features):
+                break
+        objective.foresee([child.features for child in children])
+        self._taken.difference_update(map(bytes, children))
+        random.setstate(state)
+
     def breed(self, mother: _Subset, father: _Subset) -> _Subset:
+        return self.admit(self._child(mother, father))
+
+    def _take(self, subset: _Subset) -> _Subset:
+        """Flip bits until the subset is new."""
+        while bytes(subset) in self._taken:
+            subset[random.randrange(len(subset))] ^= 1
+        self._taken.add(bytes(subset))
+        return subset
+
+    def _child(self, mother: _Subset, father: _Subset) -> _Subset:
         child = _Subset(mother)
         if random.random() < self.search.crossover_rate:
             tools.cxUniform(child, _Subset(father), indpb=0.5)
         tools.mutFlipBit(child, indpb=self.search.mutation_rate / len(child))
-        return self.admit(child)
+        return child
 
 
 def _sms_emoa(run: _Run, population: list[_Subset]) -> list[_Subset]:
@@ -115,6 +152,8 @@ def _sms_emoa(run: _Run, population: list[_Subset]) -> list[_Subset]:
     for _ in range(run.search.population):
         if run.exhausted:
             break
+        # Most children are dropped at once, and the next ones then have the parents foreseen here.
+        run.foresee(tools.selRandom(population, 2) for _ in range(run.threads))
         population.append(run.breed(*tools.selRandom(population, 2)))
         _drop_least_contributors(population, run.search.population)
     return population
@@ -122,14 +161,8 @@ def _sms_emoa(run: _Run, population: list[_Subset]) -> list[_Subset]:
 
 def _drop_least_contributors(population: list[_Subset], count: int) -> None:
     while len(population) > count:
-        costs = np.array([subset.costs for subset in population])
-        ranks = moocore.pareto_rank(costs)
-        (worst,) = np.nonzero(ranks == ranks.max())
-        if len(worst) > 1:
-            worst = worst[
-                np.argsort(moocore.hv_contributions(costs[worst], _FAR_CORNER), stable=True)
-            ]
-        del population[worst[0]]
+        costs = np.fromiter(chain.from_iterable([subset.costs for subset in population]), float)
+        del population[least_contributor(costs.reshape(-1, 2))]
 
 
 def _nsga2(run: _Run, population: list[_Subset]) -> list[_Subset]:
@@ -139,11 +172,9 @@ def _nsga2(run: _Run, population: list[_Subset]) -> list[_Subset]:
     parents = tools.selNSGA2(population, min(len(population), run.search.population), nd="log")
     # DEAP's tournament needs a multiple of four entrants, and returns as many winners.
     winners = cycle(tools.selTournamentDCD(4 * parents, 4 * len(parents)))
-    return parents + [
-        run.breed(next(winners), next(winners))
-        for _ in range(run.search.population)
-        if not run.exhausted
-    ]
+    couples = [(next(winners), next(winners)) for _ in range(run.search.population)]
+    run.foresee(iter(couples))
+    return parents + [run.breed(*couple) for couple in couples if not run.exhausted]
 
 
 OPTIMIZERS: dict[str, Callable[[_Run, list[_Subset]], list[_Subset]]] = {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evoprep.core.interrupts import interruptibly
-from evoprep.core.jit import compiled
+from evoprep.core.jit import aligned_empty, compiled
 from evoprep.core.lanes import lane_sum, load, square_root, store
 from evoprep.estimators.selector.distances import BLOCK, fill_blocks, squared_distances
 
@@ -11,19 +11,37 @@ from evoprep.estimators.selector.distances import BLOCK, fill_blocks, squared_di
 def mean_silhouette(points: np.ndarray, clusters: np.ndarray) -> float:
     """Return the mean Euclidean silhouette. One cluster alone has none, and gets the worst, -1."""
     sizes = np.bincount(clusters)
-    if sizes.max() == len(points):
+    counts = sizes.tolist()
+    if max(counts) == len(points):
         return -1.0
     # No block mixes clusters: filler completes each cluster's last one.
-    room = -(-sizes // BLOCK) * BLOCK
-    cluster_at = np.repeat(np.arange(len(sizes)), room)
-    is_point = np.arange(room.sum()) < (room.cumsum() - room + sizes)[cluster_at]
-    order = np.zeros(len(is_point), dtype=np.int64)
-    order[is_point] = np.argsort(clusters, kind="stable")
-    blocks = np.empty((len(order) // BLOCK, points.shape[1], BLOCK))
-    norms, sums = np.empty(len(order)), np.zeros((len(sizes), len(order)))
-    layout = order, cluster_at, is_point.astype(float), blocks, norms
-    interruptibly(len(points) * points.size, _sum_distances, points, *layout, sums)
-    return _total_silhouette(sums, sizes, cluster_at, is_point) / len(points)
+    n_blocks = sum(-(-count // BLOCK) for count in counts)
+    blocks = aligned_empty((n_blocks, points.shape[1], BLOCK))
+    room = aligned_empty((len(sizes) + 2, n_blocks * BLOCK))
+    room.fill(0)
+    places, norms, is_point, sums = np.zeros((2, room.shape[1]), np.int64), *room[:2], room[2:]
+    layout = places[0], places[1], is_point
+    _lay_out(clusters, len(sizes), *layout)
+    interruptibly(len(points) * points.size, _sum_distances, points, *layout, blocks, norms, sums)
+    return _total_silhouette(sums, sizes, places[1], is_point) / len(points)
+
+
+@compiled
+def _lay_out(
+    clusters: np.ndarray,
+    n_clusters: int,
+    order: np.ndarray,
+    cluster_at: np.ndarray,
+    is_point: np.ndarray,
+) -> None:
+    """Give the points places in order of their cluster, and note what each place holds."""
+    place = 0
+    for cluster in range(n_clusters):
+        for row in range(len(clusters)):
+            if clusters[row] == cluster:
+                order[place], cluster_at[place], is_point[place] = row, cluster, 1
+                place += 1
+        place = -(-place // BLOCK) * BLOCK
 
 
 @compiled
@@ -40,17 +58,19 @@ def _sum_distances(
     fill_blocks(points, order, blocks, norms)
     for block in range(len(blocks)):
         first = block * BLOCK
-        for place in range(first + BLOCK):
-            if not is_point[place]:
+        weights = load(is_point, (first,), BLOCK)
+        for a in range(0, first + BLOCK, 2):
+            if not is_point[a]:
                 continue
-            squares = squared_distances(blocks, norms, block, points, order[place], norms[place])
-            distances = square_root(squares)
-            target = (cluster_at[place], first)
-            store(sums, target, load(sums, target, BLOCK) + distances)
+            b, target = a + 1, (cluster_at[a], first)
+            rows, their_norms = (order[a], order[b]), (norms[a], norms[b])
+            squares = squared_distances(blocks, norms, block, points, rows, their_norms)
+            from_a, from_b = square_root(squares[0]), square_root(squares[1]) * is_point[b]
+            store(sums, target, load(sums, target, BLOCK) + from_a + from_b)
             # A pair from two blocks is measured once, and counts for both of its points.
-            if place < first:
-                weights = load(is_point, (first,), BLOCK)
-                sums[cluster_at[first], place] += lane_sum(distances * weights)
+            if a < first:
+                sums[cluster_at[first], a] += lane_sum(from_a * weights)
+                sums[cluster_at[first], b] += lane_sum(from_b * weights)
 
 
 @compiled

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.dataset import Dataset
-from evoprep.estimators.projection.fitting import fit_projection
+from evoprep.estimators.projection.fitting import AUTO_CANDIDATES, fit_projection
 from evoprep.estimators.projection.settings import FITNESSES, Settings
 from evoprep.studies.project.datasets import error_mask, rows_of
 from evoprep.studies.project.plan import SWAPPED
@@ -80,5 +81,5 @@ def run_batch(
 def compile_search() -> None:
     """Run the smallest searches that put all of the study's machine code on disk."""
     X, y = np.array([[0.0], [1.0]]), np.array([0, 1])
-    for fitness in FITNESSES:
-        fit_projection(X, y, Settings(population_size=2, generations=1, fitness=fitness), seed=0)
+    for fitness, size in product(FITNESSES, AUTO_CANDIDATES):
+        fit_projection(X, y, Settings(size, 2, generations=1, fitness=fitness), seed=0)

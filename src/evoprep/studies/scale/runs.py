@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from evoprep.estimators.classifier.paper import PaperSettings, fit_paper
 from evoprep.estimators.classifier.thresholds import heuristiclab_predictions
 from evoprep.estimators.scalings import fit_scaling
 from evoprep.models.formula import FormulaModel
+from evoprep.models.links import Thresholds
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Experiment:
 
     def __init__(self, dataset: Dataset, scenario: Mapping[str, Any], seed: int) -> None:
         self.dataset, self.scenario, self.seed = dataset, scenario["name"], seed
-        self.X = dataset.X.to_numpy(float)
+        self.X, self.names = dataset.X.to_numpy(float), list(dataset.X)
         self.settings = paper_settings(scenario)
 
     def scaled(self, method: str, split: int) -> np.ndarray:
@@ -51,7 +52,7 @@ class Experiment:
 
         The row has the relative training loss, and test accuracy under both rules for thresholds.
         """
-        (train, test), y, names = self.dataset.splits[split], self.dataset.y, list(self.dataset.X)
+        (train, test), y, names = self.dataset.splits[split], self.dataset.y, self.names
         keys = {"dataset": self.dataset.name, "method": method, "scenario": self.scenario}
         seed = derive_seed(self.seed, "scale", *keys.values(), split, repeat)
         fit = fit_paper(scaled[train], y[train], self.settings, seed, checkpoints=curve)
@@ -59,20 +60,31 @@ class Experiment:
         shuffler = np.random.default_rng(derive_seed(self.seed, "order", self.dataset.name, split))
         shuffled = shuffler.permutation(train)
 
+        rows = {"train": train, "test": test, "shuffled": shuffled}
+        y_of = {part: y[each] for part, each in rows.items()}
+
+        @cache
+        def outputs_of(model: FormulaModel) -> np.ndarray:
+            return model.transform(scaled)[:, 0]
+
+        def accuracy(model: FormulaModel, part: str) -> float:
+            predicted = cast(Thresholds, model.link).classify(outputs_of(model)[rows[part]])
+            return np.count_nonzero(predicted == y_of[part]) / len(predicted)
+
         @cache
         def test_accuracies(model: FormulaModel) -> tuple[float, float]:
-            outputs = model.transform(scaled)[:, 0]
-            theirs = heuristiclab_predictions(outputs[shuffled], y[shuffled], outputs[test])
-            return np.mean(model.predict(scaled[test]) == y[test]), np.mean(theirs == y[test])
+            outputs = outputs_of(model)
+            theirs = heuristiclab_predictions(outputs[shuffled], y_of["shuffled"], outputs[test])
+            return accuracy(model, "test"), np.count_nonzero(theirs == y_of["test"]) / len(test)
 
         ours, heuristiclab = test_accuracies(fit.model)
         record = keys | {
             "repeat": repeat,
-            "train_accuracy": np.mean(fit.model.predict(scaled[train]) == y[train]),
+            "train_accuracy": accuracy(fit.model, "train"),
             "test_accuracy": ours,
             "test_accuracy_heuristiclab": heuristiclab,
             "train_loss": fit.train_loss,
-            "constant": np.ptp(fit.model.transform(scaled[train])) == 0,
+            "constant": np.ptp(outputs_of(fit.model)[train]) == 0,
             "length": fit.model.length,
             "formula": fit.model.formula(names),
             "rule": fit.model.rule(names),

@@ -5,32 +5,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
+from evoprep.compare.laplacian import laplacian_scores
 from evoprep.estimators.selector.objectives import PCALoss
 from evoprep.studies.select.repeat import Repeat
 
 MAX_EXACT_FEATURES = 20
-NEIGHBOURS = 5
 
 logger = logging.getLogger(__name__)
-
-
-def laplacian_scores(X: np.ndarray) -> np.ndarray:
-    """Score each column by how much it differs between neighbouring rows; lower is better.
-
-    This is the Laplacian score, on a graph of nearest neighbours with heat-kernel weights.
-    """
-    _, nearest = KDTree(X).query(X, min(NEIGHBOURS + 1, len(X)))
-    pairs = np.column_stack([np.arange(len(X)).repeat(nearest.shape[1]), nearest.ravel()])
-    edges = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]), axis=0)
-    gaps = (X[edges[:, 0]] - X[edges[:, 1]]) ** 2
-    lengths = gaps.sum(axis=1)
-    weights = np.exp(-lengths / (lengths.mean() or 1))
-    degrees = np.bincount(edges.ravel(), weights.repeat(2))
-    spread = degrees @ (X - np.average(X, axis=0, weights=degrees)) ** 2
-    worst = np.full(X.shape[1], np.inf)
-    return np.divide(weights @ gaps, spread, out=worst, where=np.ptp(X, axis=0) > 0)
 
 
 def _prefixes(order: np.ndarray) -> list[np.ndarray]:

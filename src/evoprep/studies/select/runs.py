@@ -14,6 +14,7 @@ from evoprep.core.seeds import STORED
 from evoprep.estimators.selector.fronts import Formulation
 from evoprep.estimators.selector.objectives import OBJECTIVES, Scoring
 from evoprep.estimators.selector.pca import standardized
+from evoprep.estimators.selector.survival import least_contributor
 from evoprep.studies.select.baselines import yardstick_runs
 from evoprep.studies.select.repeat import Repeat
 
@@ -85,3 +86,4 @@ def compile_objectives() -> None:
     X, y = standardized(np.eye(8)), np.arange(8) % 2
     for objective in OBJECTIVES.values():
         objective(X, y, Scoring(), seed=0).score(np.arange(2))
+    least_contributor(np.eye(2))
