@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+from evoprep.cli import main
 from evoprep.gp import interpreter
 from evoprep.models import plain
 from tests.golden.test_stored import PATIENTS, RELEASE
@@ -32,3 +33,18 @@ def test_predicting_loads_no_heavy_library(tmp_path):
     words = subprocess.check_output([sys.executable, "-c", code, *arguments], text=True).split()
     assert "evoprep.models.plain" in words
     assert {"numba", "sklearn", "scipy", "matplotlib", "snakemake"}.isdisjoint(words)
+
+
+def test_a_gap_in_a_copied_column_stays_empty(tmp_path, capsys):
+    PATIENTS[:3].assign(note=["=1", None, "-1"]).to_csv(tmp_path / "new.csv", index=False)
+    with pytest.raises(SystemExit):
+        main(
+            [
+                "predict",
+                str(RELEASE / "model_formula.json"),
+                str(tmp_path / "new.csv"),
+                "--keep=note",
+            ]
+        )
+    header, *rows = (line.split(",") for line in capsys.readouterr().out.splitlines())
+    assert [row[header.index("note")] for row in rows] == ["'=1", "", "-1"]

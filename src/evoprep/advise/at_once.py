@@ -13,9 +13,8 @@ from evoprep.advise.results import Results, read_results
 from evoprep.advise.runs import Settings, run_parts
 from evoprep.advise.sample import draw_sample, read_sample, read_sample_of, write_sample
 from evoprep.core.files import PathLike, write_csv, write_json
-from evoprep.core.progress import report_progress
 
-_FITS_SHARE = 0.8  # of the time
+_REPORT_IN_SPLITS = 1.5  # the time of the saved model and the report
 
 
 def advise_at_once(
@@ -35,13 +34,12 @@ def advise_at_once(
     )
 
     wanted = {part: part_settings(settings, entry, part) for part in parts(entry)}
-    runs = run_parts(wanted, read_sample(*sample_files), seed, {}, processes, _FITS_SHARE)
+    runs = run_parts(wanted, read_sample(*sample_files), seed, {}, processes, _REPORT_IN_SPLITS)
     run_files = paths["part_scores"], paths["finals"]
     for (scores, stored), csv, json in zip(runs.values(), *run_files, strict=True):
         write_csv(scores, csv)
         write_json(stored, json)
 
-    report_progress(_FITS_SHARE, "Writing the model and the report")
     results, files = read_results(*sample_files, *run_files, settings, seed, entry.get("terms")), []
     if results.supervised:
         write_saved_model(results, everything, reading, paths["model"], paths["formulas"])

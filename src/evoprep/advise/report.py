@@ -16,6 +16,10 @@ from evoprep.core.files import PathLike, write_csv, write_text
 from evoprep.report.sections import write_section
 from evoprep.stats.verdicts import claims_table
 
+# Cutting a TrueType font down for each PDF, and moving titles clear of axes that these figures
+# never have on top, would together take a third of the report's time.
+_QUICK_DRAWING: Any = {"pdf.fonttype": 3, "axes.titley": 1.0}
+
 
 def write_advice(
     results: Results,
@@ -33,7 +37,6 @@ def write_advice(
     write_csv(results.scores.frame, paths["scores"])
     write_csv(claims_table(claims), paths["claims"])
     write_text(summary.text(), paths["text"])
-    # Cutting a TrueType font down for each PDF would take a third of the report's time.
-    with rc_context({"pdf.fonttype": 3}):
+    with rc_context(_QUICK_DRAWING):
         write_section(advice_section(results, claims, findings), paths["section"])
     write_report(results, summary, name, paths["section"], paths["page"])

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
@@ -72,11 +73,12 @@ def run_parts(
     seed: int,
     earlier: Stored,
     processes: int = 1,
-    share: float = 1,
+    rest: float = 0,
 ) -> dict[str, tuple[pd.DataFrame, Stored]]:
     """Return, for each part, its approaches' scores by split and what they store of their fits.
 
-    ``earlier`` is what other jobs have stored. ``share`` is the part of its job that this is.
+    ``earlier`` is what other jobs have stored. What the job does afterwards takes as long as
+    ``rest`` splits do.
     """
     common = next(iter(parts.values()))
     splits = outer_splits(sample, common["folds"], common["repeats"], seed)
@@ -104,25 +106,35 @@ def run_parts(
     names = [*splits, ALL_ROWS]
     rows: dict[str, list[Any]] = {part: [] for part in parts}
     stored: dict[str, Stored] = {part: {} for part in parts}
-    report_progress(0, "Fitting the first split")
     # Other numbers of threads would round sums differently.
     with threadpool_limits(1), config_context(skip_parameter_validation=True):
         # The first split loads or compiles the engines, for all the processes that follow.
-        results = chain([run(names[0])], forked_map(run, names[1:], processes))
-        for done, (name, found) in enumerate(zip(names, results, strict=True), 1):
+        results = chain(map(run, names[:1]), forked_map(run, names[1:], processes))
+        for name, found in zip(
+            names, _reported(results, len(splits), processes, rest), strict=True
+        ):
             for part, key, row, details in found:
                 rows[part] += [row] if row else []
                 if row and details:
                     stored[part].setdefault(key, {"splits": {}})["splits"][name] = details
                 elif details:
                     stored[part].setdefault(key, {}).update(details)
-            report_progress(share * _time_passed(done, len(names), processes), "Fitting the splits")
     return {part: (pd.DataFrame(rows[part]), stored[part]) for part in parts}
 
 
-def _time_passed(done: int, tasks: int, processes: int) -> float:
-    """The first task runs alone, and the others in rounds."""
-    return (1 + (done - 1) // processes) / (1 + math.ceil((tasks - 1) / processes))
+def _reported(results: Iterator[Any], splits: int, processes: int, rest: float) -> Iterator[Any]:
+    """Report progress by the pace of the splits after the first, which may have to compile."""
+    start, rounds = time.monotonic(), math.ceil((splits - 1) / processes)
+    report_progress(0, "Fitting the first split")
+    yield next(results)
+    second = time.monotonic()
+    report_progress(0, "Fitting the other splits")
+    for done, result in enumerate(results, 1):
+        now, passed = time.monotonic(), min(math.ceil(done / processes), rounds)
+        left = (now - second) / max(passed, 1) * (rounds - passed + rest)
+        stage = "Fitting the other splits" if done < splits else "Writing the results"
+        report_progress((now - start) / (now - start + left), stage)
+        yield result
 
 
 def _on_all_rows(approach: Approach, X: Any, training: Training) -> dict[str, Any]:
