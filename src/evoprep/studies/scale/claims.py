@@ -24,17 +24,9 @@ from evoprep.studies.scale.scores import (
     points_by_repeat,
     rank_sums,
 )
+from evoprep.studies.statements import STATEMENTS
 
-CLAIMS = {
-    "S1": "Scaling changes accuracy",
-    "S2": "Min-Max is best at the smallest budget",
-    "S3": "Vector is best at the larger budgets",
-    "S4": "Manhattan and Z-score are the worst",
-    "S5": "Standardizing beats not doing so",
-    "S6": "The effect fades as the budget grows",
-    "S7": "Standardizing makes runs more stable",
-    "S8": "Standardizing reaches the same accuracy in fewer generations",
-}
+CLAIMS = {name: text for name, text in STATEMENTS.items() if name.startswith("S")}
 _SPREAD = ("rise", "fall")
 WORST = ("manhattan", "zscore")
 _NO_EFFECT = Interval(np.nan)

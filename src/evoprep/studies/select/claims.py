@@ -24,14 +24,9 @@ from evoprep.studies.select.results import Results, label, rows_where
 
 MARGIN = 2.0  # points of accuracy that PCA loss may lie behind supervised search
 NOT_REPRODUCED = "not reproduced on our benchmark"
+from evoprep.studies.statements import STATEMENTS
 
-CLAIMS = {
-    "F1": "The formulation changes the outcome",
-    "F2": "Silhouette favours trivially small subsets",
-    "F3": "Silhouette is a weak proxy for accuracy",
-    "F4": "PCA loss gives compact subsets as accurate as supervised search",
-    "F5": "The start matters",
-}
+CLAIMS = {name: text for name, text in STATEMENTS.items() if name.startswith("F")}
 _GAP = ("gap", "reversal")
 
 
