@@ -1,4 +1,4 @@
-"""Comparisons as users run them: by the command, from the cache, and on a cluster."""
+"""Comparisons as users run them: by the command, and again after a change."""
 
 import re
 import shutil
@@ -9,8 +9,7 @@ import pytest
 
 from tests.cli.test_commands import EVOPREP, succeed
 from tests.compare.examples import BAYES, entry, table, write_tables
-from tests.workflow.harness import CHECKOUT, Folder, needs_namespaces
-from tests.workflow.slurm import missing_programs, private_slurm
+from tests.workflow.harness import CHECKOUT, Folder
 
 SCORES = "results/compare/trial/scores.csv"
 
@@ -47,9 +46,7 @@ def folder(tmp_path):
     comparison = entry(
         datasets=datasets, methods={"none": None, "mine": "mine.py:Mine"}, fits_per_job=6
     )
-    (cache := tmp_path / "cache").mkdir()
-    config = {"base_dir": str(tmp_path), "compare": [comparison]}
-    return Folder(tmp_path / "first", config, environment={"SNAKEMAKE_OUTPUT_CACHE": str(cache)})
+    return Folder(tmp_path / "first", {"base_dir": str(tmp_path), "compare": [comparison]})
 
 
 def test_two_cores_give_the_same_bytes_and_a_new_classifier_leaves_the_old_rows(folder, tmp_path):
@@ -77,19 +74,3 @@ def test_a_wrong_class_is_refused_before_any_job(folder):
     assert "evoprep: In the comparison 'trial', in the classifier 'svm'" in refused.output
     assert "Traceback" not in refused.output
     assert not (folder.path / "results").exists()
-
-
-@needs_namespaces("net", "mount", "pid")
-@pytest.mark.skipif(bool(missing_programs()), reason=f"needs the programs {missing_programs()}")
-def test_a_cluster_makes_the_fits_and_a_laptop_takes_them_from_the_cache(folder, tmp_path):
-    (cluster := tmp_path / "cluster").mkdir()
-    laptop = replace(folder, path=tmp_path / "laptop")
-    profile = [
-        f"--profile={CHECKOUT / 'profiles/slurm'}",
-        "--slurm-init-seconds-before-status-checks=2",
-    ]
-    with private_slurm(cluster) as folder.prefix:
-        assert fitted(folder.run(SCORES, *profile, "--cache", cores=2)) == 2
-    assert fitted(laptop.run(SCORES, "--cache")) == 0
-    assert laptop.read(SCORES) == folder.read(SCORES)
-    assert len(pd.read_csv(laptop.path / SCORES)) == 2 * 2 * 3

@@ -2,8 +2,13 @@
 
 import shlex
 import sys
+from dataclasses import replace
 
-from tests.workflow.harness import RUNS, wait_until
+import pandas as pd
+
+from tests.advise.examples import SETTINGS
+from tests.compare.examples import entry, table, write_tables
+from tests.workflow.harness import RUNS, Folder, wait_until
 from tests.workflow.slurm import ask, history, needs_slurm, on_slurm, private_slurm
 
 
@@ -54,3 +59,30 @@ def test_the_same_bytes_though_snakemake_is_killed_and_a_job_cancelled(fresh, re
     assert requested(jobs[-1]) == [2 * amount for amount in requested(victim)]
     assert {job.name.partition("/")[0] for job in jobs} == {"scale_compile", "scale_evolve"}
     assert not any((fresh.path / ".snakemake/locks").iterdir())
+
+
+@needs_slurm
+def test_a_cluster_compares_and_advises_and_a_laptop_takes_that_from_the_cache(tmp_path):
+    write_tables(tmp_path, one=table())
+    methods = {"none": None, "mine": "mine.py:Mine"}
+    config = {
+        "base_dir": str(tmp_path),
+        "tables": [{"name": "one", "path": "data/one.csv", "target": "class"}],
+        "advise": SETTINGS,
+        "compare": [entry(datasets=["monks", "one"], methods=methods, fits_per_job=6)],
+    }
+    (cache := tmp_path / "my cache").mkdir()
+    cluster = Folder(tmp_path / "run", config, environment={"SNAKEMAKE_OUTPUT_CACHE": str(cache)})
+    laptop = replace(cluster, path=tmp_path / "laptop")
+    targets = ["results/compare/trial/scores.csv", "results/tables/one/runs/formula.csv"]
+
+    with private_slurm(tmp_path / "cluster") as cluster.prefix:
+        cluster.run(*targets, *on_slurm(cluster), "--cache", cores=2)
+        jobs = sorted((job.name.partition("/")[0], job.state) for job in history(cluster.prefix))
+    rules = ["advise_read", "advise_run", "compare_fit", "compare_fit"]
+    assert jobs == [(rule, "COMPLETED") for rule in rules]
+
+    computed = {job.partition("/")[0] for job in laptop.run(*targets, "--cache").jobs}
+    assert computed == {"download", "clean", "advise_read", "compare_scores"}
+    assert list(map(laptop.read, targets)) == list(map(cluster.read, targets))
+    assert len(pd.read_csv(laptop.path / targets[0])) == 2 * 2 * 3

@@ -38,7 +38,7 @@ def executor_name():
 
 def may_use_cluster():
     """Call it in a resource's function. A dry run does not know where its jobs would go."""
-    return workflow.non_local_exec_or_dryrun
+    return workflow.non_local_exec_or_dryrun or workflow.remote_exec
 
 
 def force(path):
