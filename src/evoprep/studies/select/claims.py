@@ -21,10 +21,10 @@ from evoprep.stats.significance import (
 from evoprep.stats.verdicts import Claim, Verdict, in_words, non_inferiority, superiority
 from evoprep.studies.select.plan import SYNTHETIC
 from evoprep.studies.select.results import Results, label, rows_where
+from evoprep.studies.statements import STATEMENTS
 
 MARGIN = 2.0  # points of accuracy that PCA loss may lie behind supervised search
 NOT_REPRODUCED = "not reproduced on our benchmark"
-from evoprep.studies.statements import STATEMENTS
 
 CLAIMS = {name: text for name, text in STATEMENTS.items() if name.startswith("F")}
 _GAP = ("gap", "reversal")
