@@ -39,16 +39,30 @@ class CodeCache(NullCache):
         self._name = f"{function.__module__}.{function.__name__}"
         self._source = source_fingerprint(function.__module__)
 
-    def _path(self, signature: Any, context: Any) -> Path:
+    def _path(self, variant: Any, codegen: Any) -> Path:
         root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("evoprep"))
-        system, processor, features = context.codegen().magic_tuple()
+        system, processor, features = codegen.magic_tuple()
         folder = f"{processor}-{_digest(system, features, _COMPILER)}"
-        return root / folder / f"{self._name}-{_digest(self._source, signature)}"
+        return root / folder / f"{self._name}-{_digest(self._source, variant)}"
+
+    def read(self, variant: Any, codegen: Any) -> Any:
+        """Return what was written, or None if that is absent or damaged."""
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            return pickle.loads(self._path(variant, codegen).read_bytes())
+
+    def write(self, variant: Any, codegen: Any, content: Any) -> None:
+        path = self._path(variant, codegen)
+        partial = path.with_name(f".partial-{uuid.uuid4().hex}")
+        with suppress(OSError):  # a read-only or full disk costs only time
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                partial.write_bytes(dumps(content))
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            parts = pickle.loads(self._path(sig, target_context).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+        if not (parts := self.read(sig, target_context.codegen())):
             return None
         # Finished code needs the runtime alone. Readying the whole compiler takes half a second.
         rtsys.initialize(target_context)
@@ -56,12 +70,4 @@ class CodeCache(NullCache):
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         assert not cres.library.has_dynamic_globals, "the code holds addresses of this process"
-        path = self._path(sig, cres.target_context)
-        partial = path.with_name(f".partial-{uuid.uuid4().hex}")
-        with suppress(OSError):  # a read-only or full disk costs only time
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                partial.write_bytes(dumps(cres._reduce()))
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
+        self.write(sig, cres.codegen, cres._reduce())

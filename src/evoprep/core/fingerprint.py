@@ -6,9 +6,10 @@ Neither Snakemake nor Numba notices an edit to an imported module, so both are k
 import hashlib
 import re
 from functools import cache
-from importlib.metadata import version
+from importlib import metadata
 from pathlib import Path
 
+_version = cache(metadata.version)
 _SOURCE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^\s*from (evoprep[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _LIBRARY_IMPORT = re.compile(r"^\s*(?:from|import) (\w+)", re.MULTILINE)
@@ -83,4 +84,4 @@ def code_fingerprint(*modules: str) -> str:
     """Identify the code behind a result: its source and its numerical libraries' versions."""
     imports = _LIBRARY_IMPORT.findall("".join(imported_modules(*modules).values()))
     libraries = [package for name, package in _NUMERICAL_LIBRARIES.items() if name in imports]
-    return " ".join([source_fingerprint(*modules), *(f"{p}={version(p)}" for p in libraries)])
+    return " ".join([source_fingerprint(*modules), *(f"{p}={_version(p)}" for p in libraries)])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from evoprep.core.jit import hot
+from evoprep.core.jit import hot, int64
 
 Rng = NDArray[np.uint64]
 
@@ -36,7 +36,7 @@ def uniform(rng: Rng) -> float:
 @hot
 def below(rng: Rng, count: int) -> int:
     """Draw from 0, 1, ..., count - 1."""
-    return int(uniform(rng) * count)
+    return int64(uniform(rng) * count)
 
 
 @hot

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoprep.core.jit import compiled, hot, int64
+from evoprep.core.jit import hot, int64
 from evoprep.core.rng import Rng, below, uniform
 from evoprep.gp.creation import create_ptc2
 from evoprep.gp.editing import copy_tree
@@ -27,13 +27,7 @@ def lowest(losses: np.ndarray) -> int:
     return best
 
 
-@compiled
-def populate(rng: Rng, grammar: Grammar, trees: np.ndarray) -> None:
-    for index in range(len(trees)):
-        create_ptc2(rng, grammar, trees[index])
-
-
-@compiled
+@hot
 def breed(
     rng: Rng,
     grammar: Grammar,
@@ -45,8 +39,13 @@ def breed(
 ) -> None:
     """Fill ``children``: first the elites, then crossed and perhaps mutated winners.
 
-    The elites' losses are overwritten. ``spare`` is room for two trees.
+    Where there are no ``losses`` yet, they are random trees. The elites' losses are overwritten.
+    ``spare`` is room for two trees.
     """
+    if len(losses) == 0:
+        for index in range(len(children)):
+            create_ptc2(rng, grammar, children[index])
+        return
     for index in range(breeding.elites, len(children)):
         parent = parents[select(rng, losses, breeding.tournament_size)]
         donor = parents[select(rng, losses, breeding.tournament_size)]

@@ -4,6 +4,7 @@ import numpy as np
 
 from evoprep.core.jit import hot
 from evoprep.core.rng import scramble
+from evoprep.core.scalars import bits_of, choose
 from evoprep.gp.programs import Tree
 
 _ENTRY = np.dtype([("key", np.uint64), ("loss", np.float64)], align=True)
@@ -22,7 +23,7 @@ def tree_key(tree: Tree) -> np.uint64:
     for position in range(tree[0].length):
         node = tree[position]
         shape = np.uint64(node.symbol) + (np.uint64(node.feature + 1) << np.uint64(8))
-        number = np.float64(node.value).view(np.uint64)
+        number = bits_of(node.value)
         key = (key ^ (key >> np.uint64(32)) ^ scramble(number + shape * _MULTIPLIER)) * _MULTIPLIER
     return scramble(key)
 
@@ -31,7 +32,7 @@ def tree_key(tree: Tree) -> np.uint64:
 def recall(cache: np.ndarray, key: np.uint64) -> float:
     """Return the loss stored for a key, or NaN."""
     entry = cache[key & np.uint64(len(cache) - 1)]
-    return entry.loss if entry.key == key else np.nan
+    return choose(entry.key == key, entry.loss, np.nan)
 
 
 @hot

@@ -1,6 +1,7 @@
 """Copying trees and exchanging their branches, in compiled code."""
 
 from evoprep.core.jit import hot, int64
+from evoprep.core.scalars import choose
 from evoprep.gp.programs import ARITY, Tree
 
 
@@ -25,11 +26,11 @@ def measure(tree: Tree, position: int) -> None:
 def splice(tree: Tree, cut: int, donor: Tree, start: int, child: Tree) -> None:
     """Write into ``child`` the tree with its branch at ``cut`` replaced by the donor's."""
     added, removed = int64(donor[start].length), int64(tree[cut].length)
-    for position in range(added):
-        child[cut + position] = donor[start + position]
-    for position in range(cut + removed, tree[0].length):
-        child[position + added - removed] = tree[position]
+    # One loop for the three stretches spares the processor two wrong guesses of where they end.
+    for position in range(tree[0].length + added - removed):
+        donated = (position >= cut) & (position < cut + added)
+        own = choose(position < cut + added, min(position, cut), position - added + removed)
+        child[position] = choose(donated, donor[start + (position - cut) * donated], tree[own])
     for position in range(cut - 1, -1, -1):
-        child[position] = tree[position]
-        if position + tree[position].length > cut:
+        if position + child[position].length > cut:
             measure(child, position)

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evoprep.core.errors import InputError
-from evoprep.core.jit import hot
+from evoprep.core.jit import hot, int64
 from evoprep.core.rng import Rng, below
+from evoprep.core.scalars import count_ones
 from evoprep.gp.primitives import PRIMITIVES, SYMBOLS, Kind
-from evoprep.gp.programs import MAX_DEPTH, MAX_LENGTH, Tree
+from evoprep.gp.programs import ARITY, MAX_DEPTH, MAX_LENGTH, Tree
 
 SYMBOL_COUNT = len(PRIMITIVES)
 ROOT_SLOT = int(Kind.REAL)
@@ -38,6 +39,17 @@ LONGEST = np.array([1 + sum(SLOT_LONGEST[slot] for slot in p.slots) for p in PRI
 SHALLOWEST = np.array(
     [1 + max((1 if slot & Kind.REAL else 2 for slot in p.slots), default=0) for p in PRIMITIVES]
 )
+
+# By size, the symbols whose branch can be so long, so short or so shallow. Beyond, nothing changes.
+_LARGE = int(SHORTEST.max()) + 1
+_BITS, _SIZES = 1 << np.arange(SYMBOL_COUNT), np.arange(_LARGE + 1)[:, None]
+_FITTING = np.array([_SIZES <= LONGEST, _SIZES >= SHORTEST, _SIZES >= SHALLOWEST]) @ _BITS
+
+# By position of an argument and by its symbol, the symbols that accept it there.
+ACCEPTING = np.array(
+    [[(slots & p.kind > 0) @ _BITS for p in PRIMITIVES] for slots in ARGUMENT_SLOTS.T]
+)
+OF_ARITY = np.array([(arity == ARITY) @ _BITS for arity in range(4)])
 
 
 class Grammar(NamedTuple):
@@ -105,24 +117,14 @@ def locate(tree: Tree, position: int) -> tuple[int, int]:
 @hot
 def fitting(symbols: int, at_least: int, at_most: int, depth: int) -> int:
     """Return those symbols that can start a branch of such a length, within that depth."""
-    fit = 0
-    for symbol in range(SYMBOL_COUNT):
-        long_enough = LONGEST[symbol] >= at_least
-        fit |= (
-            long_enough & (SHORTEST[symbol] <= at_most) & (SHALLOWEST[symbol] <= depth)
-        ) << symbol
-    return symbols & fit
+    for kind, size in enumerate((int64(at_least), int64(at_most), int64(depth))):
+        symbols &= _FITTING[kind, max(min(size, _LARGE), 0)]
+    return symbols
 
 
 @hot
 def draw_symbol(rng: Rng, symbols: int) -> int:
     """Draw one of a set of symbols, which must not be empty."""
-    count = 0
-    for symbol in range(SYMBOL_COUNT):
-        count += symbols >> symbol & 1
-    for _ in range(below(rng, count)):
+    for _ in range(below(rng, count_ones(symbols))):
         symbols &= symbols - 1
-    symbol = 0
-    while not symbols >> symbol & 1:
-        symbol += 1
-    return symbol
+    return count_ones(~symbols & (symbols - 1))  # the zeros below the lowest one

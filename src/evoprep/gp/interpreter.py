@@ -10,47 +10,62 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoprep.core.jit import aligned_empty, compiled, hot, int64
-from evoprep.gp.loops import VECTOR_BYTES, apply_symbol
-from evoprep.gp.primitives import VARIABLE
+from evoprep.core.jit import aligned_empty, hot, in_place, int64
+from evoprep.core.scalars import bits_of, choose
+from evoprep.gp.loops import kernel_address, run_kernel
+from evoprep.gp.primitives import PRIMITIVES, VARIABLE
 from evoprep.gp.programs import ARITY, MAX_LENGTH, Tree, new_trees
-from evoprep.gp.vectors import LANES
+from evoprep.gp.vectors import LANES, WIDE
 
 BLOCK_ROWS = 256
 _SLOT_BITS = 12
+_EVERY_SYMBOL = 2 ** len(PRIMITIVES) - 1
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
+# By arity, the bits of a step's inputs that count.
+_INPUTS = np.array([2 ** (16 * arity) - 1 for arity in range(4)])
+
+# A step's domain: what it has a value for. ``levels`` has further ones.
+NOTHING, ROWS = 0, 1
 _STEP = np.dtype(
     [
-        ("symbol", np.int64),
-        ("inputs", np.int64),  # a variable's column, or three earlier steps in 16 bits each
+        ("code", np.int64),  # its symbol, below a column or three earlier steps of 16 bits each
         ("value", np.float64),
-        ("stride", np.int64),  # zero if every row has the same result
+        ("domain", np.int64),
+        ("spread_from", np.int64),  # for ``levels``
     ],
     align=True,
 )
 
 
 class Tape(NamedTuple):
-    size: np.ndarray  # one number: how many steps are recorded
+    size: np.ndarray  # two numbers: how many steps are recorded, and how many trees
     steps: np.ndarray
+    roots: np.ndarray  # each tree's last step
     values: np.ndarray  # each step's results on the current block
+    spread: np.ndarray  # for ``levels``
     slots: np.ndarray  # by hash, the step that last had it
     stack: np.ndarray
+    kernels: np.ndarray  # by symbol, the address of its loop
 
 
-def new_tape(longest_tree: int = MAX_LENGTH) -> Tape:
-    capacity = max(longest_tree, MAX_LENGTH) + 1
+def new_tape(symbols: int = _EVERY_SYMBOL, capacity: int = MAX_LENGTH) -> Tape:
+    """Return a tape for trees of only these symbols (a bit for each), and up to that length."""
+    capacity += 1
     # Rows a little longer than a block do not all fall on the same cache sets.
-    values = aligned_empty((capacity, BLOCK_ROWS + LANES))
-    slots, stack = np.zeros(2**_SLOT_BITS, np.int32), np.zeros(capacity + 3, np.int64)
-    return Tape(np.ones(1, np.int64), np.zeros(capacity, _STEP), values, slots, stack)
+    values, spread = aligned_empty((2, capacity, BLOCK_ROWS + LANES))
+    slots, stack = np.zeros(2**_SLOT_BITS, np.uint16), np.zeros(capacity + 1, np.int64)
+    kernels = [kernel_address(p.name) if symbols >> s & 1 else 0 for s, p in enumerate(PRIMITIVES)]
+    size, steps, roots = np.zeros(2, np.int64), np.zeros(capacity, _STEP), np.zeros_like(stack)
+    # Step zero matches no branch, and stands for the arguments that a symbol does not have.
+    steps[0]["code"] = -1
+    return Tape(size, steps, roots, values, spread, slots, stack, np.array(kernels))
 
 
 def to_columns(X: np.ndarray, padding: float = 1.0) -> np.ndarray:
     """Lay a table out for the interpreter: one row per feature, padded to whole vectors."""
     rows, features = X.shape
-    columns = aligned_empty((features, -(-rows // LANES) * LANES))
+    columns = aligned_empty((features, rows + -rows % WIDE))
     columns[:, :rows] = X.T
     columns[:, rows:] = padding
     return columns
@@ -58,100 +73,90 @@ def to_columns(X: np.ndarray, padding: float = 1.0) -> np.ndarray:
 
 @hot
 def rewind(tape: Tape) -> None:
-    # Step zero stays empty, and stands for the arguments that a symbol does not have.
-    tape.size[0] = 1
+    tape.size[0], tape.size[1] = 1, 0
 
 
 @hot
 def has_room(tape: Tape, tree: Tree) -> bool:
-    return tape.size[0] + tree[0].length <= len(tape.steps)
+    return max(tape.size[0], tape.size[1]) + tree[0].length <= len(tape.steps)
 
 
 @hot
-def record(tape: Tape, tree: Tree) -> int:
-    """Add the branches of a tree that the tape lacks, and return the step of the whole."""
-    steps, stack, size, top = tape.steps, tape.stack, tape.size[0], 2
+def record(tape: Tape, tree: Tree) -> None:
+    """Add a tree, with those of its branches that the tape lacks."""
+    steps, stack, size = tape.steps, tape.stack, tape.size[0]
+    # Each entry of the stack holds a step and the two below it, ready to be a function's inputs.
+    top = latest = 0
     for position in range(int64(tree[0].length) - 1, -1, -1):
         node = tree[position]
-        symbol, arity = int64(node.symbol), ARITY[node.symbol]
-        a, b, c = (
-            stack[top] * (arity > 0),
-            stack[top - 1] * (arity > 1),
-            stack[top - 2] * (arity > 2),
-        )
-        inputs = node.feature + (a | b << 16 | c << 32)
-        bits = np.float64(node.value).view(np.uint64)
-        key = (np.uint64(inputs << 8 | symbol) ^ bits) * _HASH_MULTIPLIER
-        slot = key >> np.uint64(64 - _SLOT_BITS)
+        arity, bits = ARITY[node.symbol], bits_of(node.value)
+        code = ((latest & _INPUTS[arity]) + node.feature) << 8 | int64(node.symbol)
+        slot = (np.uint64(code) ^ bits) * _HASH_MULTIPLIER >> np.uint64(64 - _SLOT_BITS)
         index = int64(tape.slots[slot])
-        step = steps[index]
-        same = (step.symbol == symbol) & (step.inputs == inputs)
-        if not (same & (np.float64(step.value).view(np.uint64) == bits) & (0 < index < size)):
-            index = tape.slots[slot] = size
-            size += 1
-            step = steps[index]
-            step.symbol, step.inputs, step.value = symbol, inputs, node.value
-            step.stride = steps[a].stride | steps[b].stride | steps[c].stride
-            step.stride |= VECTOR_BYTES * (symbol == VARIABLE)
+        known = (steps[index].code == code) & (bits_of(steps[index].value) == bits) & (index < size)
+        # The step is written in any case, and kept only if it is new: this needs no branch.
+        steps[size].code, steps[size].value = code, node.value
+        index = tape.slots[slot] = choose(known, index, size)
+        size += not known
         top += 1 - arity
-        stack[top] = index
-    tape.size[0] = size
-    return stack[top]
+        latest = stack[top] = stack[top - 1] << 16 | index
+    tape.roots[tape.size[1]] = latest & 0xFFFF
+    tape.size[0], tape.size[1] = size, tape.size[1] + 1
+
+
+@hot
+def inputs_of(code: int) -> tuple[int, int, int]:
+    return code >> 8 & 0xFFFF, code >> 24 & 0xFFFF, code >> 40
 
 
 @hot
 def step_stream(tape: Tape, index: int) -> tuple[int, int]:
     address = int64(tape.values.ctypes.data) + index * tape.values.strides[0]
-    return address, tape.steps[index].stride
+    return address, 8 * (tape.steps[index].domain != NOTHING)
 
 
 @hot
 def column_stream(columns: np.ndarray, feature: int, start: int) -> tuple[int, int]:
     address = int64(columns.ctypes.data) + feature * columns.strides[0] + start * 8
-    return address, int64(VECTOR_BYTES)
+    return address, int64(8)
 
 
 @hot
 def run_block(tape: Tape, columns: np.ndarray, start: int) -> int:
-    """Compute every step on the block of rows from ``start``; return how many vectors that is."""
-    vectors = min(BLOCK_ROWS, columns.shape[1] - start) // LANES
+    """Compute every step on the block of rows from ``start``; return how many rows that is."""
+    rows = min(BLOCK_ROWS, columns.shape[1] - start)
+    steps = tape.steps
     for index in range(1, tape.size[0]):
-        step = tape.steps[index]
-        if step.symbol == VARIABLE:
-            a = b = c = column_stream(columns, step.inputs, start)
+        step = steps[index]
+        if step.code & 0xFF == VARIABLE:
+            step.domain = ROWS
+            a = b = c = column_stream(columns, step.code >> 8, start)
         else:
-            a = step_stream(tape, step.inputs & 0xFFFF)
-            b = step_stream(tape, step.inputs >> 16 & 0xFFFF)
-            c = step_stream(tape, step.inputs >> 32)
-        count = vectors if step.stride else 1
-        apply_symbol(step.symbol, step.value, count, step_stream(tape, index), a, b, c)
-    return vectors
+            i, j, k = inputs_of(step.code)
+            step.domain = steps[i].domain | steps[j].domain | steps[k].domain
+            a, b, c = step_stream(tape, i), step_stream(tape, j), step_stream(tape, k)
+        vectors, result = rows // WIDE if step.domain else 1, step_stream(tape, index)[0]
+        run_kernel(tape.kernels[step.code & 0xFF], step.value, vectors, result, a, b, c)
+    return rows
 
 
-@compiled
+@in_place
 def write_outputs(tape: Tape, trees: np.ndarray, columns: np.ndarray, outputs: np.ndarray) -> None:
     """Write each tree's values into its row of ``outputs``, which may leave out the padding."""
-    results = np.empty(len(trees), np.int64)
     first = 0
     while first < len(trees):
         rewind(tape)
         end = first
         while end < len(trees) and has_room(tape, trees[end]):
-            results[end] = record(tape, trees[end])
+            record(tape, trees[end])
             end += 1
         for start in range(0, outputs.shape[1], BLOCK_ROWS):
             run_block(tape, columns, start)
             for tree in range(first, end):
-                values, output = (
-                    tape.values[results[tree]],
-                    outputs[tree, start : start + BLOCK_ROWS],
-                )
-                if tape.steps[results[tree]].stride:
-                    for row in range(len(output)):
-                        output[row] = values[row]
-                else:
-                    for row in range(len(output)):
-                        output[row] = values[0]
+                step, output = tape.roots[tree - first], outputs[tree]
+                values, varies = tape.values[step], tape.steps[step].domain == ROWS
+                for row in range(min(BLOCK_ROWS, len(output) - start)):
+                    output[start + row] = values[row] if varies else values[0]
         first = end
 
 
@@ -165,5 +170,7 @@ def evaluate(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
         raise ValueError(f"the formula uses a column that is not among the {X.shape[1]} given")
     padded["feature"] = np.searchsorted(used, padded["feature"])
     outputs = np.empty((len(trees), len(X)))
-    write_outputs(new_tape(padded.shape[1]), padded, to_columns(X[:, used]), outputs)
+    symbols = sum(1 << symbol for symbol in np.unique(padded["symbol"]).tolist())
+    tape = new_tape(symbols, max(padded.shape[1], min(padded.size, MAX_LENGTH)))
+    write_outputs(tape, padded, to_columns(X[:, used]), outputs)
     return outputs.T

@@ -1,48 +1,86 @@
-"""The loops over rows, as Numba intrinsics. A stream is an address and a stride in bytes."""
+"""The loops over rows. A stream is an address, and the bytes from one number to the next.
 
+Each symbol's loop, its kernel, is a function of its own, and is compiled only if it is used.
+"""
+
+import ctypes
 from itertools import product
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from evoprep.core.jit import intrinsic
-from evoprep.gp.primitives import PRIMITIVES
-from evoprep.gp.vectors import LANES, Cell, Stream, broadcast, clip, fma, where
+from evoprep.core.jit import emitted, intrinsic
+from evoprep.gp.primitives import PRIMITIVES, SYMBOLS
+from evoprep.gp.vectors import LANES, WIDE, Cell, Stream, broadcast, clip, fma, where
 
-VECTOR_BYTES = 8 * LANES
 _STREAM = types.UniTuple(types.int64, 2)
+_INTEGER = ir.IntType(64)
+# A terminal's number, a count of wide vectors, the result's address, and three streams.
+_KERNEL = ir.FunctionType(ir.VoidType(), [ir.DoubleType(), *[_INTEGER] * 8])
+_KERNEL_FROM_PYTHON = ctypes.CFUNCTYPE(None, ctypes.c_double, *[ctypes.c_int64] * 8)
 
 
 def _stream(builder: ir.IRBuilder, pair: ir.Value) -> Stream:
     return Stream(builder, *cgutils.unpack_tuple(builder, pair))
 
 
+def _kernel(builder: ir.IRBuilder, name: str) -> None:
+    primitive = PRIMITIVES[SYMBOLS[name]]
+    number, vectors, address, *rest = builder.function.args
+    result = Stream(builder, address, _INTEGER(8), WIDE)
+    inputs = [Stream(builder, *rest[i : i + 2], WIDE) for i in (0, 2, 4)]
+    with cgutils.for_range(builder, vectors) as loop:
+        operands = [stream.load(loop.index) for stream in inputs[: len(primitive.slots) or 1]]
+        if not primitive.slots:
+            operands.insert(0, broadcast(builder, number, WIDE))
+        result.store(loop.index, primitive.compute(*operands))
+    builder.ret_void()
+
+
+kernel_address = emitted(_KERNEL, _kernel)
+
+
 @intrinsic
-def apply_symbol(
-    _: Any, symbol: Any, number: Any, vectors: Any, result: Any, a: Any, b: Any, c: Any
+def run_kernel(
+    _: Any, kernel: Any, number: Any, vectors: Any, result: Any, a: Any, b: Any, c: Any
 ) -> Any:
-    """Fill ``result`` with a symbol's values on the streams a, b and c; a variable reads a."""
+    """Write a symbol's values on the streams a, b and c to ``result``; a variable reads a."""
 
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> None:
-        symbol, number, vectors, *pairs = values
-        result, *inputs = (_stream(builder, pair) for pair in pairs)
-        done = builder.append_basic_block("done")
-        switch = builder.switch(symbol, done)
-        for case, primitive in enumerate(PRIMITIVES):
-            start = builder.append_basic_block(primitive.name)
-            switch.add_case(case, start)
-            builder.position_at_end(start)
-            with cgutils.for_range(builder, vectors) as loop:
-                operands = [s.load(loop.index) for s in inputs[: len(primitive.slots) or 1]]
-                if not primitive.slots:
-                    operands.insert(0, broadcast(builder, number))
-                result.store(loop.index, primitive.compute(*operands))
-            builder.branch(done)
-        builder.position_at_end(done)
+        streams = [part for pair in values[4:] for part in cgutils.unpack_tuple(builder, pair)]
+        builder.call(builder.inttoptr(values[0], _KERNEL.as_pointer()), [*values[1:4], *streams])
 
-    return types.void(types.int64, types.float64, types.int64, *[_STREAM] * 4), emit
+    integer = types.int64
+    return types.void(integer, types.float64, integer, integer, *[_STREAM] * 3), emit
+
+
+@intrinsic
+def take(_: Any, count: Any, values: Any, codes: Any, result: Any) -> Any:
+    """Set ``result[i] = values[codes[i]]``. The three are addresses, and a code is a byte."""
+
+    def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> None:
+        kinds = _INTEGER, ir.IntType(8), _INTEGER
+        pointers = zip(arguments[1:], kinds, strict=True)
+        values, codes, result = (builder.inttoptr(at, kind.as_pointer()) for at, kind in pointers)
+        end, step = arguments[0], _INTEGER(LANES)
+        with cgutils.for_range_slice(builder, _INTEGER(0), end, step) as (start, _):
+            for row in (builder.add(start, _INTEGER(lane)) for lane in range(LANES)):
+                code = builder.zext(builder.load(builder.gep(codes, [row])), _INTEGER)
+                builder.store(builder.load(builder.gep(values, [code])), builder.gep(result, [row]))
+
+    return types.void(*[types.int64] * 4), emit
+
+
+def elementwise(name: str, x: np.ndarray) -> np.ndarray:
+    """Apply a primitive of one argument to an array."""
+    padded = np.ones(x.size + -x.size % WIDE)
+    padded[: x.size] = x.ravel()
+    kernel, address = _KERNEL_FROM_PYTHON(kernel_address(name)), padded.ctypes.data
+    kernel(0.0, padded.size // WIDE, address, *[address, 8] * 3)
+    return padded[: x.size].reshape(x.shape)
 
 
 @intrinsic

@@ -5,16 +5,15 @@ BLAS and NumPy choose their code by processor, and one last bit changes the cour
 
 import numpy as np
 
-from evoprep.core.jit import compiled, int64
+from evoprep.core.jit import in_place
 from evoprep.gp.interpreter import column_stream
-from evoprep.gp.loops import apply_symbol, dots
-from evoprep.gp.primitives import SYMBOLS
+from evoprep.gp.loops import dots, elementwise
 from evoprep.gp.vectors import LANES
 
 _CHUNK = 512  # numbers of each row that stay in the processor's cache together
 
 
-@compiled
+@in_place
 def _add_inner(a: np.ndarray, b: np.ndarray, symmetric: bool, result: np.ndarray) -> None:
     for start in range(0, a.shape[1], _CHUNK):
         end = min(start + _CHUNK, a.shape[1])
@@ -52,7 +51,7 @@ def inner(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return padded[:-1, :-1].reshape(a.shape[:-1] + b.shape[:-1])
 
 
-@compiled
+@in_place
 def _add_product(a: np.ndarray, b: np.ndarray, result: np.ndarray) -> None:
     last = len(b) - 1
     for start in range(0, b.shape[1], _CHUNK):
@@ -75,7 +74,7 @@ def matmul(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return result
 
 
-@compiled
+@in_place
 def sweep(matrices: np.ndarray, pivot: int) -> None:
     """Sweep each of a stack of symmetric matrices on one pivot, or undo that.
 
@@ -95,7 +94,7 @@ def sweep(matrices: np.ndarray, pivot: int) -> None:
         line[pivot] = -1 / diagonal
 
 
-@compiled
+@in_place
 def _whiten(matrix: np.ndarray, result: np.ndarray) -> None:
     # Elimination, applied to the identity as well, leaves the inverse of the triangular factor.
     for pivot in range(len(matrix)):
@@ -114,22 +113,9 @@ def whitener(matrix: np.ndarray) -> np.ndarray:
     return result / np.sqrt(np.diag(reduced))[:, None]
 
 
-@compiled
-def _apply(symbol: int, padded: np.ndarray) -> None:
-    stream = column_stream(padded, int64(0), int64(0))
-    apply_symbol(symbol, 0.0, padded.size // LANES, stream, stream, stream, stream)
-
-
-def _elementwise(name: str, x: np.ndarray) -> np.ndarray:
-    padded = np.ones((1, x.size + -x.size % LANES))
-    padded[0, : x.size] = x.ravel()
-    _apply(SYMBOLS[name], padded)
-    return padded[0, : x.size].reshape(x.shape)
-
-
 def exp(x: np.ndarray) -> np.ndarray:
-    return _elementwise("exp", x)
+    return elementwise("exp", x)
 
 
 def log(x: np.ndarray) -> np.ndarray:
-    return _elementwise("log", x)
+    return elementwise("log", x)

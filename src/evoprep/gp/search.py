@@ -1,123 +1,100 @@
 """The generational loop that minimises a clipped mean squared error."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from evoprep.core.interrupts import BRIEF, interruptibly
-from evoprep.core.jit import compiled, hot, int64
+from evoprep.core.jit import hot, in_place, int64
 from evoprep.core.rng import Rng, new_rng
-from evoprep.gp.breeding import Breeding, breed, lowest, populate
-from evoprep.gp.cache import new_cache, recall, remember, tree_key
+from evoprep.gp.breeding import Breeding, breed, lowest
+from evoprep.gp.cache import new_cache
 from evoprep.gp.editing import copy_tree
 from evoprep.gp.grammar import Grammar
-from evoprep.gp.interpreter import (
-    BLOCK_ROWS,
-    Tape,
-    column_stream,
-    has_room,
-    new_tape,
-    record,
-    rewind,
-    run_block,
-    step_stream,
-    to_columns,
+from evoprep.gp.interpreter import BLOCK_ROWS, Tape, new_tape
+from evoprep.gp.losses import (
+    PENDING,
+    Clipping,  # pickles of the first release look for it here
+    Problem,
+    look_up,
+    new_problem,
+    settle,
+    write_errors,
 )
-from evoprep.gp.loops import squared_error
 from evoprep.gp.programs import Tree, new_trees, trimmed
 
 _BREEDING_STEPS = 50  # for each node
-# A tree that waits on the tape for its loss.
-_PENDING = np.dtype(
-    [("tree", np.int64), ("step", np.int64), ("key", np.uint64), ("error", np.float64)], align=True
-)
+_THREAD_WORK = 250_000  # rows times trees in a generation; less does not repay waking a thread
+_THREAD_BLOCKS = 4  # with fewer for each, threads share out the trees rather than the rows
 
 
-class Clipping(NamedTuple):
-    """Outputs are limited to a range, and NaN counts as ``undefined``."""
-
-    low: float
-    high: float
-    undefined: float
-
-
-class _Problem(NamedTuple):
-    columns: np.ndarray
-    targets: np.ndarray
-    rows: int
-    clipping: Clipping
+class _Search(NamedTuple):
+    rng: Rng
+    grammar: Grammar
+    breeding: Breeding
+    problem: Problem
+    populations: np.ndarray  # of the even generations and of the odd ones
+    spare: np.ndarray
+    losses: np.ndarray
+    cache: np.ndarray
+    pending: np.ndarray
+    errors: np.ndarray
+    best: Tree
+    history: np.ndarray
 
 
 @hot
-def _evaluate(
-    problem: _Problem,
-    trees: np.ndarray,
-    losses: np.ndarray,
-    tape: Tape,
-    cache: np.ndarray,
-    pending: np.ndarray,
-) -> None:
-    """Give each tree its loss: from the cache if it is there, else in batches on the tape."""
-    low, high, undefined = problem.clipping
-    tree = 0
-    while tree < len(trees):
-        rewind(tape)
-        count = 0
-        while tree < len(trees) and has_room(tape, trees[tree]):
-            key = tree_key(trees[tree])
-            losses[tree] = recall(cache, key)
-            if np.isnan(losses[tree]):
-                entry = pending[count]
-                entry.tree, entry.key, entry.error = tree, key, 0.0
-                entry.step = record(tape, trees[tree])
-                count += 1
-            tree += 1
-        for start in range(0, problem.rows, BLOCK_ROWS):
-            vectors = run_block(tape, problem.columns, start)
-            targets = column_stream(problem.targets, int64(0), start)
-            for index in range(count):
-                outputs = step_stream(tape, pending[index].step)
-                pending[index].error += squared_error(
-                    vectors, outputs, targets, low, high, undefined
-                )
-        for index in range(count):
-            entry = pending[index]
-            losses[entry.tree] = entry.error / problem.rows
-            remember(cache, entry.key, losses[entry.tree])
+def _begin(search: _Search, generation: int) -> int:
+    """Breed a generation, and return how many of its trees are pending."""
+    trees, parents = search.populations[generation & 1], search.populations[~generation & 1]
+    losses = search.losses[: len(trees) if generation else 0]
+    breed(search.rng, search.grammar, search.breeding, parents, losses, trees, search.spare)
+    return look_up(trees, search.cache, search.losses, search.pending)
 
 
-@compiled
-def _evolve(
-    rng: Rng,
-    grammar: Grammar,
-    breeding: Breeding,
-    problem: _Problem,
-    populations: np.ndarray,
-    spare: np.ndarray,
-    losses: np.ndarray,
-    tape: Tape,
-    cache: np.ndarray,
-    pending: np.ndarray,
-    best: Tree,
-    history: np.ndarray,
-    first: int,
-) -> None:
-    """Run the generations from ``first`` to the end of ``history``."""
-    best_loss = history[first - 1] if first else np.inf
-    for generation in range(first, len(history)):
-        trees, parents = populations[generation % 2], populations[1 - generation % 2]
-        if generation == 0:
-            populate(rng, grammar, trees)
-        else:
-            breed(rng, grammar, breeding, parents, losses, trees, spare)
-        _evaluate(problem, trees, losses, tape, cache, pending)
-        leader = lowest(losses)
-        if losses[leader] < best_loss:
-            best_loss = losses[leader]
-            copy_tree(trees[leader], best)
-        history[generation] = best_loss
+@hot
+def _end(search: _Search, generation: int, count: int) -> None:
+    settle(search.problem.rows, search.pending[:count], search.errors, search.cache, search.losses)
+    leader = lowest(search.losses)
+    best_loss = search.history[generation - 1] if generation else np.inf
+    if search.losses[leader] < best_loss:
+        copy_tree(search.populations[generation & 1][leader], search.best)
+    search.history[generation] = min(best_loss, search.losses[leader])
+
+
+@in_place
+def _evolve(search: _Search, tape: Tape, first: int, end: int) -> None:
+    for generation in range(first, end):
+        count = _begin(search, generation)
+        trees, pending = search.populations[generation & 1], search.pending[:count]
+        blocks = len(search.errors)
+        write_errors(search.problem, trees, pending, tape, int64(0), blocks, search.errors)
+        _end(search, generation, count)
+
+
+_begin_alone, _write_alone, _end_alone = in_place(_begin), in_place(write_errors), in_place(_end)
+
+
+def _evolve_in_threads(search: _Search, tapes: list[Tape], first: int, end: int) -> None:
+    """Do as ``_evolve`` does, with a thread for each tape."""
+    blocks, threads = len(search.errors), len(tapes)
+
+    def work(thread: int) -> None:
+        start, stop = (blocks * part // threads for part in (thread, thread + 1))
+        own = search.pending[:count]
+        if blocks < _THREAD_BLOCKS * threads:
+            start, stop, own = 0, blocks, own[thread::threads].copy()
+        trees = search.populations[generation & 1]
+        _write_alone(search.problem, trees, own, tapes[thread], start, stop, search.errors)
+
+    with ThreadPoolExecutor(threads) as pool:
+        for generation in range(first, end):
+            count = _begin_alone(search, generation)
+            list(pool.map(work, range(threads)))
+            _end_alone(search, generation, count)
 
 
 def minimise_squared_error(
@@ -131,26 +108,29 @@ def minimise_squared_error(
     seed: int,
     checkpoints: Sequence[int] = (),
     report: Callable[[int, float], None] = lambda generation, loss: None,
+    threads: int = 1,
 ) -> tuple[list[Tree], np.ndarray]:
     """Return the best tree so far at each checkpoint and at the end, and each generation's loss.
 
     ``checkpoints`` are generations in rising order, where 0 is the random population.
     """
-    problem = _Problem(to_columns(X), to_columns(targets[:, None], np.nan), len(X), clipping)
-    best, history = new_trees(grammar.max_length), np.empty(generations + 1)
-    state = (
+    search = _Search(
         new_rng(seed),
         grammar,
         breeding,
-        problem,
+        new_problem(X, targets, clipping),
         new_trees(2, population_size, grammar.max_length),
         new_trees(2, grammar.max_length),
         np.empty(population_size),
-        new_tape(),
         new_cache(),
-        np.empty(population_size, _PENDING),
-        best,
+        np.empty(population_size, PENDING),
+        np.empty((-(-len(X) // BLOCK_ROWS), population_size)),
+        new_trees(grammar.max_length),
+        np.empty(generations + 1),
     )
+    threads = max(1, min(threads, population_size * len(X) // _THREAD_WORK))
+    tapes = [new_tape(grammar.symbols) for _ in range(threads)]
+    evolve, room = (_evolve_in_threads, tapes) if threads > 1 else (_evolve, tapes[0])
     # A few generations at a time, since Ctrl-C is noticed only between the calls.
     steps = population_size * grammar.max_length * (len(X) + _BREEDING_STEPS)
     stride = max(1, BRIEF // steps)
@@ -158,8 +138,8 @@ def minimise_squared_error(
     for done, last in pairwise([-1, *checkpoints, generations]):
         for first in range(done + 1, last + 1, stride):
             end = min(first + stride, last + 1)
-            interruptibly(steps, _evolve, *state, history[:end], first)
-            for generation, loss in enumerate(history[first:end].tolist(), first):
+            interruptibly(steps, evolve, search, room, first, end)
+            for generation, loss in enumerate(search.history[first:end].tolist(), first):
                 report(generation, loss)
-        leaders.append(trimmed(best))
-    return leaders, history
+        leaders.append(trimmed(search.best))
+    return leaders, search.history

@@ -4,22 +4,23 @@ import numpy as np
 
 from evoprep.core.jit import hot, int64
 from evoprep.core.rng import Rng, below, normal, uniform
+from evoprep.core.scalars import choose, scratch
 from evoprep.gp.creation import TRIES, draw_weight, ptc2, set_symbol
 from evoprep.gp.editing import copy_tree, splice
 from evoprep.gp.grammar import (
     ACCEPTED,
-    ARGUMENT_SLOTS,
+    ACCEPTING,
     LONGEST,
+    OF_ARITY,
     SHORTEST,
     SLOT_SHORTEST,
-    SYMBOL_COUNT,
     Grammar,
     draw_symbol,
     fitting,
     locate,
 )
 from evoprep.gp.primitives import CONSTANT, VARIABLE
-from evoprep.gp.programs import ARITY, Tree
+from evoprep.gp.programs import ARITY, MAX_LENGTH, Tree
 
 CHANGE_SYMBOL, SHAKE_ALL, SHAKE_ONE, REMOVE_BRANCH, REPLACE_BRANCH = range(5)
 MUTATION_COUNT = 5
@@ -31,16 +32,12 @@ _NEW_FEATURE_RATE = 0.2
 def select(rng: Rng, losses: np.ndarray, tournament_size: int) -> int:
     """Return the position of the lowest loss among some drawn with replacement."""
     winner = below(rng, len(losses))
+    lowest = losses[winner]
     for _ in range(tournament_size - 1):
         rival = below(rng, len(losses))
-        winner = rival if losses[rival] < losses[winner] else winner
+        winner = choose(losses[rival] < lowest, rival, winner)
+        lowest = min(lowest, losses[rival])
     return winner
-
-
-@hot
-def _fits(tree: Tree, position: int, symbols: int, length: int, depth: int) -> int:
-    node = tree[position]
-    return (symbols >> int64(node.symbol)) & (node.length <= length) & (node.depth <= depth)
 
 
 @hot
@@ -48,22 +45,20 @@ def _draw_branch(
     rng: Rng, tree: Tree, internal_rate: float, symbols: int, length: int, depth: int
 ) -> int:
     """Draw where a fitting branch starts, at a function or a terminal; -1 if none fits."""
+    at_functions, at_terminals = scratch(MAX_LENGTH), scratch(MAX_LENGTH)
     functions = terminals = 0
     for position in range(tree[0].length):
-        fits = _fits(tree, position, symbols, length, depth)
-        functions += fits & (tree[position].length > 1)
-        terminals += fits & (tree[position].length == 1)
+        node = tree[position]
+        fits = (symbols >> int64(node.symbol)) & (node.length <= length) & (node.depth <= depth)
+        # Every position is written, and only those that fit are kept: this needs no branch.
+        at_functions[functions] = at_terminals[terminals] = position
+        functions += fits & (node.length > 1)
+        terminals += fits & (node.length == 1)
     if functions + terminals == 0:
         return -1
     internal = terminals == 0 or (functions > 0 and uniform(rng) < internal_rate)
-    wanted = below(rng, functions if internal else terminals)
-    # Counting to the end, with no early exit, spares the processor a mispredicted branch.
-    seen = start = 0
-    for position in range(tree[0].length):
-        fits = _fits(tree, position, symbols, length, depth)
-        seen += fits & ((tree[position].length > 1) == internal)
-        start += seen <= wanted
-    return start
+    wanted = below(rng, choose(internal, functions, terminals))
+    return choose(internal, at_functions, at_terminals)[wanted]
 
 
 @hot
@@ -101,14 +96,11 @@ def _draw_argument(rng: Rng, tree: Tree) -> int:
 @hot
 def _accepting_arguments(tree: Tree, position: int) -> int:
     """Return the symbols that could take over a node's arguments as they are."""
-    symbols = 0
-    for symbol in range(SYMBOL_COUNT):
-        if ARITY[symbol] == ARITY[tree[position].symbol]:
-            accepts, start = 1, position + 1
-            for argument in range(ARITY[symbol]):
-                accepts &= ACCEPTED[ARGUMENT_SLOTS[symbol, argument]] >> int64(tree[start].symbol)
-                start += tree[start].length
-            symbols |= accepts << symbol
+    arity, start = ARITY[tree[position].symbol], position + 1
+    symbols = OF_ARITY[arity]
+    for argument in range(arity):
+        symbols &= ACCEPTING[argument, tree[start].symbol]
+        start += tree[start].length
     return symbols
 
 

@@ -7,7 +7,7 @@ Nothing here imports Numba, which a program that only reads or prints formulas c
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -15,24 +15,31 @@ import numpy as np
 from llvmlite import ir
 
 LANES = 8
+# Primitives take several vectors at once, since each step of a polynomial waits for the one before.
+WIDE = 2 * LANES
 
-_INDEX = ir.IntType(32)
-_FLOATS = ir.VectorType(ir.DoubleType(), LANES)
-_INTEGERS = ir.VectorType(ir.IntType(64), LANES)
+_INDEX, _FLOAT = ir.IntType(32), ir.DoubleType()
 
 
 @dataclass(frozen=True, eq=False)
 class Vector:
-    """Eight floats, their eight bit patterns, or eight truth values."""
+    """A few floats, their bit patterns, or as many truth values."""
 
     builder: ir.IRBuilder
     value: ir.Value
+
+    @property
+    def width(self) -> int:
+        return self.value.type.count
+
+    def _of(self, element: ir.Type) -> ir.VectorType:
+        return ir.VectorType(element, self.width)
 
     def like(self, other: Vector | float) -> Vector:
         """Return a number as a vector of this one's type; a vector stays as it is."""
         if isinstance(other, Vector):
             return other
-        return Vector(self.builder, ir.Constant(self.value.type, [other] * LANES))
+        return Vector(self.builder, ir.Constant(self.value.type, [other] * self.width))
 
     def _combine(self, instruction: str, other: Vector | float) -> Vector:
         emit = getattr(self.builder, instruction)
@@ -45,15 +52,16 @@ class Vector:
     def call(self, name: str, *others: Vector | float) -> Vector:
         """Apply one of LLVM's intrinsics, such as ``sqrt``, ``rint`` or ``copysign``."""
         values = [self.value, *(self.like(other).value for other in others)]
-        signature = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
-        function = self.builder.module.declare_intrinsic(f"llvm.{name}.v{LANES}f64", (), signature)
+        signature = ir.FunctionType(self.value.type, [self.value.type] * len(values))
+        full_name = f"llvm.{name}.v{self.width}f64"
+        function = self.builder.module.declare_intrinsic(full_name, (), signature)
         return Vector(self.builder, self.builder.call(function, values))
 
     def __add__(self, other: Vector | float) -> Vector:
-        return self._combine("fadd" if self.value.type == _FLOATS else "add", other)
+        return self._combine("fadd" if self.value.type.element == _FLOAT else "add", other)
 
     def __sub__(self, other: Vector | float) -> Vector:
-        return self._combine("fsub" if self.value.type == _FLOATS else "sub", other)
+        return self._combine("fsub" if self.value.type.element == _FLOAT else "sub", other)
 
     def __mul__(self, other: Vector | float) -> Vector:
         return self._combine("fmul", other)
@@ -101,13 +109,13 @@ class Vector:
         return Vector(self.builder, self.builder.icmp_signed("<", self.value, self.like(0).value))
 
     def as_bits(self) -> Vector:
-        return Vector(self.builder, self.builder.bitcast(self.value, _INTEGERS))
+        return Vector(self.builder, self.builder.bitcast(self.value, self._of(ir.IntType(64))))
 
     def as_floats(self) -> Vector:
-        return Vector(self.builder, self.builder.bitcast(self.value, _FLOATS))
+        return Vector(self.builder, self.builder.bitcast(self.value, self._of(_FLOAT)))
 
     def lanes(self) -> list[ir.Value]:
-        return [self.builder.extract_element(self.value, _INDEX(lane)) for lane in range(LANES)]
+        return [self.builder.extract_element(self.value, _INDEX(i)) for i in range(self.width)]
 
     def sum(self) -> ir.Value:
         sums = self.lanes()
@@ -122,7 +130,7 @@ def fma(a: Vector, b: Vector | float, c: Vector | float) -> Vector:
 
 
 def where(mask: Vector, chosen: Vector | float, otherwise: Vector | float) -> Vector:
-    floats = Vector(mask.builder, ir.Constant(_FLOATS, None))
+    floats = Vector(mask.builder, ir.Constant(mask._of(_FLOAT), None))
     value = mask.builder.select(mask.value, floats.like(chosen).value, floats.like(otherwise).value)
     return Vector(mask.builder, value)
 
@@ -133,26 +141,23 @@ def clip(x: Vector, low: Vector | float, high: Vector | float) -> Vector:
     return where(x > high, high, x)
 
 
-def from_lanes(builder: ir.IRBuilder, scalars: Sequence[ir.Value]) -> Vector:
-    value = ir.Constant(_FLOATS, ir.Undefined)
-    for lane, scalar in enumerate(scalars):
-        value = builder.insert_element(value, scalar, _INDEX(lane))
-    return Vector(builder, value)
-
-
-def broadcast(builder: ir.IRBuilder, scalar: ir.Value) -> Vector:
-    return from_lanes(builder, [scalar] * LANES)
+def broadcast(builder: ir.IRBuilder, scalar: ir.Value, width: int = LANES) -> Vector:
+    first = builder.insert_element(ir.VectorType(_FLOAT, width)(None), scalar, _INDEX(0))
+    return Vector(builder, builder.shuffle_vector(first, first, ir.VectorType(_INDEX, width)(None)))
 
 
 def look_up(table: np.ndarray, positions: Vector) -> Vector:
     """Return ``table[positions]``; the table becomes part of the compiled code."""
-    builder = positions.builder
-    content = ir.Constant(ir.ArrayType(ir.DoubleType(), len(table)), table.tolist())
-    module = builder.module
+    builder, module = positions.builder, positions.builder.module
+    content = ir.Constant(ir.ArrayType(ir.IntType(8), table.nbytes), bytearray(table.tobytes()))
     stored = ir.GlobalVariable(module, content.type, module.get_unique_name("table"))
     stored.linkage, stored.global_constant, stored.initializer = "internal", True, content
-    cells = [builder.gep(stored, [_INDEX(0), position]) for position in positions.lanes()]
-    return from_lanes(builder, [builder.load(cell) for cell in cells])
+    stored.align = table.itemsize
+    start, found = builder.bitcast(stored, _FLOAT.as_pointer()), positions._of(_FLOAT)(None)
+    for lane, position in enumerate(positions.lanes()):
+        entry = builder.load(builder.gep(start, [position]))
+        found = builder.insert_element(found, entry, _INDEX(lane))
+    return Vector(builder, found)
 
 
 class Cell:
@@ -172,7 +177,7 @@ class Cell:
 
 
 def _any(mask: Vector) -> ir.Value:
-    packed = mask.builder.bitcast(mask.value, ir.IntType(LANES))
+    packed = mask.builder.bitcast(mask.value, ir.IntType(mask.width))
     return mask.builder.icmp_unsigned("!=", packed, packed.type(0))
 
 
@@ -198,12 +203,14 @@ class Stream:
 
     builder: ir.IRBuilder
     address: ir.Value
-    stride: ir.Value  # in bytes
+    stride: ir.Value  # in bytes from one number to the next
+    width: int = LANES
 
     def _pointer(self, position: ir.Value) -> ir.Value:
         start = self.builder.inttoptr(self.address, ir.IntType(8).as_pointer())
-        byte = self.builder.gep(start, [self.builder.mul(position, self.stride)])
-        return self.builder.bitcast(byte, _FLOATS.as_pointer())
+        step = self.builder.mul(self.stride, self.stride.type(self.width))
+        byte = self.builder.gep(start, [self.builder.mul(position, step)])
+        return self.builder.bitcast(byte, ir.VectorType(_FLOAT, self.width).as_pointer())
 
     def load(self, position: ir.Value) -> Vector:
         return Vector(self.builder, self.builder.load(self._pointer(position), align=8))

@@ -1,7 +1,6 @@
 """The GP classifier as a scikit-learn estimator."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from typing import Any, Self
 
@@ -28,6 +27,7 @@ from evoprep.estimators.parameters import (
     whole,
 )
 from evoprep.estimators.progress import VERBOSE, Progress
+from evoprep.estimators.threads import N_JOBS, threads_for
 from evoprep.estimators.weights import class_weights, resampled
 from evoprep.gp.formulas import Names, to_latex, to_sympy
 from evoprep.gp.numerics import exp
@@ -42,6 +42,7 @@ _RULES = {
     "max_length": whole(1, MAX_LENGTH) | NONE,
     "class_weight": CLASS_WEIGHT,
     "standardize": BOOLEAN,
+    "n_jobs": N_JOBS,
     "breeding": BREEDING | NONE,
     "verbose": VERBOSE,
 }
@@ -88,7 +89,7 @@ class GPClassifier(FormulaClassifier):
     standardize : bool, default=True
         Whether "modern" evolves on standardized columns. Formulas use the original units.
     n_jobs : int, default=None
-        Threads for the scan of "modern". It changes no result.
+        Threads, which help on long tables. It changes no result.
     breeding : dict, default=None
         For "paper", any of ``max_depth`` (13), ``tournament_size`` (5), ``mutation_rate`` (0.15),
         ``elites`` (1) and ``internal_point_rate`` (0.9).
@@ -178,11 +179,10 @@ class GPClassifier(FormulaClassifier):
         if _is_modern(self):
             settings = ModernSettings(**given, standardize=self.standardize)
             weights = weights[codes] * (1 if row_weights is None else row_weights)
-            with ThreadPoolExecutor(threads := effective_n_jobs(self.n_jobs)) as pool:
-                for_each: Any = pool.map if threads > 1 else map
+            with threads_for(self.n_jobs) as threads:
                 groups = _indicator_groups(self.encoder_.features_)
                 modern = fit_modern(
-                    table, codes, settings, seed, weights, for_each, groups, progress
+                    table, codes, settings, seed, weights, threads.map, groups, progress
                 )
             self._front, self.history_ = list(map(tuple, modern.front)), modern.history
         else:
@@ -194,6 +194,7 @@ class GPClassifier(FormulaClassifier):
                 seed,
                 weights,
                 progress=progress,
+                threads=effective_n_jobs(self.n_jobs),
             )
             self._front, self.history_ = [(paper.model, paper.train_loss)], paper.history
         names = self._names

@@ -11,9 +11,10 @@ from evoprep.estimators.parameters import PROBABILITY, dict_of, whole
 from evoprep.estimators.progress import SILENT, Progress
 from evoprep.gp.breeding import Breeding
 from evoprep.gp.grammar import new_grammar
+from evoprep.gp.losses import Clipping
 from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.programs import MAX_DEPTH, Tree
-from evoprep.gp.search import Clipping, minimise_squared_error
+from evoprep.gp.search import minimise_squared_error
 from evoprep.models.formula import FormulaModel
 from evoprep.models.links import Thresholds
 
@@ -62,6 +63,7 @@ def fit_paper(
     class_weights: np.ndarray | None = None,
     checkpoints: Sequence[int] = (),
     progress: Progress = SILENT,
+    threads: int = 1,
 ) -> PaperFit:
     """Evolve a classifier for a matrix of floats and class codes counted from zero.
 
@@ -98,7 +100,7 @@ def fit_paper(
         progress.step("generation", generation, settings.generations, best_loss=loss)
 
     trees, history = minimise_squared_error(
-        X[:, features], y, clipping, grammar, breeding, *budget, seed, checkpoints, report
+        X[:, features], y, clipping, grammar, breeding, *budget, seed, checkpoints, report, threads
     )
 
     def classifier(tree: Tree) -> FormulaModel:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evoprep.core.jit import in_place
 from evoprep.core.rng import new_rng
 from evoprep.estimators.classifier.modern.features import KNOT_COST, Feature, new_feature
 from evoprep.estimators.classifier.modern.scan import Screen, highest
 from evoprep.estimators.classifier.modern.softmax import Softmax, standardize
 from evoprep.estimators.classifier.modern.terms import Factor, Term
-from evoprep.gp.breeding import Breeding, breed, populate
+from evoprep.gp.breeding import Breeding, breed
 from evoprep.gp.folding import scaled, unstandardized
 from evoprep.gp.grammar import new_grammar
 from evoprep.gp.interpreter import evaluate, new_tape, to_columns, write_outputs
@@ -34,6 +35,8 @@ _DAMPING = 1e-3
 _RATIO_COLUMNS = 12
 _LEAST_SPREAD = 1.5  # of a column's highest value over its lowest, in a ratio
 _NUDGES = 4
+
+_breed = in_place(breed)
 
 
 class Effort(NamedTuple):
@@ -153,10 +156,11 @@ class Evolution:
         generations = min(_GENERATIONS_PER_RESTART, self._generations)
         self._generations -= generations
         trees, parents = new_trees(2, self._population_size, _LENGTH)
-        spare, tape, columns = new_trees(2, _LENGTH), new_tape(), to_columns(inputs.T)
+        spare, tape = new_trees(2, _LENGTH), new_tape(self._grammar.symbols)
+        columns = to_columns(inputs.T)
         outputs = np.empty((len(trees), inputs.shape[1]))
         best_trees, best_profits = new_trees(_LENGTH + 1, _LENGTH), np.zeros(_LENGTH + 1)
-        populate(self._state, self._grammar, trees)
+        _breed(self._state, self._grammar, _BREEDING, parents, np.empty(0), trees, spare)
         for tree, seed in zip(trees, seeds, strict=False):
             tree[: len(seed)] = seed
         for generation in range(generations + 1):
@@ -172,7 +176,7 @@ class Evolution:
                     best_trees[lengths[index]] = trees[index]
             if generation < generations:
                 trees, parents = parents, trees
-                breed(self._state, self._grammar, _BREEDING, parents, -profits, trees, spare)
+                _breed(self._state, self._grammar, _BREEDING, parents, -profits, trees, spare)
         lengths = highest(best_profits, _PROPOSALS)
         return [trimmed(best_trees[length]) for length in lengths if best_profits[length] > 0]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evoprep.core.jit import compiled
+from evoprep.core.jit import hot, in_place
 from evoprep.core.rng import Rng, below, new_rng, uniform
 
 _TREES = 100
@@ -10,7 +10,13 @@ _BAG = 0.75  # the share of rows that a tree learns from
 _TRIES = 1.5  # columns tried at a node, per root of their number
 
 
-@compiled
+@hot
+def _clear(counts: np.ndarray) -> None:
+    for label in range(len(counts)):
+        counts[label] = 0.0
+
+
+@hot
 def _partition(rows: np.ndarray, start: int, end: int, column: np.ndarray, cut: float) -> int:
     """Move the rows at or below the cut to the front of a stretch, and return where they end."""
     middle = start
@@ -21,7 +27,7 @@ def _partition(rows: np.ndarray, start: int, end: int, column: np.ndarray, cut: 
     return middle
 
 
-@compiled
+@in_place
 def _add_votes(
     rng: Rng,
     columns: np.ndarray,
@@ -41,7 +47,7 @@ def _add_votes(
     while size:
         size -= 1
         start, end, first, last = stack[size, 0], stack[size, 1], stack[size, 2], stack[size, 3]
-        total[:] = 0.0
+        _clear(total)
         mass, mixed = 0.0, False
         for index in range(start, end):
             total[y[bag[index]]] += weights[bag[index]]
@@ -56,14 +62,15 @@ def _add_votes(
             cut = low + uniform(rng) * (high - low)
             if not cut < high:
                 continue
-            left[:] = 0.0
+            _clear(left)
             for index in range(start, end):
                 left[y[bag[index]]] += weights[bag[index]] * (column[bag[index]] <= cut)
             left_mass = left_squares = right_squares = 0.0
             for label in range(len(total)):
                 left_mass += left[label]
-                left_squares += left[label] ** 2
-                right_squares += (total[label] - left[label]) ** 2
+                right = total[label] - left[label]
+                left_squares += left[label] * left[label]
+                right_squares += right * right
             purity = left_squares / left_mass + right_squares / (mass - left_mass)  # Gini's
             if purity > best:
                 best, best_column, best_cut = purity, choice, cut

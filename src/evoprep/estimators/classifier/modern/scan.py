@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evoprep.core.jit import aligned_empty, compiled
+from evoprep.core.jit import aligned_empty, in_place
 from evoprep.core.lanes import lane_sum, load, spread, store
 from evoprep.estimators.classifier.modern.features import KNOT_COST, SCAN_KNOTS, Feature
 from evoprep.estimators.classifier.modern.softmax import Softmax
@@ -51,7 +51,7 @@ class Screen:
         return squares[:, self.known :].sum(axis=1) / (novel + damping * whole + 1e-300) / 2
 
 
-@compiled
+@in_place
 def _best_ramps(
     shares: np.ndarray,
     bins: np.ndarray,
