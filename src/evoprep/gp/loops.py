@@ -31,7 +31,7 @@ def _kernel(builder: ir.IRBuilder, name: str) -> None:
     primitive = PRIMITIVES[SYMBOLS[name]]
     number, vectors, address, *rest = builder.function.args
     result = Stream(builder, address, _INTEGER(8), WIDE)
-    inputs = [Stream(builder, *rest[i : i + 2], WIDE) for i in (0, 2, 4)]
+    inputs = [Stream(builder, rest[i], rest[i + 1], WIDE) for i in (0, 2, 4)]
     with cgutils.for_range(builder, vectors) as loop:
         operands = [stream.load(loop.index) for stream in inputs[: len(primitive.slots) or 1]]
         if not primitive.slots:

@@ -26,7 +26,7 @@ def _maximum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.where((a > b) | np.isnan(a), a, b)
 
 
-FUNCTIONS: dict[str, Callable[..., np.ndarray]] = {
+FUNCTIONS: dict[str, Callable] = {
     "add": np.add,
     "sub": np.subtract,
     "mul": np.multiply,

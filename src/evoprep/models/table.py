@@ -165,7 +165,9 @@ class TableModel:
             *(stored.target, stored.classes, stored.columns, features, stored.approach, model),
             *(stored.cutoffs, stored.positive),
             stored.reading.model_dump(exclude_none=True) if stored.reading else {},
-            *(stored.ranges or {}, stored.usual or {}, stored.preparation),
+            stored.ranges or {},
+            stored.usual or {},
+            stored.preparation,
         )
 
     @classmethod

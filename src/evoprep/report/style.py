@@ -5,6 +5,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatter, LogFormatterMathtext, StrMethodFormatter
 
 # Seaborn's "colorblind". Importing seaborn for its theme would take longer than most figures do.
@@ -23,12 +24,14 @@ matplotlib.rc("font", family="DejaVu Sans", size=_TEXT)  # which ships with Matp
 matplotlib.rc("text", color=INK, parse_math=False)  # a column named "$ in, $ out" is text
 matplotlib.rc("axes", axisbelow=True, grid=True, edgecolor=".8", linewidth=1)
 matplotlib.rc("axes", labelcolor=INK, labelsize=_TEXT, titlesize=_TEXT)
-matplotlib.rc("axes", prop_cycle=matplotlib.rcsetup.cycler(color=PALETTE))
+matplotlib.rc("axes", prop_cycle=cycler(color=PALETTE))
 matplotlib.rc("grid", color="#e6e6e6")
 matplotlib.rc("xtick", bottom=False, color=INK, labelsize=_SMALL_TEXT)
 matplotlib.rc("ytick", left=False, color=INK, labelsize=_SMALL_TEXT)
-matplotlib.rc(("xtick.major", "ytick.major"), size=4.8, width=1)
-matplotlib.rc(("xtick.minor", "ytick.minor"), size=3.2, width=0.8)
+matplotlib.rc("xtick.major", size=4.8, width=1)
+matplotlib.rc("ytick.major", size=4.8, width=1)
+matplotlib.rc("xtick.minor", size=3.2, width=0.8)
+matplotlib.rc("ytick.minor", size=3.2, width=0.8)
 matplotlib.rc("legend", frameon=False, fontsize=_SMALL_TEXT, title_fontsize=_TEXT)
 matplotlib.rc("lines", linewidth=1.2, markersize=4.8, solid_capstyle="round")
 matplotlib.rc("patch", edgecolor="w", force_edgecolor=True, linewidth=0.8)

@@ -11,7 +11,7 @@ from evoprep.estimators.selector.integer_lanes import inlined, lanes_equal, reor
 _LANES = np.arange(8, dtype=np.float32)
 # For each way in which eight rows can lie above the cut: their new order, and how many do.
 _ABOVE = np.arange(256)[:, None] >> np.arange(8) & 1
-_ORDERS = np.uint32(np.argsort(np.where(_ABOVE, 16 - _LANES, _LANES)) @ 16 ** np.arange(8))
+_ORDERS = (np.argsort(np.where(_ABOVE, 16 - _LANES, _LANES)) @ 16 ** np.arange(8)).astype(np.uint32)
 _COUNTS = _ABOVE.sum(axis=1).astype(np.uint8)
 _u: Any = np.uint64
 

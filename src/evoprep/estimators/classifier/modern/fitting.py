@@ -132,8 +132,8 @@ def _entry(model: FormulaModel, X: np.ndarray, y: np.ndarray, weights: np.ndarra
     importances = np.zeros(0)
     if model.terms:
         values = evaluate(model.terms, X[:: 1 + len(X) // _SEARCH_ROWS]).T
-        importances, weighted = model.importances(values), model.weights.any(axis=0)
-        order = [index for index in highest(importances, len(values)) if weighted[index]]
+        importances = model.importances(values)
+        order = [at for at in highest(importances, len(values)) if model.weights[:, at].any()]
         terms, importances = tuple(model.terms[index] for index in order), importances[order]
         model = FormulaModel(terms, model.weights[:, [*order, -1]])
     losses = -model.log_probabilities(X)[np.arange(len(y)), y]
