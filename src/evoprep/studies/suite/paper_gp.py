@@ -1,7 +1,7 @@
 """One run of the 2018 paper's GP, scored under both threshold rules and along the way."""
 
 from functools import cache
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from evoprep.core.seeds import search_seed
 from evoprep.estimators.classifier.paper import PaperSettings, fit_paper
 from evoprep.estimators.classifier.thresholds import heuristiclab_predictions
 from evoprep.models.formula import FormulaModel
+from evoprep.models.links import Thresholds
 
 CURVE_POINTS = 12
 
@@ -36,11 +37,14 @@ class PaperRun(Trial):
         return self
 
     def measure(self, X: np.ndarray, y: np.ndarray) -> dict[str, float]:
+        rows = np.concatenate([self.X_, X])
+
         @cache
         def accuracies(model: FormulaModel) -> tuple[float, float]:
-            train, test = (model.transform(rows)[:, 0] for rows in (self.X_, X))
+            train, test = np.split(model.transform(rows)[:, 0], [len(self.X_)])
+            ours = cast(Thresholds, model.link).classify(test)
             theirs = heuristiclab_predictions(train, self.y_, test)
-            return np.mean(model.predict(X) == y), np.mean(theirs == y)
+            return np.mean(ours == y), np.mean(theirs == y)
 
         curves = [accuracies(model) for model in self.run_.earlier]
         areas = np.trapezoid(curves, self.checkpoints_, axis=0) / self.generations

@@ -1,6 +1,7 @@
 """The study's questions, written as comparisons. Rule files import this, so it stays light."""
 
 from collections.abc import Mapping
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ ORDERINGS = (
 )
 PROJECTIONS = ("gp", "pca", "lda", "nca")
 # The tables in a job, and a generous guess at a fit's seconds, for a cluster's time limit.
-_JOBS = {"tables": (100, 0.1), "scaling": (2, 0.2), "selection": (3, 1), "projection": (3, 1)}
+_JOBS = {"tables": (100, 0.1), "scaling": (0.5, 0.5), "selection": (2, 1), "projection": (2, 2)}
 
 
 def _step(name: str, **params: Any) -> Step:
@@ -89,7 +90,7 @@ def _comparison(
         "splits": {"train_fraction": suite["train_fraction"], "repeats": repeats},
         "max_train_rows": own.get("max_train_rows"),
         "max_test_rows": suite["max_test_rows"],
-        "fits_per_job": tables * len(methods) * sum(repeats.values()),
+        "fits_per_job": ceil(tables * len(methods) * sum(repeats.values())),
         "fit_seconds": seconds,
         "metrics": ["accuracy"],
         "tuning": {},
