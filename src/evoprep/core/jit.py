@@ -44,12 +44,17 @@ def in_place(function: Function) -> Function:
     return _kept_on_disk(unwrap(function), _nrt=False)
 
 
-def hot(function: Function) -> Function:
+def hot(function: Function, **options: Any) -> Function:
     """Compile a function that only compiled code calls.
 
     It counts no references, so it may neither allocate nor return arrays.
     """
-    return cast(Function, _njit(no_cpython_wrapper=True, _nrt=False)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, _nrt=False, **options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a hot function into its callers, where passing it its arrays would take too long."""
+    return hot(function, forceinline=True)
 
 
 def emitted(

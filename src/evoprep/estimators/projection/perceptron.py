@@ -15,7 +15,7 @@ from numba import carray, types
 from numba.core import cgutils
 
 from evoprep.core.interrupts import interruptibly
-from evoprep.core.jit import aligned_empty, compiled, hot, intrinsic
+from evoprep.core.jit import aligned_empty, compiled, hot, inlined, intrinsic
 from evoprep.core.lanes import (
     lane_max,
     load,
@@ -30,6 +30,7 @@ from evoprep.core.lanes import (
 LANES = 32
 
 Lanes = Any
+Leader = tuple[Lanes, Lanes]  # the class with the highest score so far, and that score
 
 
 def empty_columns(n_rows: int, n_dimensions: int) -> np.ndarray:
@@ -56,12 +57,13 @@ def train_perceptrons(
     A perceptron without errors has converged, and training stops when all of them have.
     """
     steps = columns.size * n_classes * cycles / 4
+    dimensions = (0,) * columns.shape[1]
     if n_classes == 2:
-        dimensions = (0,) * columns.shape[1]
         return interruptibly(steps, _train_two_classes, columns, labels, cycles, dimensions)
-    weights = aligned_empty((n_classes, columns.shape[1] + 1, LANES), np.float32)
-    weights.fill(0)
-    return interruptibly(steps, _train_many_classes, columns, labels, weights, cycles)
+    weights, previous = both = aligned_empty((2, n_classes, len(dimensions) + 1, LANES), np.float32)
+    both.fill(0)
+    arguments = columns, labels, weights, previous, cycles, dimensions
+    return interruptibly(steps, _train_many_classes, *arguments)
 
 
 @compiled
@@ -135,53 +137,76 @@ def _train_two_classes(
 
 @compiled
 def _train_many_classes(
-    columns: np.ndarray, labels: np.ndarray, weights: np.ndarray, cycles: int
+    columns: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    previous: np.ndarray,
+    cycles: int,
+    dimensions: tuple[int, ...],
 ) -> np.ndarray:
-    """On a mistake, the true class's weights move toward the row and the winner's away."""
+    """On a mistake, the true class's weights move toward the row and the winner's away.
+
+    A row's move is made in the pass over the classes that scores the next row. ``dimensions`` and
+    the scoring of the cycle before are as with two classes.
+    """
+    bias = len(dimensions)
     best = np.zeros(weights.shape, np.float32)
-    fewest = _spread(np.inf)
-    for _ in range(cycles):
+    zero, one, lowest, fewest = _spread(0), _spread(1), _spread(-np.inf), _spread(np.inf)
+    last_row, last_winner = 0, _spread(labels[0])  # no mistake, so the first move is nothing
+    for finished in range(cycles + 1):
+        errors = zero
         for row in range(len(labels)):
-            winner = _predict(columns, row, weights)
+            now = before = zero, lowest
             for code in range(len(weights)):
-                wanted = _spread(labels[row] == code)
-                step = where_equal(winner, _spread(code), wanted - _spread(1), wanted)
-                _move(weights, code, step, columns, row)
-        fewest = _keep_better(best, fewest, weights, _count_errors(columns, labels, weights))
-        if lane_max(fewest) == 0:
-            break
+                wanted = _spread(labels[last_row] == code)
+                step = where_equal(last_winner, _spread(code), wanted - one, wanted)
+                _move(weights, code, step, columns, last_row, bias)
+                if row == 0:
+                    for dimension in range(bias + 1):
+                        store(previous, (code, dimension, 0), _load(weights, code, dimension))
+                now = _challenge(now, weights, code, columns, row, bias)
+                before = _challenge(before, previous, code, columns, row, bias)
+            errors = errors + where_equal(before[0], _spread(labels[row]), zero, one)
+            last_row, last_winner = row, now[0]
+        if finished > 0:
+            fewest = _keep_better(best, fewest, previous, errors)
+            if lane_max(fewest) == 0:
+                break
     return best
 
 
-@hot
-def _move(weights: np.ndarray, code: int, step: Lanes, columns: np.ndarray, row: int) -> None:
+@inlined
+def _move(
+    weights: np.ndarray, code: int, step: Lanes, columns: np.ndarray, row: int, bias: int
+) -> None:
     """Add a row, times a step of −1, 0 or 1, to one class's weights."""
-    bias = columns.shape[1]
     for dimension in range(bias):
         moved = multiply_add(step, _load(columns, row, dimension), _load(weights, code, dimension))
         store(weights, (code, dimension, 0), moved)
     store(weights, (code, bias, 0), _load(weights, code, bias) + step)
 
 
-@hot
-def _predict(columns: np.ndarray, row: int, weights: np.ndarray) -> Lanes:
-    bias = columns.shape[1]
-    winner, highest = _spread(0), _spread(-np.inf)
-    for code in range(len(weights)):
-        score = _load(weights, code, bias)
-        for dimension in range(bias):
-            score = score + _load(columns, row, dimension) * _load(weights, code, dimension)
-        winner = where_greater(score, highest, _spread(code), winner)
-        highest = where_greater(score, highest, score, highest)
-    return winner
+@inlined
+def _challenge(
+    leader: Leader, weights: np.ndarray, code: int, columns: np.ndarray, row: int, bias: int
+) -> Leader:
+    """Score a row for one more class, which takes the lead where it scores higher."""
+    winner, highest = leader
+    score = _load(weights, code, bias)
+    for dimension in range(bias):
+        score = score + _load(columns, row, dimension) * _load(weights, code, dimension)
+    winner = where_greater(score, highest, _spread(code), winner)
+    return winner, where_greater(score, highest, score, highest)
 
 
 @hot
 def _count_errors(columns: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Lanes:
     errors = _spread(0)
     for row in range(len(labels)):
-        winner = _predict(columns, row, weights)
-        errors = errors + where_equal(winner, _spread(labels[row]), _spread(0), _spread(1))
+        leader = _spread(0), _spread(-np.inf)
+        for code in range(len(weights)):
+            leader = _challenge(leader, weights, code, columns, row, columns.shape[1])
+        errors = errors + where_equal(leader[0], _spread(labels[row]), _spread(0), _spread(1))
     return errors
 
 

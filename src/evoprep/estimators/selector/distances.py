@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from evoprep.core.jit import hot
+from evoprep.core.jit import hot, inlined
 from evoprep.core.lanes import load, multiply_add, store, where_greater
-from evoprep.estimators.selector.integer_lanes import inlined
 
 # Enough running sums to keep the processor's multipliers busy.
 BLOCK = 32

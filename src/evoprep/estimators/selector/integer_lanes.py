@@ -5,14 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from evoprep.core.jit import hot, intrinsic
-
-
-def inlined(function: Any) -> Any:
-    """Compile a function into its callers, because passing it its arrays would take too long."""
-    dispatcher = hot(function)
-    dispatcher.targetoptions["forceinline"] = True
-    return dispatcher
+from evoprep.core.jit import intrinsic
 
 
 @intrinsic

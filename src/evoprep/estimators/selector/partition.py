@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from evoprep.core.jit import hot
+from evoprep.core.jit import hot, inlined
 from evoprep.core.lanes import lane_max, load, spread, store, where_equal, where_greater
-from evoprep.estimators.selector.integer_lanes import inlined, lanes_equal, reordered
+from evoprep.estimators.selector.integer_lanes import lanes_equal, reordered
 
 _LANES = np.arange(8, dtype=np.float32)
 # For each way in which eight rows can lie above the cut: their new order, and how many do.

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from evoprep.core.jit import hot
+from evoprep.core.jit import hot, inlined
 from evoprep.core.lanes import lane_max, load, multiply_add, spread, where_equal, where_greater
 from evoprep.core.rng import Rng
 from evoprep.estimators.selector.integer_lanes import (
     add_above,
     count_at,
     first_of,
-    inlined,
     lanes_equal,
 )
 from evoprep.estimators.selector.tree import Sample, Trees

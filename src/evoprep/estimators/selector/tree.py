@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evoprep.core.jit import hot
-from evoprep.estimators.selector.integer_lanes import inlined
+from evoprep.core.jit import hot, inlined
 from evoprep.estimators.selector.partition import partition
 
 NODE = np.dtype(
@@ -56,7 +55,7 @@ class Trees(NamedTuple):
 
 @inlined
 def add_leaf(
-    labels: np.ndarray, trees: Trees, number: int, tree: int, start: int, end: int
+    labels: np.ndarray, trees: Trees, number: int, tree: Any, start: int, end: int
 ) -> None:
     """Make a leaf of ``bag[start:end]``. If it mixes classes, it joins the chain for its size."""
     node, label = trees.nodes[number], labels[trees.bag[start]]
