@@ -28,14 +28,14 @@ def side_by_side(claims: pd.DataFrame) -> list[Block]:
             "Suite": main["verdict"],
             "Effect": main["shown"],
             "More classes": more["verdict"],
-            "Effect there": more["shown"],
         },
         index=main.index,
     )
     caption = (
         "Each claim's verdict in the paper's own study, if that was run in this folder, and on the "
-        "suite. Where “More classes” has a verdict, “Suite” is about the tables with two classes. "
-        "Effects are in points of accuracy, but F2 counts features and F3 is a correlation."
+        "suite. Where “More classes” has a verdict, “Suite” and its effect are about the tables "
+        "with two classes. Effects are in points of accuracy, but F2 counts features and F3 is a "
+        "correlation."
     )
     frame = frame.rename_axis("Case").reset_index()
     return [Table("side_by_side", caption, frame, bold=frame[["Suite"]] != "inconclusive")]
