@@ -7,13 +7,13 @@ from inspect import unwrap
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
 import numpy as np
 from llvmlite import ir
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from evoprep.core.code_cache import CodeCache
-from evoprep.core.scalars import intrinsic as intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,6 +23,8 @@ _njit: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
 # Numba compiles a function again for each integer type and each literal that it is called with.
 int64 = cast(Callable[[Any], int], np.int64)
+# Numba's own annotation would have callers pass the typing context.
+intrinsic: Any = numba.extending.intrinsic
 
 
 def _kept_on_disk(function: Function, **options: Any) -> Function:

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import numba.extending
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-# Numba's own annotation would have callers pass the typing context.
-intrinsic: Any = numba.extending.intrinsic
+from evoprep.core.jit import intrinsic
 
 
 @intrinsic
