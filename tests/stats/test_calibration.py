@@ -12,7 +12,6 @@ from evoprep.stats.intervals import (
     paired_interval,
 )
 from evoprep.stats.significance import friedman, wilcoxon_against
-from evoprep.stats.verdicts import superiority
 
 
 def allowed_alarms(studies):
@@ -21,7 +20,7 @@ def allowed_alarms(studies):
 
 
 def decided(interval):
-    return superiority(interval) != "inconclusive"
+    return interval.low > 0 or interval.high < 0
 
 
 TESTS = {

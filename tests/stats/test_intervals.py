@@ -11,7 +11,6 @@ from evoprep.stats.intervals import (
     crossed_interval,
     paired_interval,
 )
-from evoprep.stats.verdicts import in_words, judge, non_inferiority, superiority
 
 # Student's sleep data: the second drug's gain over the first. R's t.test gives 0.7001 to 2.4599.
 SLEEP = [1.2, 2.4, 1.3, 1.3, 0.0, 1.0, 1.8, 0.8, 4.6, 1.4]
@@ -46,55 +45,21 @@ def test_the_bootstrap_agrees_with_scipys_on_a_large_sample():
 
 
 @pytest.mark.parametrize("values", [[], [1.0], [0.5, 0.5], [0.1 + 0.2, 0.3, 0.3], [0.0] * 5])
-def test_too_little_data_gives_no_bounds_and_no_verdict(values):
+def test_too_little_data_gives_no_bounds(values):
     for interval in paired_interval(values), corrected_interval(values, 0.65):
         assert not interval.known
-        assert superiority(interval) == non_inferiority(interval, 3) == "inconclusive"
     assert not bootstrap_interval(values[:4], seed=0).known
 
 
 def test_enough_equal_values_give_a_point():
     assert paired_interval([0.25] * 6) == Interval(0.25, 0.25, 0.25)
-    assert superiority(paired_interval([0.1 + 0.2 - 0.3] * 30)) == "inconclusive"
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "better", "not_worse"),
-    [
-        (0.1, 2, "supported", "supported"),
-        (-1, 2, "inconclusive", "supported"),
-        (-2, -1, "contradicted", "inconclusive"),
-        (-4, -3, "contradicted", "contradicted"),
-    ],
-)
-def test_verdicts(low, high, better, not_worse):
-    interval = Interval((low + high) / 2, low, high)
-    assert (superiority(interval), non_inferiority(interval, margin=2)) == (better, not_worse)
+    assert paired_interval([0.1 + 0.2 - 0.3] * 30) == Interval(0, 0, 0)
 
 
 def test_an_interval_as_text():
     flipped = Interval(0.01, -0.005, 0.025).scaled(-100)
     assert flipped.describe(unit="points") == "−1.00 points (−2.50 to +0.50)"
     assert Interval(2.0).describe(".1f") == "2.0 (no interval)"
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "comparison", "words"),
-    [
-        (0.17, 2.15, "better", "a clear gain"),
-        (-2, -0.1, "worse", "a clear loss"),
-        (0.1, 0.4, "negligible", "too small to matter"),
-        (-0.8, 0.4, "inconclusive", "rules out any gain that matters (0.5 points or more)"),
-        (-0.03, 1.56, "inconclusive", "rules out any loss that matters"),
-        (-1, 1, "inconclusive", "no clear gain or loss"),
-        (math.nan, math.nan, "inconclusive", "(no interval)"),
-    ],
-)
-def test_one_rule_gives_the_comparison_and_the_words(low, high, comparison, words):
-    interval = Interval((low + high) / 2, low, high)
-    assert judge(interval, margin=0.5) == comparison
-    assert words in in_words(interval, margin=0.5)
-    assert (superiority(interval, margin=0.5) == "negligible") == (comparison == "negligible")
 
 
 def test_the_crossed_interval_is_students_where_only_the_runs_or_only_the_rows_differ():

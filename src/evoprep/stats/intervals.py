@@ -31,6 +31,13 @@ class Interval:
         low, high = sorted((self.low * factor, self.high * factor))
         return Interval(self.estimate * factor, low, high)
 
+    def clipped(self, least: float, most: float) -> "Interval":
+        """Cut the bounds to the values that are possible, but never past the estimate."""
+        if not self.known:
+            return self
+        least, most = min(least, self.estimate), max(most, self.estimate)
+        return Interval(self.estimate, max(self.low, least), min(self.high, most))
+
     def describe(self, spec: str = "+.2f", unit: str = "") -> str:
         """Return text such as ``+1.20 points (+0.40 to +2.00)``."""
         bounds = f"{self.low:{spec}} to {self.high:{spec}}" if self.known else "no interval"
@@ -74,6 +81,7 @@ def _t_interval(sample: ArrayLike, alpha: float, overlap: float) -> Interval:
 def bootstrap_interval(
     sample: ArrayLike,
     statistic: Callable[[np.ndarray], float] = np.mean,
+    comparisons: int = 1,
     *,
     seed: int,
     resamples: int = 2000,
@@ -90,12 +98,14 @@ def bootstrap_interval(
         return Interval(estimate)
     rng = np.random.default_rng(seed)
     replicates = [statistic(units[rng.integers(n, size=n)]) for _ in range(resamples)]
-    tail = stats.norm.sf(math.sqrt(n / (n - 1)) * stats.t.isf(ALPHA / 2, n - 1))
+    tail = stats.norm.sf(math.sqrt(n / (n - 1)) * stats.t.isf(ALPHA / comparisons / 2, n - 1))
     low, high = np.quantile(replicates, [tail, 1 - tail]).round(TIE_DECIMALS)
     return Interval(estimate, float(low), float(high))
 
 
-def crossed_interval(table: ArrayLike, *, seed: int, resamples: int = 2000) -> Interval:
+def crossed_interval(
+    table: ArrayLike, comparisons: int = 1, *, seed: int, resamples: int = 2000
+) -> Interval:
     """Interval for the mean of runs × test rows, from a bootstrap over both.
 
     The bootstrap gives the standard error. Student's t allows for how few the runs are, with
@@ -112,5 +122,6 @@ def crossed_interval(table: ArrayLike, *, seed: int, resamples: int = 2000) -> I
     between_runs = values.mean(axis=1).var(ddof=1) / len(values)
     share = min(1, between_runs / variance) if variance else 1
     freedom = 1 / (share**2 / (len(values) - 1) + (1 - share) ** 2 / (values.shape[1] - 1))
-    margin = round(float(stats.t.isf(ALPHA / 2, freedom)) * math.sqrt(variance), TIE_DECIMALS)
+    quantile = float(stats.t.isf(ALPHA / comparisons / 2, freedom))
+    margin = round(quantile * math.sqrt(variance), TIE_DECIMALS)
     return Interval(mean, mean - margin, mean + margin)

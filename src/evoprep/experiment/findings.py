@@ -1,0 +1,64 @@
+"""What was found about each claim, and the rows of ``claims.csv`` and ``robustness.csv``."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass
+from typing import Self
+
+import pandas as pd
+
+from evoprep.experiment.contrast import Contrast, Verdict
+from evoprep.stats.intervals import Interval
+
+_EFFECT = ["effect", "low", "high"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A verdict, the evidence for it in words, and the contrast whose effect it reports."""
+
+    verdict: Verdict
+    evidence: str
+    contrast: Contrast | None = None
+    elsewhere: str = ""  # This answers a second question: would it hold on other tables?
+
+    @classmethod
+    def not_run(cls, needs: str) -> Self:
+        """Return the finding for a claim whose runs the config did not ask for."""
+        return cls("not run", f"It needs {needs}, which this run leaves out")
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(math.nan) if self.contrast is None else self.contrast.interval
+
+    @property
+    def sentence(self) -> str:
+        """The evidence, with one full stop at its end."""
+        return f"{self.evidence.removesuffix('.')}."
+
+
+# The keys are ids: "S2" for a whole claim, or "S4/I/manhattan" for one of its cases.
+Findings = Mapping[str, Finding]
+
+
+def claims_table(study: str, statements: Mapping[str, str], findings: Findings) -> pd.DataFrame:
+    """Return ``claims.csv``. ``statements`` words each claim, by its id or the id's first part."""
+    rows = []
+    for name, found in findings.items():
+        claim = statements.get(name) or statements[name.partition("/")[0]]
+        effect = astuple(found.interval)
+        rows.append((study, name, claim, found.verdict, found.sentence, *effect, found.elsewhere))
+    columns = ["study", "id", "claim", "verdict", "evidence", *_EFFECT, "elsewhere"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def robustness_table(variations: Iterable[tuple[str, Findings]]) -> pd.DataFrame:
+    """Return ``robustness.csv``: each claim for which a named variation gives an effect."""
+    rows = [
+        (name, variation, found.verdict, *astuple(found.interval))
+        for variation, findings in variations
+        for name, found in findings.items()
+        if not math.isnan(found.interval.estimate)
+    ]
+    table = pd.DataFrame(rows, columns=["id", "variation", "verdict", *_EFFECT])
+    return table.drop_duplicates(["id", "variation"]).sort_values("id", kind="stable")
