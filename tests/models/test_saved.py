@@ -20,7 +20,11 @@ def files():
     X = PATIENTS.drop(columns="outcome")
     fitted = GPClassifier(20, 5).fit(X, PATIENTS["outcome"])
     scaling = partial(fit_scaling, method="zscore")
-    model = fitted._saved().preparing(X, fitted.encoder_.columns_, scaling).knowing(X)
+    model = (
+        fitted._saved()
+        .with_preparation(X, fitted.encoder_.columns_, scaling)
+        .with_training_ranges(X)
+    )
     old = {kind: (RELEASE / f"model_{kind}.json").read_text() for kind in KINDS[:3]}
     return old | {"current": json.dumps(model.to_dict() | {"cutoffs": [0.2, 0.3, 0.5]})}
 

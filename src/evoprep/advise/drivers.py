@@ -28,7 +28,7 @@ class Drivers:
     @cached_property
     def shares(self) -> pd.Series:
         """Each column's share of how far the columns move the scores, the largest first."""
-        pushes = replace(self.model, ranges={}).pushes(self.sample.features)
+        pushes = replace(self.model, ranges={}).contributions(self.sample.features)
         sizes = pd.Series({name: np.abs(push).mean() for name, push in pushes.items()}, dtype=float)
         return (sizes[sizes > 0] / sizes.sum()).sort_values(ascending=False, kind="stable")
 

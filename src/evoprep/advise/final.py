@@ -61,7 +61,9 @@ def fit_saved_model(
     )
     scaling = partial(fit_scaling, method=results.best_scaling("neighbours"))
     shorter = [[size, each.formula_] for size, each in formula.by_terms_.items()]
-    return model.preparing(table, columns, scaling).knowing(table), {"shorter": shorter}
+    return model.with_preparation(table, columns, scaling).with_training_ranges(table), {
+        "shorter": shorter
+    }
 
 
 def _logistic(results: Results, everything: Sample) -> SavedModel:

@@ -85,7 +85,9 @@ def _cutoffs(model: TableModel, threshold: float) -> list[float]:
 def _reasons(model: TableModel, table: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
     """Name the cells that speak most for each row's predicted class."""
     rows = np.arange(len(table))
-    pushes = pd.DataFrame({name: push[rows, codes] for name, push in model.pushes(table).items()})
+    pushes = pd.DataFrame(
+        {name: push[rows, codes] for name, push in model.contributions(table).items()}
+    )
     reasons = np.full((len(table), REASONS), "", dtype=object)
     strongest = np.argsort(-pushes.to_numpy(), axis=1, kind="stable")[:, :REASONS]
     for position, name in enumerate(pushes):

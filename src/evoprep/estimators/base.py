@@ -14,10 +14,24 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from evoprep.core.errors import InputError
 from evoprep.estimators.weights import weighted_rows
 from evoprep.gp.formulas import Names
-from evoprep.models.encoder import Encoder, as_frame, with_raw_input
-from evoprep.models.features import source_columns
+from evoprep.models.encoder import Encoder, Table, as_table, with_raw_input
+from evoprep.models.features import feature_names, source_columns
 from evoprep.models.formula import FormulaModel
 from evoprep.models.saved import SavedModel
+
+
+def _checked_labels(y: Any, table: Table) -> np.ndarray:
+    """Return the labels as a vector. Plain class codes skip scikit-learn's slow checks."""
+    is_codes = type(y) is np.ndarray and y.shape == (len(table),) and y.dtype.kind in "biu"
+    # scikit-learn warns of labels that are mostly distinct, since they suggest a regression.
+    if is_codes and 2 * len(np.unique(y)) <= len(y):
+        return y
+    labels = column_or_1d(y, warn=True)
+    if pd.isna(labels).any():
+        raise InputError("Input y contains NaN: drop the rows that have no label.")
+    check_consistent_length(table, labels)
+    check_classification_targets(check_array(labels, ensure_2d=False, dtype=None))
+    return labels
 
 
 class TableEstimator(BaseEstimator):
@@ -25,30 +39,20 @@ class TableEstimator(BaseEstimator):
         self, X: Any, y: ArrayLike | None, sample_weight: ArrayLike | None = None
     ) -> tuple[np.ndarray, Any, Any]:
         """Fit the encoder. Return the encoded rows, their labels, and their weights if any."""
-        labels = weights = None
-        table = as_frame(X)
+        table = as_table(X)
         validate_data(self, X, y, skip_check_array=True)
-        if y is not None:
-            labels = column_or_1d(y, warn=True)
-            if pd.isna(labels).any():
-                raise InputError("Input y contains NaN: drop the rows that have no label.")
-            check_consistent_length(table, labels)
-            check_classification_targets(check_array(labels, ensure_2d=False, dtype=None))
+        labels, weights = None if y is None else _checked_labels(y, table), None
         if sample_weight is not None and labels is not None:
             rows, weights = weighted_rows(sample_weight, len(table))
-            table, labels = table.take(rows, axis=0), labels[rows]
-        table = self._named(table)
-        self.encoder_ = Encoder().set_output(transform="default").fit(table, labels)
-        return self.encoder_.transform(table), labels, weights
+            table, labels = pd.DataFrame(table, copy=False).take(rows), labels[rows]
+        self.encoder_ = Encoder().fit_table(table, getattr(self, "feature_names_in_", None), labels)
+        return self.encoder_.transform_table(table), labels, weights
 
     def _encoded(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "encoder_")
-        table = as_frame(X)
+        table = as_table(X)
         validate_data(self, X, reset=False, skip_check_array=True)
-        return self.encoder_.transform(self._named(table))
-
-    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.set_axis(getattr(self, "feature_names_in_", range(table.shape[1])), axis=1)
+        return self.encoder_.transform_table(table)
 
     def __sklearn_tags__(self) -> Tags:
         return with_raw_input(super().__sklearn_tags__())
@@ -75,7 +79,8 @@ class FormulaClassifier(ClassifierMixin, TableEstimator):
 
     @property
     def _names(self) -> Names:
-        names = list(self.encoder_.get_feature_names_out())
+        check_is_fitted(self, "encoder_")
+        names = feature_names(self.encoder_.features_)
         plain = names == [f"x{position}" for position in range(self.n_features_in_)]
         return None if plain and not hasattr(self, "feature_names_in_") else names
 

@@ -1,9 +1,12 @@
 """Checks of the estimators' parameters, each with the words for what it wants."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 from evoprep.core.errors import InputError
 
@@ -52,6 +55,14 @@ PROBABILITY = number(lambda x: 0 <= x <= 1, "from 0 to 1")
 NAMES = Rule(
     lambda x: isinstance(x, Collection) and not isinstance(x, str) and len(x) > 0,
     "a list of names, such as ['add', 'mul'],",
+)
+RISING = Rule(
+    lambda x: (
+        isinstance(x, Sequence | np.ndarray)
+        and all(isinstance(each, Integral) for each in x)
+        and all(low < high for low, high in pairwise([-1, *x]))
+    ),
+    "a rising list of whole numbers from 0",
 )
 CLASS_WEIGHT = Rule(lambda x: isinstance(x, dict), "a dict") | one_of("balanced", None)
 

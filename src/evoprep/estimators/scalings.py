@@ -79,7 +79,9 @@ def fit_scaling(X: np.ndarray, method: str) -> Scaling:
     if (np.abs(X) > LARGEST_VALUE).any():
         raise InputError(f"Values beyond ±{LARGEST_VALUE:g} are too large to standardize.")
     chosen = METHODS[method]
-    columns = [np.zeros(1) if np.isnan(x).all() else x[~np.isnan(x)] for x in X.T]
+    columns = list(X.T)
+    if np.isnan(X).any():
+        columns = [np.zeros(1) if np.isnan(x).all() else x[~np.isnan(x)] for x in columns]
     return Scaling(
         offset=np.array([chosen.offset(column) for column in columns], dtype=float),
         divisor=np.array([chosen.divisor(column) or 1.0 for column in columns], dtype=float),

@@ -1,7 +1,7 @@
 """The standardizations as a scikit-learn transformer."""
 
 import warnings
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoprep.estimators.scalings import fit_scaling
-
-_NUMBERS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+from evoprep.models.encoder import is_numeric_matrix
 
 
 class Standardizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -48,9 +47,9 @@ class Standardizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn each column's offset and divisor. ``y`` is ignored."""
-        self.scaling_ = fit_scaling(validate_data(self, X, **_NUMBERS), self.method)
-        flipped = self.get_feature_names_out()[self.scaling_.divisor < 0]
-        if len(flipped):
+        self.scaling_ = fit_scaling(self._numbers(X, reset=True), self.method)
+        if (negative := self.scaling_.divisor < 0).any():
+            flipped = self.get_feature_names_out()[negative]
             warnings.warn(
                 f"Method {self.method!r} divides by a negative maximum, which flips the order of "
                 f"the values in these all-negative columns: {', '.join(flipped)}.",
@@ -61,7 +60,13 @@ class Standardizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Return the rescaled columns, as float64."""
         check_is_fitted(self)
-        return self.scaling_.apply(validate_data(self, X, **_NUMBERS, reset=False))
+        return self.scaling_.apply(self._numbers(X, reset=False))
+
+    def _numbers(self, X: Any, reset: bool) -> np.ndarray:
+        ready = is_numeric_matrix(X) and X.dtype == np.float64 and not np.isinf(X).any()
+        return validate_data(
+            self, X, reset=reset, skip_check_array=ready, dtype=float, ensure_all_finite="allow-nan"
+        )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

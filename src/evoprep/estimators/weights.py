@@ -23,7 +23,9 @@ def class_weights(
     class_weight: Any, classes: np.ndarray, codes: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
     """Return a weight for each class code. "balanced" allows for the rows' ``weights``."""
-    if class_weight == "balanced":  # scikit-learn 1.6 cannot weigh the rows
+    if class_weight is None:
+        return np.ones(len(classes))
+    if class_weight == "balanced":  # In scikit-learn 1.6, the function below cannot weigh rows.
         totals = np.bincount(codes, weights, len(classes))
         found = totals.sum() / (len(classes) * totals)
     else:

@@ -29,6 +29,8 @@ _FEWEST_ROWS = 5  # of a gap, or of one among many categories, that earn a featu
 _GAP_LEVEL = 0.05
 _FALSE_DISCOVERIES = 0.1
 
+Table = pd.DataFrame | np.ndarray
+
 
 class Encoder(TransformerMixin, BaseEstimator):
     """Turn gaps, text, categories, booleans and dates into numbers. Clean numbers stay as they are.
@@ -45,49 +47,67 @@ class Encoder(TransformerMixin, BaseEstimator):
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        table = self._table(X, reset=True)
-        codes = None if y is None else pd.factorize(np.asarray(y).ravel(), sort=True)[0]
-        self.columns_: dict[str, Contents] = {}
-        self.features_: list[Feature] = []
+        table = as_table(X)
+        validate_data(self, X, skip_check_array=True)
+        return self.fit_table(table, getattr(self, "feature_names_in_", None), y)
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        table = as_table(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return self.transform_table(table)
+
+    def fit_table(self, table: Table, names: np.ndarray | None, y: ArrayLike | None) -> Self:
+        """Do as ``fit`` does, for an estimator that has checked the table and read its names."""
+        self.n_features_in_ = table.shape[1]
+        if names is not None:
+            self.feature_names_in_ = names
+        columns = [f"x{at}" for at in range(table.shape[1])] if names is None else names.tolist()
         if (numbers := _clean_numbers(table)) is not None:
-            for name, values in zip(table.columns, numbers.T, strict=True):
-                self.columns_[name] = None
-                self.features_.append(Feature(name, fill=float(np.median(values))))
+            medians = zip(columns, np.median(numbers, axis=0).tolist(), strict=True)
+            self.columns_: dict[str, Contents] = dict.fromkeys(columns)
+            self.features_ = [Feature(name, "number", median) for name, median in medians]
             return self
-        for name, cells in table.items():
+        codes = None if y is None else pd.factorize(np.asarray(y).ravel(), sort=True)[0]
+        self.columns_, self.features_ = {}, []
+        for name, cells in pd.DataFrame(table).set_axis(columns, axis=1).items():
             contents = self.columns_[name] = _contents(cells)
             self.features_ += _features(name, typed(cells, contents), contents, codes)
         if not self.features_:
             raise InputError("No column varies enough to learn from.")
         return self
 
-    def transform(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        table = self._table(X, reset=False)
+    def transform_table(self, table: Table) -> np.ndarray:
+        """Do as ``transform`` does, for an estimator that has checked the table's columns."""
         plain = len(self.features_) == len(self.columns_) and not any(self.columns_.values())
         if plain and (numbers := _clean_numbers(table)) is not None:
             return numbers
-        return encode(table, self.columns_, self.features_)
+        frame = pd.DataFrame(table, copy=False).set_axis(list(self.columns_), axis=1)
+        return encode(frame, self.columns_, self.features_)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
         return np.array(feature_names(self.features_), dtype=object)
 
-    def _table(self, X: Any, reset: bool) -> pd.DataFrame:
-        table = as_frame(X)
-        validate_data(self, X, reset=reset, skip_check_array=True)
-        unnamed = [f"x{position}" for position in range(table.shape[1])]
-        return table.set_axis(getattr(self, "feature_names_in_", unnamed), axis=1)
-
     def __sklearn_tags__(self) -> Tags:
         return with_raw_input(super().__sklearn_tags__())
 
 
-def as_frame(X: Any) -> pd.DataFrame:
-    if isinstance(X, pd.DataFrame) and not X.empty and not any(map(is_complex_dtype, X.dtypes)):
+def is_numeric_matrix(X: Any) -> bool:
+    """Tell whether X is so plain an array that scikit-learn's slow checks can be skipped."""
+    return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "biuf"
+
+
+def as_table(X: Any) -> Table:
+    """Return a data frame or a matrix. Refuse what is empty, sparse, complex or not a table."""
+    is_frame = isinstance(X, pd.DataFrame) and not X.empty
+    if is_numeric_matrix(X) or (is_frame and not any(map(is_complex_dtype, set(X.dtypes)))):
         return X
-    # This also words the refusal of what is empty, sparse, complex or not a table.
-    return pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False), copy=False)
+    return check_array(X, dtype=None, ensure_all_finite=False)
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    return pd.DataFrame(as_table(X), copy=False)
 
 
 def with_raw_input(tags: Tags) -> Tags:
@@ -95,11 +115,14 @@ def with_raw_input(tags: Tags) -> Tags:
     return tags
 
 
-def _clean_numbers(table: pd.DataFrame) -> np.ndarray | None:
-    """Return the table at once, and if possible without a copy, if there is nothing to encode."""
-    if not all(map(is_numeric_dtype, set(table.dtypes))):
+def _clean_numbers(table: Table) -> np.ndarray | None:
+    """Return the table as floats, if possible without a copy, if there is nothing to encode."""
+    if isinstance(table, pd.DataFrame) and all(map(is_numeric_dtype, set(table.dtypes))):
+        numbers = table.to_numpy(float)
+    elif is_numeric_matrix(table):
+        numbers = table.astype(float, copy=False)
+    else:
         return None
-    numbers = table.to_numpy(float)
     return numbers if np.isfinite(numbers).all() else None
 
 

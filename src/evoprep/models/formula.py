@@ -60,6 +60,8 @@ class FormulaModel:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return class codes."""
+        if isinstance(self.link, Thresholds):
+            return self.link.classify(self.transform(X)[:, 0])
         return self.scores(X).argmax(axis=1)
 
     def decisions(self, X: np.ndarray, classes: int) -> np.ndarray:

@@ -103,12 +103,12 @@ class TableModel:
             warnings.warn(warning, stacklevel=3)
         return encode(table, columns, self.features)
 
-    def pushes(self, X: pd.DataFrame) -> dict[str, np.ndarray]:
+    def contributions(self, X: pd.DataFrame) -> dict[str, np.ndarray]:
         """Return how far each column moves each class's score from that of an average row."""
         changes = contributions(self.model, self.features, self._encoded(X, self.columns))
         return {name: change - self.usual.get(name, 0.0) for name, change in changes}
 
-    def knowing(self, training: pd.DataFrame) -> Self:
+    def with_training_ranges(self, training: pd.DataFrame) -> Self:
         """Return a copy that knows the training rows' ranges, and what is usual among them."""
         numbers = (name for name, contents in self.columns.items() if contents is None)
         ranges = {name: training[name].quantile(RANGE_LEVELS).tolist() for name in numbers}
@@ -116,7 +116,7 @@ class TableModel:
         usual = {name: change.mean(axis=0).tolist() for name, change in changes}
         return replace(self, ranges=ranges, usual=usual)
 
-    def preparing(
+    def with_preparation(
         self,
         training: pd.DataFrame,
         columns: Mapping[str, Contents],

@@ -89,8 +89,32 @@ def test_a_shorter_formula_can_be_chosen():
         ({"functions": ["plus"]}, y, "Unknown function 'plus'"),
         ({"max_length": 10**6}, y, "max_length"),
         ({"class_weight": {0: -1, 1: 1}}, y, "not negative"),
+        ({"preset": "paper", "checkpoints": [3, 1]}, y, "rising"),
+        ({"preset": "paper", "checkpoints": [501]}, y, "exceed generations"),
     ],
 )
 def test_bad_input_names_its_cause(parameters, labels, message):
     with pytest.raises(ValueError, match=message):
         GPClassifier(**parameters).fit(X, labels)
+
+
+def test_a_stage_is_the_fit_that_stops_at_its_generation():
+    checkpoints = [0, 1, 2, 7, 29, 30]
+    model = GPClassifier(20, 30, "paper", checkpoints=checkpoints).fit(X, y)
+    stages = model.staged()
+    assert 1 < len(set(stages)) == len(set(model.history_[checkpoints])) < len(stages)
+    for generation, stage in zip(checkpoints, stages, strict=True):
+        stopped = GPClassifier(20, generation, "paper").fit(X, y)
+        assert (stage.rule_, stage.train_loss_) == (stopped.rule_, stopped.train_loss_)
+        np.testing.assert_array_equal(stage.predict(X), stopped.predict(X))
+        assert np.mean((stage.formula_output(X) - y) ** 2) == pytest.approx(stage.train_loss_)
+
+
+@presets
+def test_an_array_gives_what_a_frame_gives_and_takes_its_names_later(preset):
+    frame = pd.DataFrame(X, columns=["a", "b c", "d", "e", "f"])
+    named, unnamed = (GPClassifier(50, 20, preset).fit(table, y) for table in (frame, X))
+    assert unnamed.get_formula(frame.columns) == named.formula_ != unnamed.formula_
+    assert unnamed.get_rule(list(frame)) == named.rule_
+    with pytest.raises(ValueError, match="all 5 columns"):
+        unnamed.get_formula(["a"])

@@ -54,7 +54,7 @@ def approaches(training: Training, settings: Settings) -> list[Approach]:
     added = [] if own and score(own) >= enough else added
     columns = [name for name in training.columns if name in {*formula.columns, *added}]
     kept_columns = {name: training.columns[name] for name in columns}
-    prepared = formula.preparing(
+    prepared = formula.with_preparation(
         training.table,
         kept_columns,
         partial(fit_scaling, method=USUAL_SCALING),

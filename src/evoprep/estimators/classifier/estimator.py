@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from evoprep.estimators.parameters import (
     CLASS_WEIGHT,
     NAMES,
     NONE,
+    RISING,
     check_parameters,
     one_of,
     whole,
@@ -32,7 +34,8 @@ from evoprep.estimators.weights import class_weights, resampled
 from evoprep.gp.formulas import Names, to_latex, to_sympy
 from evoprep.gp.numerics import exp
 from evoprep.gp.programs import MAX_LENGTH, Tree
-from evoprep.models.features import Feature
+from evoprep.models.features import Feature, feature_names
+from evoprep.models.formula import FormulaModel
 
 _RULES = {
     "population_size": whole(2),
@@ -44,12 +47,17 @@ _RULES = {
     "standardize": BOOLEAN,
     "n_jobs": N_JOBS,
     "breeding": BREEDING | NONE,
+    "checkpoints": RISING | NONE,
     "verbose": VERBOSE,
 }
 
 
 def _is_modern(classifier: "GPClassifier") -> bool:
     return classifier.preset == "modern"
+
+
+def _is_paper(classifier: "GPClassifier") -> bool:
+    return classifier.preset == "paper"
 
 
 def _indicator_groups(features: Sequence[Feature]) -> list[list[int]]:
@@ -93,6 +101,9 @@ class GPClassifier(FormulaClassifier):
     breeding : dict, default=None
         For "paper", any of ``max_depth`` (13), ``tournament_size`` (5), ``mutation_rate`` (0.15),
         ``elites`` (1) and ``internal_point_rate`` (0.9).
+    checkpoints : list of int, default=None
+        For "paper", the generations whose best formulas ``staged`` returns, in rising order.
+        0 is the random population. They change no result.
     verbose : int, default=0
         1 prints the search's progress about once a second, and 2 after every round ("modern")
         or generation ("paper").
@@ -146,6 +157,7 @@ class GPClassifier(FormulaClassifier):
         standardize: bool = True,
         n_jobs: int | None = None,
         breeding: dict[str, Any] | None = None,
+        checkpoints: Sequence[int] | None = None,
         verbose: int = 0,
     ) -> None:
         self.population_size = population_size
@@ -158,6 +170,7 @@ class GPClassifier(FormulaClassifier):
         self.standardize = standardize
         self.n_jobs = n_jobs
         self.breeding = breeding
+        self.checkpoints = checkpoints
         self.verbose = verbose
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -171,54 +184,139 @@ class GPClassifier(FormulaClassifier):
         table, labels, row_weights = self._training(X, y, sample_weight)
         codes = self._coded(labels)
         progress.say(f"{len(table)} rows, {table.shape[1]} columns, {len(self.classes_)} classes")
-        keys = ("population_size", "generations", "functions", "max_length")
-        given = {name: getattr(self, name) for name in keys if getattr(self, name) is not None}
         seed = search_seed(self.random_state)
         weights = class_weights(self.class_weight, self.classes_, codes, row_weights)
-        self._front: Sequence[tuple[Any, ...]]  # each starts with a model and its loss
-        if _is_modern(self):
-            settings = ModernSettings(**given, standardize=self.standardize)
-            weights = weights[codes] * (1 if row_weights is None else row_weights)
-            with threads_for(self.n_jobs) as threads:
-                groups = _indicator_groups(self.encoder_.features_)
-                modern = fit_modern(
-                    table, codes, settings, seed, weights, threads.map, groups, progress
-                )
-            self._front, self.history_ = list(map(tuple, modern.front)), modern.history
-        else:
-            table, codes = resampled(table, codes, row_weights)
-            paper = fit_paper(
-                table,
-                codes,
-                PaperSettings(**given | (self.breeding or {})),
-                seed,
-                weights,
-                progress=progress,
-                threads=effective_n_jobs(self.n_jobs),
-            )
-            self._front, self.history_ = [(paper.model, paper.train_loss)], paper.history
-        names = self._names
-        self.front_ = pd.DataFrame(
-            [(m.length, loss, m.formula(names), len(m.terms)) for m, loss, *_ in self._front],
-            columns=["length", "train_loss", "formula", "terms"],
-        )
+        search = self._fit_modern if _is_modern(self) else self._fit_paper
+        search(table, codes, weights, row_weights, seed, progress)
         self._using(*self._front[-1])
         progress.say(f"done: {self.length_} nodes, training loss {self.train_loss_:.4g}")
         return self
 
-    def _using(self, model: Any, train_loss: float, importances: np.ndarray | None = None) -> Self:
+    def _settings(self) -> dict[str, Any]:
+        """Return the parameters that both presets take, but for those left to the preset."""
+        names = ("population_size", "generations", "functions", "max_length")
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def _fit_modern(
+        self,
+        X: np.ndarray,
+        codes: np.ndarray,
+        weights: np.ndarray,
+        row_weights: np.ndarray | None,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        settings = ModernSettings(**self._settings(), standardize=self.standardize)
+        weights = weights[codes] * (1 if row_weights is None else row_weights)
+        groups = _indicator_groups(self.encoder_.features_)
+        with threads_for(self.n_jobs) as threads:
+            found = fit_modern(X, codes, settings, seed, weights, threads.map, groups, progress)
+        # Each entry has a model, its loss and, for "modern", its terms' importances.
+        self._front: list[tuple[Any, ...]] = list(map(tuple, found.front))
+        self._stages: list[tuple[FormulaModel, float]] = []
+        self.history_ = found.history
+
+    def _fit_paper(
+        self,
+        X: np.ndarray,
+        codes: np.ndarray,
+        weights: np.ndarray,
+        row_weights: np.ndarray | None,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        X, codes = resampled(X, codes, row_weights)
+        settings = PaperSettings(**self._settings() | (self.breeding or {}))
+        checkpoints = [] if self.checkpoints is None else list(map(int, self.checkpoints))
+        threads = effective_n_jobs(self.n_jobs)
+        found = fit_paper(X, codes, settings, seed, weights, checkpoints, progress, threads)
+        self._front, self.history_ = [(found.model, found.train_loss)], found.history
+        self._stages = list(zip(found.earlier, found.history[checkpoints].tolist(), strict=True))
+
+    def _using(
+        self, model: FormulaModel, train_loss: float, importances: np.ndarray | None = None
+    ) -> Self:
         self.model_, self.train_loss_, self.length_ = model, train_loss, model.length
-        self.formula_, self.rule_ = model.formula(self._names), model.rule(self._names)
-        if importances is None:  # "paper", or a pickle of the first release
-            for stale in vars(self).keys() & {"terms_", "intercept_"}:
-                delattr(self, stale)
-            return self
-        names, weights = self._names, model.weights[:, :-1]
-        titles = [f"weight_{label}" for label in self.classes_] if len(weights) > 1 else ["weight"]
-        self.terms_ = pd.DataFrame(weights.T, columns=titles).assign(importance=importances)
-        self.terms_.insert(0, "formula", model.term_formulas(names))
-        self.intercept_ = model.weights[:, -1].copy()
+        self._importances = importances
         return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "formula_" in state:
+            terms = state.get("terms_")
+            importances = None if terms is None else terms["importance"].to_numpy()
+            state = state | {"_importances": importances, "_stages": []}
+        super().__setstate__(state)
+
+    # Texts and frames are made when they are asked for, since they take as long as a small search.
+
+    @property
+    def formula_(self) -> str:
+        return self.get_formula()
+
+    @property
+    def rule_(self) -> str:
+        return self.get_rule()
+
+    @property
+    def front_(self) -> pd.DataFrame:
+        names = self._names
+        rows = [(m.length, loss, m.formula(names), len(m.terms)) for m, loss, *_ in self._front]
+        return pd.DataFrame(rows, columns=["length", "train_loss", "formula", "terms"])
+
+    @property
+    def terms_(self) -> pd.DataFrame:
+        weights = self._weights[:, :-1]
+        titles = [f"weight_{label}" for label in self.classes_] if len(weights) > 1 else ["weight"]
+        terms = pd.DataFrame(weights.T, columns=titles).assign(importance=self._importances)
+        terms.insert(0, "formula", self.model_.term_formulas(self._names))
+        return terms
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        return self._weights[:, -1]
+
+    @property
+    def _weights(self) -> np.ndarray:
+        check_is_fitted(self, "model_")
+        if self._importances is None:
+            raise AttributeError("Only a fit of the modern preset has terms_ and intercept_.")
+        return self.model_.weights.copy()
+
+    def get_formula(self, input_features: Sequence[str] | None = None) -> str:
+        """Return ``formula_``, with these names for the columns that ``fit`` was given."""
+        names = self._names_from(input_features)
+        return self.model_.formula(names)
+
+    def get_rule(self, input_features: Sequence[str] | None = None) -> str:
+        """Return ``rule_``, with these names for the columns that ``fit`` was given."""
+        names = self._names_from(input_features)
+        return self.model_.rule(names)
+
+    def _names_from(self, input_features: Sequence[str] | None) -> Names:
+        check_is_fitted(self, "model_")
+        if input_features is None:
+            return self._names
+        if len(input_features) != self.n_features_in_:
+            raise InputError(f"input_features must name all {self.n_features_in_} columns.")
+        new = dict(zip(self.encoder_.columns_, map(str, input_features), strict=True))
+        return feature_names(replace(f, column=new[f.column]) for f in self.encoder_.features_)
+
+    @available_if(_is_paper)
+    def formula_output(self, X: ArrayLike) -> np.ndarray:
+        """Return the clipped value of ``formula_``, which the thresholds turn into a class."""
+        table = self._encoded(X)
+        return self.model_.transform(table)[:, 0]
+
+    @available_if(_is_paper)
+    def staged(self) -> list[Self]:
+        """Return a fitted copy for each of ``checkpoints``, with the best formula until then.
+
+        Each has thresholds of its own. Checkpoints with the same formula share one copy.
+        """
+        check_is_fitted(self, "model_")
+        models = {loss: model for model, loss in self._stages}
+        copies = {loss: copy(self)._using(model, loss) for loss, model in models.items()}
+        return [copies[loss] for _, loss in self._stages]
 
     @available_if(_is_modern)
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

@@ -74,6 +74,8 @@ def fit_paper(
             f"The population ({settings.population_size}) must be larger than its number of "
             f"elites ({settings.elites})."
         )
+    if max(checkpoints, default=0) > settings.generations:
+        raise InputError(f"checkpoints must not exceed generations ({settings.generations}).")
     X, y = np.asarray(X, dtype=float), np.asarray(y)
     # HeuristicLab drops features that are constant on the training rows.
     features = np.flatnonzero(X.min(axis=0) < X.max(axis=0))
