@@ -16,6 +16,7 @@ LAYERS = [
     {"datasets"},
     {"models"},
     {"estimators"},
+    {"experiment"},
     {"compare"},
     {"studies"},
     {"advise"},

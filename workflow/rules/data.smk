@@ -63,7 +63,7 @@ rule split:
         dataset="{dataset}",
         repeats=lambda wildcards: config[wildcards.study]["repeats"],
         train_fraction=lambda wildcards: config[wildcards.study]["train_fraction"],
-        code=code_fingerprint("evoprep.datasets.splits"),
+        code=code_fingerprint("evoprep.datasets.dataset"),
     script:
         "../../scripts/data_split.py"
 

@@ -4,6 +4,7 @@ Neither Snakemake nor Numba notices an edit to an imported module, so both are k
 """
 
 import hashlib
+import json
 import re
 from functools import cache
 from importlib import metadata
@@ -85,3 +86,8 @@ def code_fingerprint(*modules: str) -> str:
     imports = _LIBRARY_IMPORT.findall("".join(imported_modules(*modules).values()))
     libraries = [package for name, package in _NUMERICAL_LIBRARIES.items() if name in imports]
     return " ".join([source_fingerprint(*modules), *(f"{p}={_version(p)}" for p in libraries)])
+
+
+def digest(*parts: object) -> str:
+    """Return a short hash of plain data."""
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:16]

@@ -1,11 +1,13 @@
-"""A table with its labels and its splits: what every study and comparison runs on."""
+"""A table with its labels. It is the only maker of splits and samples of its rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
+
+from evoprep.core.errors import InputError
+from evoprep.core.seeds import derive_seed
 
 
 class Split(NamedTuple):
@@ -14,20 +16,131 @@ class Split(NamedTuple):
     train: np.ndarray
     test: np.ndarray
 
+    @classmethod
+    def from_mask(cls, is_training: np.ndarray) -> Self:
+        return cls(np.flatnonzero(is_training), np.flatnonzero(~is_training))
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     name: str
-    X: Any  # a data frame or, once it is prepared, an array
-    y: np.ndarray
-    splits: Mapping[Any, Split]  # by name or number
-    groups: np.ndarray | None = None
+    X: Any  # A data frame or an array.
+    y: np.ndarray  # Each row's class, numbered from 0.
+    splits: Mapping[Any, Split] = field(default_factory=dict)  # By name or number.
+    groups: np.ndarray | None = None  # Rows of one group stay on one side of every split.
+    times: np.ndarray | None = None  # With these, folds test only on rows later than they train on.
 
     @classmethod
-    def from_masks(cls, name: str, X: pd.DataFrame, y: np.ndarray, masks: np.ndarray) -> Self:
+    def from_masks(cls, name: str, X: Any, y: np.ndarray, masks: np.ndarray) -> Self:
         """Make a split, numbered from 0, of each mask of training rows."""
-        splits = (Split(np.flatnonzero(mask), np.flatnonzero(~mask)) for mask in masks)
-        return cls(name, X, y, dict(enumerate(splits)))
+        return cls(name, X, y, dict(enumerate(map(Split.from_mask, masks))))
+
+    def masks(self) -> np.ndarray:
+        """Return a mask of the training rows for each split."""
+        everything = np.arange(len(self.y))
+        return np.array([np.isin(everything, split.train) for split in self.splits.values()])
 
     def rows(self, positions: np.ndarray) -> tuple[Any, np.ndarray]:
         return getattr(self.X, "iloc", self.X)[positions], self.y[positions]
+
+    def subset(self, positions: np.ndarray) -> Self:
+        """Return these rows as a data set without splits, such as one to make inner folds of."""
+        groups, times = (
+            None if each is None else each[positions] for each in (self.groups, self.times)
+        )
+        return type(self)(self.name, *self.rows(positions), groups=groups, times=times)
+
+    def with_splits(self, splits: Mapping[Any, Split]) -> Self:
+        return replace(self, splits=splits)
+
+    def with_holdouts(self, train_fraction: float, repeats: int, seed: int) -> Self:
+        """Draw one holdout for each repeat. More repeats leave the earlier ones as they were."""
+        seeds = [derive_seed(seed, "split", self.name, repeat) for repeat in range(repeats)]
+        return self.with_splits(dict(enumerate(self.holdout(train_fraction, s) for s in seeds)))
+
+    def holdout(self, train_fraction: float, seed: int) -> Split:
+        """Train on a share of each class, or with groups on a share of the groups."""
+        if not 0 < train_fraction < 1:
+            raise InputError(f"train_fraction must lie between 0 and 1, but is {train_fraction}.")
+        if self.groups is not None:
+            return _group_holdout(self.groups, train_fraction, seed)
+        classes, codes, sizes = np.unique(self.y, return_inverse=True, return_counts=True)
+        if sizes.min() < 2:
+            raise InputError(f"Class {classes[sizes.argmin()]} has one row, too few to split.")
+        generator = np.random.default_rng(seed)
+        is_training = np.zeros(len(codes), dtype=bool)
+        for code, count in enumerate(_training_counts(sizes, train_fraction)):
+            is_training[generator.permutation(np.flatnonzero(codes == code))[:count]] = True
+        return Split.from_mask(is_training)
+
+    def folds(self, count: int, seed: int) -> list[Split]:
+        """Return stratified folds, or with times, folds that move forwards."""
+        if self.times is not None:
+            return _forward_folds(self.times, self.groups, count)
+        # The smallest jobs only draw holdouts, and would spend most of their time on this import.
+        from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+        if np.bincount(self.y).max() < count:
+            raise InputError(f"No class has the {count} rows that {count} folds need.")
+        if self.groups is not None and (n_groups := len(np.unique(self.groups))) < count:
+            raise InputError(f"{n_groups} groups are too few for {count} folds.")
+        kind = StratifiedKFold if self.groups is None else StratifiedGroupKFold
+        splitter = kind(count, shuffle=True, random_state=seed)
+        return [Split(*rows) for rows in splitter.split(self.y, self.y, self.groups)]
+
+    def with_given_folds(self, folds: np.ndarray) -> Self:
+        """Test each row in the fold that ``folds`` names for it."""
+        names = sorted(set(folds.tolist()))
+        if len(names) < 2:
+            raise InputError("The column of folds must hold at least two values.")
+        return self.with_splits({str(name): Split.from_mask(folds != name) for name in names})
+
+    def sample(
+        self, count: int, seed: int, among: np.ndarray | None = None, balanced: bool = False
+    ) -> np.ndarray:
+        """Draw at most ``count`` positions, from all rows or ``among`` some, and sort them.
+
+        The classes keep their shares or, if ``balanced``, are as equal in size as they can be.
+        """
+        shuffled = np.random.default_rng(seed).permutation(len(self.y) if among is None else among)
+        turns = np.empty(len(shuffled))
+        for label in np.unique(self.y):
+            members = self.y[shuffled] == label
+            size = members.sum()
+            turns[members] = np.linspace(0, size if balanced else 1, size, endpoint=False)
+        return np.sort(shuffled[np.argsort(turns, kind="stable")[:count]])
+
+
+def _training_counts(sizes: np.ndarray, train_fraction: float) -> np.ndarray:
+    """Share the training rows among the classes, with a row of each class on either side."""
+    shares = sizes * train_fraction
+    counts = np.floor(shares).astype(int)
+    spare = round(sizes.sum() * train_fraction) - counts.sum()
+    counts[np.argsort(counts - shares, kind="stable")[:spare]] += 1
+    return np.clip(counts, 1, sizes - 1)
+
+
+def _group_holdout(groups: np.ndarray, train_fraction: float, seed: int) -> Split:
+    from sklearn.model_selection import GroupShuffleSplit
+
+    if (n_groups := len(np.unique(groups))) < 2:
+        raise InputError("One group cannot be split.")
+    n_training = min(max(round(train_fraction * n_groups), 1), n_groups - 1)
+    splitter = GroupShuffleSplit(1, train_size=n_training, random_state=seed)
+    return Split(*next(splitter.split(groups, groups=groups)))
+
+
+def _forward_folds(times: np.ndarray, groups: np.ndarray | None, count: int) -> list[Split]:
+    """Cut time into ``count`` + 1 periods, and test on each but the first with all before it.
+
+    Rows of one moment stay together, and a group that is being tested lends no row to training.
+    """
+    ends = np.quantile(times, np.arange(1, count + 1) / (count + 1), method="lower")
+    periods = np.searchsorted(np.unique(ends), times)
+    splits = []
+    for period in range(1, periods.max() + 1):
+        tested, earlier = periods == period, periods < period
+        if groups is not None:
+            earlier &= ~np.isin(groups, groups[tested])
+        splits.append(Split(np.flatnonzero(earlier), np.flatnonzero(tested)))
+    return splits

@@ -1,0 +1,6 @@
+from evoprep.core.jobs import job
+from evoprep.experiment.engines import ENGINES, warm_up
+
+with job(snakemake.log[0]):
+    for estimator in ENGINES[snakemake.params.engine]:
+        warm_up(estimator)

@@ -1,0 +1,17 @@
+from importlib import import_module
+
+from evoprep.core.files import file_digest, write_csv
+from evoprep.core.jobs import job
+from evoprep.experiment.fits import write_fits
+from evoprep.experiment.store import store_for_job
+
+design = import_module(snakemake.params.design)
+
+with job(snakemake.log[0]):
+    params, files, output = snakemake.params, list(snakemake.input.data), snakemake.output
+    request = params.settings, params.seed, [file_digest(path) for path in files]
+    with store_for_job(params.store, params.code, output.fits, request) as store:
+        frames = design.fit(params.settings, files, params.seed, store)
+        write_fits(frames.pop("fits"), output.fits, timed=bool(output.get("times")))
+        for name, frame in frames.items():
+            write_csv(frame, output[name])

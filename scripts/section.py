@@ -1,0 +1,10 @@
+from importlib import import_module
+
+from evoprep.core.files import read_csv
+from evoprep.core.jobs import job
+
+section = import_module(f"evoprep.studies.{snakemake.wildcards.study}.section")
+
+with job(snakemake.log[0]):
+    frames = {name: read_csv(path) for name, path in snakemake.input.items()}
+    section.write(snakemake.output.section, frames, snakemake.params.config, snakemake.params.seed)

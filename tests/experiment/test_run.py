@@ -1,0 +1,195 @@
+import os
+import time
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.datasets import load_wine
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_validate
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from evoprep.core.seeds import derive_seed
+from evoprep.datasets.dataset import Dataset, Split
+from evoprep.experiment.fits import details, read_fits, scores, write_fits
+from evoprep.experiment.jobs import pack
+from evoprep.experiment.method import Method
+from evoprep.experiment.run import run
+from evoprep.experiment.store import Store, store_for_job
+
+WINE = Dataset("wine", *load_wine(return_X_y=True)).with_holdouts(0.65, 3, 0)
+SCALER = Method("scaler", StandardScaler())
+FOREST = Method("forest", RandomForestClassifier(5))
+CALLS = []
+
+
+def seed_of(name, split):
+    return derive_seed(0, name, split)
+
+
+class Counted(ClassifierMixin, TransformerMixin, BaseEstimator):
+    """Notes each fit, spoils the rows that it is given, and can misbehave."""
+
+    def __init__(self, fault=None):
+        self.fault = fault
+
+    def fit(self, X, y):
+        CALLS.append(X.copy())
+        X[:] = 0
+        if self.fault == "raise":
+            raise ValueError("No luck.")
+        if self.fault == "exit":
+            os._exit(3)
+        if self.fault == "wait":
+            time.sleep(60)
+        self.classes_ = np.unique(y)
+        return self
+
+    def transform(self, X):
+        return X
+
+    def predict(self, X):
+        return np.zeros(len(X), int)
+
+
+@pytest.fixture(autouse=True)
+def no_calls():
+    CALLS.clear()
+
+
+def fingerprint(fits):
+    return scores(fits, ["accuracy", "neg_log_loss"]).to_csv(), details(fits).to_csv()
+
+
+def importances(fit):
+    return {"seed": fit.seed, "importances": fit.estimator.feature_importances_}
+
+
+def test_the_scores_are_those_of_scikit_learns_loop():
+    metrics = ["accuracy", "f1_macro", "neg_log_loss", "roc_auc_ovr"]
+    method = Method("logistic", LogisticRegression(), preparation=(SCALER,))
+    found = scores(run(WINE, [method], seed_of), metrics)
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression())
+    expected = cross_validate(pipeline, WINE.X, WINE.y, cv=WINE.splits.values(), scoring=metrics)
+    for metric, rows in found.groupby("metric"):
+        assert rows["score"].tolist() == pytest.approx(expected[f"test_{metric}"], abs=1e-12)
+
+
+def test_a_metric_that_a_classifier_cannot_give_fails_alone():
+    found = scores(
+        run(WINE, [Method("svm", SVC(), splits=[1])], seed_of), ["accuracy", "neg_log_loss"]
+    )
+    assert found["split"].tolist() == [1, 1]
+    assert found["score"].notna().tolist() == found["error"].isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_neither_processes_nor_other_methods_change_a_fit(processes):
+    forest = replace(FOREST, describe=importances, preparation=(SCALER,))
+    together = run(WINE, [Method("svm", SVC()), forest], seed_of, processes=processes)
+    alone = run(WINE, [forest], seed_of)
+    assert fingerprint(together[3:].reset_index(drop=True)) == fingerprint(alone)
+    assert details(alone)["seed"].tolist() == [seed_of("forest", n) for n in range(3)]
+
+
+def test_a_preparation_is_fitted_once_on_training_rows_and_no_method_can_spoil_it():
+    run(
+        WINE,
+        [
+            replace(FOREST, name=n, preparation=(step,))
+            for step in [Method("step", Counted())]
+            for n in "ab"
+        ],
+        seed_of,
+    )
+    assert [X.tolist() for X in CALLS] == [WINE.X[s.train].tolist() for s in WINE.splits.values()]
+    CALLS.clear()
+    run(WINE, [Method(n, Counted(), preparation=(SCALER,), splits=[0]) for n in "ab"], seed_of)
+    assert CALLS[0].any()
+    assert np.array_equal(*CALLS)
+
+
+def test_a_fit_on_all_rows_is_described_but_not_scored():
+    whole = WINE.with_splits({"all": Split.from_mask(np.ones(178, bool))})
+    fits = run(whole, [replace(FOREST, describe=importances, preparation=(SCALER,))], seed_of)
+    assert len(details(fits)["importances"].item()) == 13
+    assert scores(fits, ["accuracy"]).empty
+
+
+def test_an_isolated_fit_that_fails_costs_only_itself():
+    methods = [
+        Method(str(fault), Counted(fault), splits=[0]) for fault in ("raise", "exit", "wait", None)
+    ]
+    assert run(WINE, methods, seed_of, processes=1, time_limit=2)["error"].tolist() == [
+        "ValueError: No luck.",
+        "It ended its process (exit 3).",
+        "It passed the time limit of 2 s.",
+        "",
+    ]
+    with pytest.raises(ValueError, match="No luck"):
+        run(WINE, methods[:1], seed_of)
+
+
+def test_stored_fits_equal_new_ones_and_read_back_from_a_file(tmp_path):
+    forest = replace(FOREST, describe=importances, labels={"classifier": "trees"})
+    new, stored = (run(WINE, [forest], seed_of, Store(tmp_path)) for _ in range(2))
+    write_fits(stored, tmp_path / "fits.parquet", timed=True)
+    for fits in (stored, read_fits(tmp_path / "fits.parquet")):
+        assert fingerprint(fits) == fingerprint(new)
+        pd.testing.assert_series_equal(fits["seconds"], new["seconds"])
+
+
+def test_only_what_has_changed_is_fitted_again(tmp_path):
+    def new_fits(dataset=WINE, seeds=seed_of, code="", **changes):
+        CALLS.clear()
+        run(dataset, [replace(Method("a", Counted()), **changes)], seeds, Store(tmp_path, code))
+        return len(CALLS)
+
+    assert [new_fits(), new_fits(), new_fits(labels={"any": 1})] == [3, 0, 0]
+    assert new_fits(WINE.with_holdouts(0.65, 5, 0)) == 2
+    assert new_fits(WINE.with_holdouts(0.65, 3, 1)) == 3
+    assert new_fits(replace(WINE, X=WINE.X + 1)) == 3
+    assert new_fits(seeds=lambda *_: 1) == 3
+    assert new_fits(code="edited") == 3
+    assert new_fits(estimator=Counted("another value")) == 3
+    assert new_fits(preparation=(SCALER,)) == 3
+    assert new_fits() == 0
+
+
+def test_a_crash_is_tried_again_and_so_is_a_slow_fit_under_another_limit(tmp_path):
+    def tries(fault, limit):
+        made = []
+        method, options = (
+            Method("a", Counted(fault), splits=[0]),
+            {"processes": 1, "time_limit": limit},
+        )
+        run(WINE, [method], seed_of, Store(tmp_path), progress=lambda *_: made.append(1), **options)
+        return len(made)
+
+    assert [tries("exit", None), tries("exit", None)] == [1, 1]
+    assert [tries("wait", 0.1), tries("wait", 0.1), tries("wait", 0.2)] == [1, 0, 1]
+    assert [tries(None, 30), tries(None, 40)] == [1, 0]
+
+
+def test_a_job_that_is_asked_for_the_same_again_fits_anew(tmp_path):
+    def new_fits(names):
+        CALLS.clear()
+        with store_for_job(tmp_path, "code", "job", names) as store:
+            run(WINE, [Method(name, Counted(), splits=[0]) for name in names], seed_of, store)
+        return len(CALLS)
+
+    assert [new_fits(names) for names in ("a", "ab", "ab", "a", "a")] == [1, 1, 2, 0, 1]
+
+
+def test_packing_keeps_the_order_and_stays_near_the_budget():
+    costs = np.random.default_rng(0).uniform(1, 9, size=200)
+    batches = pack(range(200), costs, 50)
+    assert [item for batch in batches for item in batch] == list(range(200))
+    assert all(abs(costs[batch].sum() - 50) <= 4.5 for batch in batches[:-1])
+    assert pack("abc", [1, 1, 1]) == [list("abc")]
+    assert pack("abc", [500, 1, 500]) == [["a"], ["b"], ["c"]]

@@ -1,0 +1,84 @@
+# The rules that fit and score. Every study and comparison runs them, or inherits from them.
+
+# Each study's rule file adds itself to these two. One maps a job's wildcards to its `Job`.
+JOB_OF = {}
+# The other returns, by name, the tidy files that the study's claims and section are made from.
+TIDY_FILES = {}
+
+
+def planned_job(wildcards):
+    with plain_errors():
+        return JOB_OF[wildcards.study](wildcards)
+
+
+def design_of(wildcards):
+    return f"evoprep.studies.{wildcards.study}.design"
+
+
+rule compile:
+    output:
+        touch("results/.compiled/{engine}"),
+    log:
+        "logs/compile/{engine}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(5),
+    params:
+        engine="{engine}",
+        code=lambda _: code_fingerprint("evoprep.experiment.engines"),
+    script:
+        "../../scripts/compile_engine.py"
+
+
+# A job makes many fits, and looks up those that it has made before.
+rule fit:
+    input:
+        data=lambda wildcards: planned_job(wildcards).inputs,
+        # Compiling again changes no result, so it must not repeat the job.
+        compiled=ancient(
+            lambda w: expand("results/.compiled/{engine}", engine=planned_job(w).engines)
+        ),
+    output:
+        fits="results/{study}/jobs/{job}/fits.parquet",
+    log:
+        "logs/fit/{study}/{job}.log",
+    wildcard_constraints:
+        study="suite",
+    cache: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(lambda wildcards: planned_job(wildcards).megabytes),
+        # A cluster's cores may be slow, so the limit is ten times the expected time.
+        runtime=minutes(lambda wildcards: 3 + planned_job(wildcards).seconds / 6),
+    params:
+        design=design_of,
+        settings=lambda wildcards: planned_job(wildcards).settings,
+        seed=config["seed"],
+        store=".snakemake/fits/{study}",
+        code=lambda wildcards: code_fingerprint(design_of(wildcards)),
+    script:
+        "../../scripts/fit.py"
+
+
+rule score:
+    input:
+        [],
+    output:
+        **{name: f"results/suite/new/{name}.csv" for name in ("scores", "failures", "datasets")},
+    log:
+        "logs/score.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(1000),
+        runtime=minutes(20),
+    params:
+        design="evoprep.studies.suite.design",
+        config=config["suite"],
+        code=lambda _: code_fingerprint("evoprep.studies.suite.design"),
+    script:
+        "../../scripts/score.py"

@@ -1,0 +1,61 @@
+# From each study's tidy files to its verdicts, and to its section of the report.
+
+from evoprep.report.layout import template_fingerprint
+
+
+def tidy_files(wildcards):
+    with plain_errors():
+        return TIDY_FILES[wildcards.study]()
+
+
+rule judge:
+    input:
+        unpack(tidy_files),
+    output:
+        claims="results/{study}/claims.csv",
+        robustness="results/{study}/robustness.csv",
+    log:
+        "logs/judge/{study}.log",
+    wildcard_constraints:
+        study="|".join(TIDY_FILES) or "(?!)",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(10),
+    params:
+        config=lambda wildcards: config[wildcards.study],
+        seed=config["seed"],
+        code=lambda wildcards: code_fingerprint(f"evoprep.studies.{wildcards.study}.claims"),
+    script:
+        "../../scripts/judge.py"
+
+
+rule section:
+    input:
+        unpack(tidy_files),
+        **rules.judge.output,
+    output:
+        section="results/{study}/section.json",
+        figures=report(
+            directory("results/{study}/figures"), patterns=["{name}.png"], category="{study}"
+        ),
+        tables=directory("results/{study}/tables"),
+    log:
+        "logs/section/{study}.log",
+    wildcard_constraints:
+        study="|".join(TIDY_FILES) or "(?!)",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(600),
+        runtime=minutes(10),
+    params:
+        config=lambda wildcards: config[wildcards.study],
+        seed=config["seed"],
+        code=lambda wildcards: code_fingerprint(f"evoprep.studies.{wildcards.study}.section"),
+        templates=template_fingerprint(),
+    script:
+        "../../scripts/section.py"
