@@ -2,10 +2,8 @@ import pandas as pd
 
 from evoprep.core.files import read_csv, write_csv
 from evoprep.core.jobs import job
-from evoprep.stats.verdicts import claims_table, robustness_table
-from evoprep.studies.scale.claims import judge_claims
+from evoprep.studies.scale.claims import judge
 from evoprep.studies.scale.published import Published
-from evoprep.studies.scale.robustness import variations
 from evoprep.studies.scale.tables import accuracy_table, ranks_table
 
 with job(snakemake.log[0]):
@@ -15,6 +13,7 @@ with job(snakemake.log[0]):
     accuracy = accuracy_table(runs, published)
     write_csv(accuracy, output.accuracy)
     write_csv(ranks_table(accuracy, published), output.ranks)
-    write_csv(claims_table(judge_claims(runs, params.seed)), output.claims)
-    others = variations(runs, variants, params.train_fraction, params.seed)
-    write_csv(robustness_table(others), output.robustness)
+    frames, config = {"runs": runs, "variants": variants}, {"train_fraction": params.train_fraction}
+    claims, robustness = judge(frames, config, params.seed)
+    write_csv(claims, output.claims)
+    write_csv(robustness, output.robustness)

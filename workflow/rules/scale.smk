@@ -200,7 +200,7 @@ rule scale_tables:
     params:
         seed=config["seed"],
         train_fraction=SCALE["train_fraction"],
-        code=code_fingerprint("evoprep.studies.scale.tables", "evoprep.studies.scale.robustness"),
+        code=code_fingerprint("evoprep.studies.scale.tables", "evoprep.studies.scale.claims"),
     script:
         "../../scripts/scale_tables.py"
 

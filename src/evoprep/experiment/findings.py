@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 import pandas as pd
 
+from evoprep.core.names import count
 from evoprep.experiment.contrast import Contrast, Verdict
 from evoprep.stats.intervals import Interval
 
@@ -26,6 +27,15 @@ class Finding:
     def not_run(cls, needs: str) -> Self:
         """Return the finding for a claim whose runs the config did not ask for."""
         return cls("not run", f"It needs {needs}, which this run leaves out")
+
+    def over(self, unit: str) -> Self:
+        """Open the evidence with the number of units. If they give no interval, decide nothing."""
+        if self.contrast is None:
+            return self
+        evidence = f"Over {count(self.contrast.n_units, unit)}, {self.evidence}"
+        if self.interval.known:
+            return replace(self, evidence=evidence)
+        return replace(self, verdict="inconclusive", evidence=f"{evidence}; too few {unit}s")
 
     @property
     def interval(self) -> Interval:

@@ -8,24 +8,24 @@ import pytest
 from evoprep.compare.baselines import BASELINES
 from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.scalings import METHODS
+from evoprep.experiment.findings import claims_table, robustness_table
 from evoprep.report.blocks import Figure, Paragraph, Table
 from evoprep.report.cells import shown_rows
-from evoprep.stats.verdicts import claims_table, robustness_table
 from evoprep.studies.scale.audit import audit
 from evoprep.studies.scale.baselines import yardstick_runs
-from evoprep.studies.scale.claims import judge_claims
+from evoprep.studies.scale.claims import THEIR_THRESHOLDS, findings
 from evoprep.studies.scale.columns import no_runs
 from evoprep.studies.scale.context import second_arm, yardsticks
 from evoprep.studies.scale.explanations import explanations, thresholds_table
 from evoprep.studies.scale.paper_tables import paper_tables
 from evoprep.studies.scale.published import PAPER_METHODS
 from evoprep.studies.scale.results import Results
-from evoprep.studies.scale.robustness import THEIR_THRESHOLDS
 from evoprep.studies.scale.runs import Experiment, main_runs
 from evoprep.studies.scale.scores import LABELS
 from evoprep.studies.scale.section import build_section
 from evoprep.studies.scale.tables import accuracy_table, ranks_table
 from evoprep.studies.scale.variants import variant_runs
+from evoprep.studies.statements import STATEMENTS
 from tests.report.test_sections import assert_legible
 from tests.studies.scale.simulated import PUBLISHED, simulated_runs
 from tests.studies.scale.test_runs import SCENARIO, problem
@@ -40,11 +40,11 @@ def results_of(runs, scenarios=(SCENARIO,), **frames):
     }
     accuracy = accuracy_table(runs, PUBLISHED)
     data = {name: problem()[:2] for name in runs["dataset"].unique()}
-    claims = judge_claims(runs, seed=0) if "convergence" in frames else []
+    claims = findings(runs, seed=0) if "convergence" in frames else {}
     frames = {
         "convergence": no_runs(),
         "ranks": ranks_table(accuracy, PUBLISHED),
-        "claims": claims_table(claims),
+        "claims": claims_table("scale", STATEMENTS, claims),
         "robustness": robustness_table([(THEIR_THRESHOLDS, claims)]),
     } | frames
     return Results(config, 0, PUBLISHED, data, runs, accuracy, **frames)
@@ -145,7 +145,7 @@ def test_the_quirks_share_of_an_effect_is_what_was_planted():
     ("modern", "answer"),
     [
         (simulated_runs({"zscore": 3}), "supported"),
-        (simulated_runs(noise=0.1), "contradicted"),
+        (simulated_runs(noise=0.1), "negligible"),
         (simulated_runs(repeats=1), "inconclusive"),
     ],
 )
@@ -166,7 +166,7 @@ def test_an_eighth_standardization_changes_nothing_that_is_said_of_the_paper(mon
         results = results_of(runs)
         blocks = [*audit(PUBLISHED), *explanations(results)]
         return (
-            [repr(claim) for claim in judge_claims(runs, seed=0)],
+            [found.evidence for found in findings(runs, seed=0).values()],
             [repr(block) for block in blocks if not isinstance(block, Figure)],
         )
 

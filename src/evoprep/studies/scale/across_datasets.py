@@ -1,5 +1,7 @@
 """Would a finding carry to other tables? Here the unit is the data set, not the repeat."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from evoprep.estimators.scalings import CONTROL
@@ -11,18 +13,32 @@ from evoprep.stats.significance import (
     wilcoxon_against,
     wilcoxon_can_reject,
 )
-from evoprep.studies.scale.scores import LABELS, mean_by
+from evoprep.studies.scale.columns import AREA, OURS
+from evoprep.studies.scale.scores import mean_by
+from evoprep.studies.scaling_claims import Case, label, six_minus_original
 
 TOO_FEW = "too few tables"
 
 
-def any_difference(runs: pd.DataFrame) -> str:
-    means = mean_by(runs, "dataset")
-    p = friedman(means)
-    if pd.isna(p):
-        return f"Other tables: {TOO_FEW} to say."
-    answer = "the methods would differ too" if p < ALPHA else "no difference is established"
-    return f"Other tables: {answer} (Friedman's test over {len(means)} tables, {describe_p(p)})."
+def elsewhere(case: Case, scenarios: Mapping[str, pd.DataFrame]) -> str:
+    """Return the column ``elsewhere`` for one row of a claim, given each scenario's runs."""
+    runs = scenarios[case.budgets[0]]
+    means = mean_by(runs, "dataset", AREA if case.claim == "S8" else OURS)
+    if case.method and CONTROL not in means:
+        return ""
+    if case.method:
+        answer = _gain(runs, case.method)
+    elif case.claim == "S1":
+        answer = _any_difference(means)
+    elif case.claim == "S6":
+        later = mean_by(scenarios[case.budgets[-1]], "dataset")
+        answer = _shift(means.std(axis="columns") - later.std(axis="columns"), "fades")
+    elif case.claim == "S7":
+        spreads = runs.groupby(["dataset", "method"])[OURS].std().unstack()
+        answer = _shift(-six_minus_original(spreads), "steadies the runs")
+    else:
+        answer = _shift(six_minus_original(means), "helps")
+    return f"Other tables: {answer or f'{TOO_FEW} to say'}."
 
 
 def against_original(runs: pd.DataFrame) -> pd.DataFrame:
@@ -34,26 +50,30 @@ def against_original(runs: pd.DataFrame) -> pd.DataFrame:
     return tests.assign(outcome=outcome if wilcoxon_can_reject(len(means), len(tests)) else TOO_FEW)
 
 
-def gain(runs: pd.DataFrame, method: str) -> str:
-    if CONTROL not in runs["method"].to_numpy():
-        return ""
+def _any_difference(means: pd.DataFrame) -> str | None:
+    if pd.isna(p := friedman(means)):
+        return None
+    answer = "the methods would differ too" if p < ALPHA else "no difference is established"
+    return f"{answer} (Friedman's test over {len(means)} tables, {describe_p(p)})"
+
+
+def _gain(runs: pd.DataFrame, method: str) -> str | None:
     test = against_original(runs).loc[method]
     if test["outcome"] == TOO_FEW:
-        return f"Other tables: {TOO_FEW} to say."
+        return None
     return (
-        f"Other tables: against Original, {LABELS[method]} is {test['outcome']} (ahead on "
-        f"{test['wins']}, behind on {test['losses']}; Wilcoxon with Holm, "
-        f"{describe_p(test['p_holm'])})."
+        f"against Original, {label(method)} is {test['outcome']} (ahead on {test['wins']}, "
+        f"behind on {test['losses']}; Wilcoxon with Holm, {describe_p(test['p_holm'])})"
     )
 
 
-def shift(by_dataset: pd.Series, verb: str) -> str:
+def _shift(by_dataset: pd.Series, verb: str) -> str | None:
     """Describe a difference that is positive on the tables where the claim holds."""
     if not wilcoxon_can_reject(len(by_dataset)):
-        return f"Other tables: {TOO_FEW} to say."
+        return None
     p = wilcoxon(by_dataset)
     likely = "likely to hold" if by_dataset.median() > 0 else "the reverse is likely"
     return (
-        f"Other tables: {likely if p < ALPHA else 'not established'} (it {verb} on "
-        f"{(by_dataset > 0).sum()} of these {len(by_dataset)}; Wilcoxon, {describe_p(p)})."
+        f"{likely if p < ALPHA else 'not established'} (it {verb} on "
+        f"{(by_dataset > 0).sum()} of these {len(by_dataset)}; Wilcoxon, {describe_p(p)})"
     )

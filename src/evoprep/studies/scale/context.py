@@ -13,7 +13,7 @@ from evoprep.stats.intervals import paired_interval
 from evoprep.stats.significance import describe_friedman, friedman
 from evoprep.stats.verdicts import in_words
 from evoprep.studies.scale import figures
-from evoprep.studies.scale.claims import scaling_matters
+from evoprep.studies.scale.claims import ByRepeat
 from evoprep.studies.scale.published import dataset_name
 from evoprep.studies.scale.results import Results
 from evoprep.studies.scale.scores import (
@@ -104,15 +104,14 @@ def second_arm(results: Results) -> Iterator[Block]:
         "The modern GP": modern,
     }
     before, after = (points_by_repeat(runs) for runs in arms.values())
-    old, new = (scaling_matters(runs) for runs in arms.values())
-    verdict = new.verdict if new.effect.known else "inconclusive"
+    old, new = (ByRepeat(runs).scaling_matters().over("repeat") for runs in arms.values())
     change = paired_interval((after - before).mean(axis=1))
     yield Heading("Does scaling still matter to a GP with linear scaling and tuned constants?")
     yield Paragraph(
         "We ran the modern preset with its own standardization off, at the budget of scenario "
         f"{results.first_scenario}, on the first {len(after)} splits. By the rule of S1, that "
-        f"scaling changes its accuracy is {verdict}. {new.evidence}. For the paper's GP on the "
-        f"same splits, the widest gap is {in_words(old.effect, NEGLIGIBLE_POINTS)}. Over all "
+        f"scaling changes its accuracy is {new.verdict}. {new.sentence} For the paper's GP on the "
+        f"same splits, the widest gap is {in_words(old.interval, NEGLIGIBLE_POINTS)}. Over all "
         f"methods, the modern GP differs from the paper's by {in_words(change, NEGLIGIBLE_POINTS)}."
     )
     linear = modern[[not METHODS[method].squared for method in modern["method"]]]

@@ -6,12 +6,12 @@ from itertools import combinations
 import pandas as pd
 
 from evoprep.estimators.scalings import CONTROL, METHODS
+from evoprep.experiment.contrast import POINTS
 from evoprep.stats.intervals import Interval, paired_interval
 from evoprep.stats.ranks import rank_rows
 from evoprep.studies.scale.columns import OURS
 
-POINTS = 100  # percentage points in one unit of accuracy
-NEGLIGIBLE_POINTS = 0.5  # a smaller difference does not matter
+NEGLIGIBLE_POINTS = 0.5  # A smaller difference does not matter.
 LABELS = {key: method.label for key, method in METHODS.items()}
 
 

@@ -11,12 +11,12 @@ from evoprep.stats.intervals import Interval
 from evoprep.stats.ranks import rank_summary
 from evoprep.studies.scale import across_datasets, context, figures
 from evoprep.studies.scale.audit import audit
+from evoprep.studies.scale.claims import THEIR_THRESHOLDS
 from evoprep.studies.scale.differences import explain_gaps
 from evoprep.studies.scale.explanations import explanations
 from evoprep.studies.scale.paper_tables import paper_tables
 from evoprep.studies.scale.published import PAPER_METHODS, REPEATS, TRAIN_FRACTION, dataset_name
 from evoprep.studies.scale.results import Results
-from evoprep.studies.scale.robustness import THEIR_THRESHOLDS
 from evoprep.studies.scale.runs import paper_settings
 from evoprep.studies.scale.scores import LABELS, POINTS, gains, mean_by, points_by_repeat
 from evoprep.studies.scale.tables import agreement_table, comparable
