@@ -1,14 +1,17 @@
 """A section full of the text that users' tables bring."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
-from evoprep.report import blocks
+from evoprep.report.pages import write_section
 from evoprep.report.style import new_figure
 
+TEMPLATES = Path(__file__).parent / "mine"
 TEXTS = [
-    "<b>bold</b> & <script>x</script>",
-    "$ in, 50% {of} #1_a^b ~ \\input $",
+    "<b>bold</b> & <script>x</script> {{ 1 + 1 }}",
+    "$ in, 50% {of} #1_a^b ~ \\input $ <i>",
     '[cm] * | -- `x` "y"',
     "=SUM(A1)",
     " +1 day",
@@ -19,20 +22,9 @@ TEXTS = [
 ]
 
 
-def awkward_section():
+def write_awkward_section(path):
     frame = pd.DataFrame({"=name": TEXTS, "gain_%": -np.arange(len(TEXTS)) / 4})
-    figure, axes = new_figure()
+    long = pd.concat([frame[:-1]] * 9, ignore_index=True)
+    bars, axes = new_figure()
     axes.bar([r"$ in \frac, $ out", "b"], [1, 1000], log=True)
-    content = [
-        blocks.Heading(TEXTS[0]),
-        blocks.Paragraph(TEXTS[0] + "x" * 300),
-        blocks.Bullets(TEXTS[:2]),
-        blocks.Formula(TEXTS[0]),
-        blocks.Table("short", TEXTS[1], frame, {"gain_%": ".1f"}, bold=frame[["gain_%"]] == -1),
-        blocks.Table("long", TEXTS[0], pd.concat([frame[:-1]] * 9, ignore_index=True), folded=True),
-        blocks.Table("empty", "No rows", frame[:0]),
-        blocks.Figure("bars", '"quoted" <i>', figure),
-    ]
-    return blocks.Section(
-        "mine", TEXTS[0], content, notices=["A small run."], choices=["A choice."]
-    )
+    write_section(path, TEMPLATES / "section.html", texts=TEXTS, frame=frame, long=long, bars=bars)

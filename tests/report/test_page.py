@@ -1,14 +1,14 @@
 import pandas as pd
 import pytest
 
-from evoprep.report.blocks import Paragraph, Section
-from evoprep.report.overview import outcome
-from evoprep.report.page import write_page
-from evoprep.report.papers import write_papers_page
-from evoprep.report.sections import write_section
-from evoprep.stats.verdicts import Claim, claims_table, robustness_table
-from tests.report.awkward import TEXTS, awkward_section
+from evoprep.core.files import write_csv, write_text
+from evoprep.report.overview import outcome, side_by_side
+from evoprep.report.pages import write_page, write_section
+from evoprep.report.papers import write_papers_report
+from evoprep.report.templating import plain_text
+from tests.report.awkward import TEMPLATES, TEXTS, write_awkward_section
 from tests.report.browser import sound_page
+from tests.report.reading import text_of
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,11 @@ from tests.report.browser import sound_page
     [
         ({"supported"}, "supported"),
         ({"inconclusive"}, "inconclusive"),
+        ({"not run"}, "not run"),
         ({"supported", "inconclusive"}, "partly supported"),
+        ({"supported", "not run"}, "partly supported"),
+        ({"negligible", "inconclusive", "not run"}, "partly negligible"),
+        ({"inconclusive", "not run"}, "inconclusive"),
         ({"contradicted", "inconclusive"}, "partly contradicted"),
         ({"supported", "contradicted", "inconclusive"}, "mixed"),
     ],
@@ -26,36 +30,54 @@ def test_only_a_unanimous_claim_gets_a_plain_verdict(verdicts, expected):
 
 
 def test_a_page_that_opens_with_a_recommendation_keeps_users_text_as_text(tmp_path):
-    write_section(awkward_section(), tmp_path / "mine/section.json")
-    sections, opening = [tmp_path / "mine/section.json"], [Paragraph(TEXTS[0])]
-    write_page(tmp_path / "page.html", title=TEXTS[0], sections=sections, opening=opening)
+    write_awkward_section(section := tmp_path / "mine/section.json")
+    context = {"text": TEXTS[0], "frame": pd.DataFrame({"a": [TEXTS[0]]})}
+    parts = write_page(tmp_path / "page.html", TEMPLATES / "page.html", [section], **context)
+    assert plain_text(parts["opening"]) == f"Answer\n- {TEXTS[0]}\n- Two\n"
+    assert {file.stem for file in tmp_path.glob("tables/*")} == {"inside"}
     with sound_page(tmp_path / "page.html") as page:
-        assert page.title() == page.inner_text(".opening").strip() == TEXTS[0]
-        assert page.inner_text("td") == page.inner_text("pre") == TEXTS[0]
+        assert page.title() == page.inner_text(".opening li") == TEXTS[0]
+        assert page.inner_text("#mine h2") == page.inner_text("#mine nav a") == TEXTS[0]
+        assert page.inner_text("#mine td") == page.inner_text("pre") == TEXTS[0]
         assert page.get_attribute("img", "alt") == '"quoted" <i>'
         assert page.locator("script").count() == 0
         assert page.inner_text(".notice") == "A small run."
-        assert "mine/tables/short.csv" in page.inner_text("main")
+        assert " mine/tables/short.csv" in page.inner_text("#mine")
+        assert " tables/inside.csv" in page.inner_text("#own")
         assert "A choice." in page.inner_text("#about")
 
 
-def test_the_papers_page_names_missing_data_then_claims_then_its_settings(tmp_path):
-    write_section(Section("scale", "Scale", []), tmp_path / "section.json")
-    claims = [
-        Claim("scale", "S1/I", "It matters", "supported", "By 3 points.", elsewhere="Not there."),
-        Claim("scale", "S1/II", "It matters", "inconclusive", "Too few repeats."),
-    ]
+def claims(study, verdicts):
+    row = {
+        "study": study,
+        "claim": "It is so",
+        "evidence": "By 3 points.",
+        "elsewhere": "Not there.",
+    }
+    effect = {"effect": 1.0, "low": 0.0, "high": 2.0}
+    return pd.DataFrame(row | {"id": id_, "verdict": v} | effect for id_, v in verdicts.items())
+
+
+def papers_page(folder, verdicts, variations=()):
+    """Write the report of one study, whose section is in ``folder/mine``."""
     described = dict.fromkeys(["rows", "features", "title", "credit", "licence", "doi"])
     missing = {"dataset": "ilpd", "source": "missing", "how_to_supply": "Put it there."}
-    write_papers_page(
-        tmp_path / "report.html",
-        claims=claims_table(claims),
-        robustness=robustness_table([]),
-        datasets=pd.DataFrame([described | missing]),
-        sections=[tmp_path / "section.json"],
-        config={"seed": 41, "studies": ["scale"]},
-    )
-    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    varied = pd.DataFrame(variations, columns=["id", "variation", "verdict"])
+    write_csv(pd.DataFrame([described | missing]), folder / "datasets.csv")
+    write_csv(claims("mine", verdicts), folder / "mine/claims.csv")
+    write_csv(varied.assign(effect=1, low=0, high=2), folder / "mine/robustness.csv")
+    inputs = {name: [folder / f"mine/{name}.csv"] for name in ("claims", "robustness")}
+    inputs |= {"sections": [folder / "mine/section.json"], "datasets": folder / "datasets.csv"}
+    outputs = {name: folder / name for name in ("claims", "robustness", "references")}
+    config = {"seed": 41, "studies": ["scale"]}
+    write_papers_report(inputs, outputs | {"page": folder / "report.html"}, config)
+    return folder / "report.html"
+
+
+def test_the_papers_page_names_missing_data_then_claims_then_its_settings(tmp_path):
+    write_text("{% set title = 'Mine' %}", tmp_path / "mine/template.html")
+    write_section(tmp_path / "mine/section.json", tmp_path / "mine/template.html")
+    text = text_of(papers_page(tmp_path, {"S1/I": "supported", "S1/II": "inconclusive"}))
     order = [
         "ilpd",
         "Put it there.",
@@ -65,29 +87,37 @@ def test_the_papers_page_names_missing_data_then_claims_then_its_settings(tmp_pa
         "10.5220/0006959000790085",
         "seed: 41",
     ]
-    assert sorted(order, key=html.index) == order
+    assert sorted(order, key=text.index) == order
+    assert "Not run means" not in text
+    assert list(pd.read_csv(tmp_path / "claims")["id"]) == ["S1/I", "S1/II"]
 
 
-def test_the_first_screen_marks_a_verdict_that_another_choice_changes(tmp_path):
-    section = Section(
-        "select", "Select", awkward_section().blocks[-1:], contradicted="not reproduced here"
-    )
-    write_section(section, tmp_path / "section.json")
-
-    def judged(first):
-        verdicts = {"F4": first, "F5": "supported"}
-        return [Claim("select", x, "It is so", verdicts[x], "", 1, 0, 2) for x in verdicts]
-
-    others = {"no noise": judged("inconclusive"), "more noise": judged("contradicted")}
-    write_page(
-        tmp_path / "page.html",
-        title="",
-        sections=[tmp_path / "section.json"],
-        claims=claims_table(judged("contradicted")),
-        robustness=robustness_table(others.items()),
-    )
-    with sound_page(tmp_path / "page.html") as page:
-        moved, firm = page.locator(".claim").all_inner_texts()
+def test_the_first_screen_tells_each_verdict_and_the_choices_that_change_one(tmp_path):
+    write_awkward_section(tmp_path / "mine/section.json")
+    verdicts = {"F4": "contradicted", "F5": "supported", "F6": "negligible", "F7": "not run"}
+    verdicts |= {"F8/a": "inconclusive", "F8/b": "not run"}
+    variations = [("F4", "no noise", "inconclusive"), ("F4", "more noise", "contradicted")]
+    variations += [("F5", "no noise", "supported"), ("F5", "more noise", "supported")]
+    with sound_page(papers_page(tmp_path, verdicts, variations)) as page:
+        moved, firm, small, absent, half = page.locator(".claim").all_inner_texts()
         assert "not reproduced here" in moved and "⚠ Inconclusive: no noise" in moved
         assert "more noise" not in moved and "⚠" not in firm
+        assert "negligible" in small and "not run" in absent
+        assert "? a" in half and "– b" in half
+        assert "1 negligible" in page.inner_text(".tally") and "1 not run" in page.inner_text(
+            ".tally"
+        )
+        assert "Not run means" in page.inner_text(".key")
         assert "stays under all 2 other choices" in page.inner_text("#evidence")
+
+
+def test_the_suites_verdicts_stand_beside_the_papers():
+    papers = claims("scale", {"S5/I": "inconclusive"})
+    suite = {"S5/I": "supported", "S5/I/multiclass": "contradicted", "P3": "not run"}
+    assert side_by_side(papers) is None
+    shown = side_by_side(pd.concat([papers, claims("suite", suite)]))
+    first, second = ([text for text, _ in row] for row in shown.cells)
+    effect = "+1.00 (+0.00 to +2.00)"
+    assert first == ["S5/I", "It is so", "inconclusive", "supported", effect, "contradicted"]
+    assert second == ["P3", "", "–", "not run", effect, "–"]
+    assert list(shown.bold["Suite"]) == [True, False]

@@ -11,8 +11,7 @@ from functools import cache
 from itertools import product
 
 from evoprep.core.latex import latex_text
-from evoprep.report.blocks import Table
-from evoprep.report.cells import numeric_columns, shown_rows
+from evoprep.report.tables import Table
 
 PREAMBLE = r"\usepackage{booktabs}"
 
@@ -127,16 +126,16 @@ def _stacked(lines: list[str], bold: bool, align: str, anchor: str) -> str:
     return f"\\begin{{tabular}}[{anchor}]{{@{{}}{align}@{{}}}}{body}\\end{{tabular}}"
 
 
-def latex_table(table: Table, section: str) -> str:
-    """Return one float or more. The first has the caption, and the label ``tab:SECTION:NAME``."""
-    label = re.sub(r"[^\w:-]", "-", f"tab:{section}:{table.name}", flags=re.ASCII)
-    rows = [[(str(name), False) for name in table.frame.columns], *shown_rows(table)]
+def latex_table(table: Table, caption: str, label: str) -> str:
+    """Return one float or more. The first has the caption and the label."""
+    label = re.sub(r"[^\w:-]", "-", label, flags=re.ASCII)
+    rows = [[(str(name), False) for name in table.frame.columns], *table.cells]
     columns = [
         _Column(cells, "r" if numeric else "l")
-        for cells, numeric in zip(zip(*rows, strict=True), numeric_columns(table), strict=True)
+        for cells, numeric in zip(zip(*rows, strict=True), table.numeric, strict=True)
     ]
     lines = [f"% Needs {PREAMBLE}"]
-    title = f"\\caption{{{latex_text(table.caption)}}}\\label{{{label}}}\\smallskip"
+    title = f"\\caption{{{latex_text(caption)}}}\\label{{{label}}}\\smallskip"
     for part in _parts(columns):
         for is_wide, grid in _grids(part):
             kind = "table*" if is_wide else "table"

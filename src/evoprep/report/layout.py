@@ -1,4 +1,4 @@
-"""Where the page's templates are. Rule files import this, so it stays light."""
+"""Where the templates are. Rule files import this module, so it stays light."""
 
 import hashlib
 from pathlib import Path
@@ -6,7 +6,11 @@ from pathlib import Path
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def template_fingerprint() -> str:
-    """Identify the templates, so that an edit to one redraws the page."""
-    text = b"\0".join(path.read_bytes() for path in sorted(TEMPLATES.iterdir()))
-    return hashlib.sha256(text).hexdigest()[:16]
+def template_fingerprint(*packages: str) -> str:
+    """Hash the shared templates, and those in packages such as ``evoprep.compare``.
+
+    A rule has this among its params, so that an edit to a template redraws its page.
+    """
+    folders = [Path(__file__).parents[2].joinpath(*name.split(".")) for name in packages]
+    files = [*TEMPLATES.iterdir(), *(file for each in folders for file in each.glob("*.html"))]
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, sorted(files)))).hexdigest()[:16]

@@ -1,11 +1,13 @@
 """The verdicts at a glance: the rows of ``claims.csv``, gathered into one line per claim."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from evoprep.report.tables import Table, described
 from evoprep.stats.intervals import Interval
 
 # In the order in which the page counts them.
@@ -18,7 +20,9 @@ OUTCOMES = (
     "negligible",
     "partly contradicted",
     "contradicted",
+    "not run",
 )
+MULTICLASS = "/multiclass"  # It ends the id of the suite's rows about more than two classes.
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Headline:
     id: str
     claim: str
     outcome: str
-    label: str  # the outcome, as its study words it
+    label: str  # The outcome, as its study words it.
     # Each has its ``part`` ("I/manhattan" of "S4/I/manhattan"), the number of variations that
     # were ``tried`` on it, and the rows of those that change its verdict (``moves``).
     rows: list[dict[str, Any]]
@@ -48,17 +52,20 @@ class Headline:
 
 def outcome(verdicts: set[str]) -> str:
     """Sum up a claim's rows. Only a unanimous claim gets a plain verdict."""
-    decisive = sorted(verdicts - {"inconclusive"})
-    if len(decisive) != 1:
-        return "mixed" if decisive else "inconclusive"
-    return f"partly {decisive[0]}" if "inconclusive" in verdicts else decisive[0]
+    if len(verdicts) == 1:
+        return next(iter(verdicts))
+    decisive = sorted(verdicts - {"inconclusive", "not run"})
+    if len(decisive) == 1:
+        return f"partly {decisive[0]}"
+    return "mixed" if decisive else "inconclusive"
 
 
 def headlines(
-    claims: pd.DataFrame, robustness: pd.DataFrame | None, contradicted: Mapping[str, str]
+    claims: pd.DataFrame, robustness: pd.DataFrame, sections: Sequence[Mapping[str, Any]]
 ) -> list[Headline]:
-    """``contradicted`` holds the word that a study uses for that outcome, if it has its own."""
-    variations = [] if robustness is None else robustness.to_dict("records")
+    """Gather each claim's rows. A study's section may have its own word for "contradicted"."""
+    contradicted = {section["key"]: section["contradicted"] for section in sections}
+    variations = robustness.to_dict("records")
     gathered: dict[str, list[dict[str, Any]]] = {}
     for row in claims.to_dict("records"):
         name, _, part = row["id"].partition("/")
@@ -76,3 +83,28 @@ def headlines(
         label = (result.endswith("contradicted") and contradicted.get(study)) or result
         found.append(Headline(study, name, rows[0]["claim"].removesuffix("."), result, label, rows))
     return found
+
+
+def tally(verdicts: Sequence[Headline]) -> Counter[tuple[str, str]]:
+    """Count the claims of each outcome and label."""
+    ordered = sorted(verdicts, key=lambda verdict: OUTCOMES.index(verdict.outcome))
+    return Counter((verdict.outcome, verdict.label) for verdict in ordered)
+
+
+def side_by_side(claims: pd.DataFrame) -> Table | None:
+    """Set the suite's rows of ``claims.csv``, if it has any, beside the others of the same id."""
+    suite, papers = claims[claims["study"] == "suite"], claims[claims["study"] != "suite"]
+    if suite.empty:
+        return None
+    is_more = suite["id"].str.endswith(MULTICLASS)
+    main = suite[~is_more].set_index("id")
+    more = suite[is_more].set_index(suite["id"][is_more].str.removesuffix(MULTICLASS))
+    columns = {
+        "Claim": main["claim"].mask(main["claim"].duplicated(), ""),
+        "Paper's study": papers.set_index("id")["verdict"],
+        "Suite": main["verdict"],
+        "Effect": described(main),
+        "More classes": more["verdict"],
+    }
+    frame = pd.DataFrame(columns, index=main.index).rename_axis("Case").reset_index()
+    return Table(frame, bold=~frame[["Suite"]].isin(["inconclusive", "not run"]))

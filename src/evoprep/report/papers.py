@@ -1,61 +1,64 @@
-"""The page about the papers: the verdicts, the studies' sections, and how they came about."""
+"""The papers' report: the studies' verdicts in one table, and their sections on one page."""
 
 import platform
 from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import yaml
 
-from evoprep.core.files import PathLike
-from evoprep.report.blocks import Block, Bullets, Formula, Heading, Paragraph, Table
-from evoprep.report.page import write_page
+from evoprep.core.files import PathLike, read_csv, write_csv
+from evoprep.report.blocks import Block, Bullets, Formula, Heading, Paragraph
+from evoprep.report.layout import TEMPLATES
+from evoprep.report.overview import headlines, side_by_side, tally
+from evoprep.report.pages import write_page
 from evoprep.report.references import citation, software_versions, write_references
+from evoprep.report.tables import joined, titled
 
 _PAPERS = {"scale": "alshorman2018", "select": "cherpitel2026", "project": "estebanez2005"}
 _METHODS = ("friedman1937", "wilcoxon1945", "holm1979", "nadeau2003", "demsar2006", "owen2018")
-_SOURCE_COLUMNS = {
-    "dataset": "Data set",
-    "source": "Source",
-    "rows": "Rows",
-    "features": "Features",
-}
-_CREDIT = ["title", "credit", "licence", "doi"]
-
-
-def write_papers_page(
-    path: PathLike,
-    *,
-    claims: pd.DataFrame,
-    robustness: pd.DataFrame,
-    datasets: pd.DataFrame,
-    sections: Sequence[PathLike],
-    config: Mapping[str, Any],
-    beside: Sequence[Block] = (),
-) -> None:
-    write_page(
-        path,
-        title="How should features be prepared? Published claims, put to the test",
-        claims=claims,
-        robustness=robustness,
-        beside=beside,
-        sections=sections,
-        notices=_missing_data(datasets),
-        closing=[
-            *reference_blocks(config["studies"]),
-            *_sources(datasets),
-            *settings_blocks(config),
-        ],
-    )
-
-
-def write_papers_references(path: PathLike, studies: Sequence[str], datasets: pd.DataFrame) -> None:
-    write_references(path, cited(studies), datasets[datasets["source"] != "missing"])
+_SOURCES = {"dataset": "Data set", "source": "Source", "rows": "Rows", "features": "Features"}
 
 
 def cited(studies: Sequence[str]) -> list[str]:
+    """Return the keys of the works that these studies rest on."""
     papers = [key for study, key in _PAPERS.items() if {study, "suite"} & {*studies}]
     return [*papers, *_METHODS]
+
+
+def write_papers_report(
+    inputs: Mapping[str, Any], outputs: Mapping[str, PathLike], config: Mapping[str, Any]
+) -> None:
+    """Write ``claims``, ``robustness``, ``references`` and ``page``.
+
+    ``inputs`` has each study's ``claims``, ``robustness`` and ``sections``, and ``datasets``.
+    """
+    claims, robustness = _of_all_studies(inputs["claims"]), _of_all_studies(inputs["robustness"])
+    datasets, works = read_csv(inputs["datasets"]), cited(config["studies"])
+    write_csv(claims, outputs["claims"])
+    write_csv(robustness, outputs["robustness"])
+    write_references(outputs["references"], works, datasets[datasets["source"] != "missing"])
+    of_papers = [frame[frame["study"] != "suite"] for frame in (claims, robustness)]
+    write_page(
+        outputs["page"],
+        TEMPLATES / "papers.html",
+        inputs["sections"],
+        headlines=partial(headlines, *of_papers),
+        tally=tally,
+        side_by_side=side_by_side(claims),
+        datasets=datasets,
+        sources=titled(datasets, _SOURCES).assign(Credit=joined(datasets)),
+        works=works,
+        config=config,
+    )
+
+
+def _of_all_studies(files: Sequence[PathLike]) -> pd.DataFrame:
+    """Join the studies' files. The suite repeats the papers' ids, so each row names its study."""
+    parts = [read_csv(file).assign(study=Path(file).parent.name) for file in files]
+    return pd.concat(parts, ignore_index=True)
 
 
 def reference_blocks(studies: Sequence[str]) -> list[Block]:
@@ -64,26 +67,6 @@ def reference_blocks(studies: Sequence[str]) -> list[Block]:
         Bullets([citation(key) for key in cited(studies)]),
         Paragraph("references.bib has these for BibTeX, with the data sets and the software."),
     ]
-
-
-def _missing_data(datasets: pd.DataFrame) -> list[str]:
-    missing = datasets[datasets["source"] == "missing"]
-    if missing.empty:
-        return []
-    remedies = "\n".join(f"{row.dataset}: {row.how_to_supply}" for row in missing.itertuples())
-    return [
-        f"Left out, because no source supplied them: {', '.join(missing['dataset'])}. "
-        f"The next run picks up what you supply.\n{remedies}"
-    ]
-
-
-def _sources(datasets: pd.DataFrame) -> list[Block]:
-    if datasets.empty:
-        return []
-    frame = datasets[list(_SOURCE_COLUMNS)].rename(columns=_SOURCE_COLUMNS)
-    frame["Credit"] = [". ".join(row.dropna()) for _, row in datasets[_CREDIT].iterrows()]
-    caption = "Every source of a data set gives the same clean table, which a checksum confirms."
-    return [Heading("Data sources"), Table("sources", caption, frame, {"Rows": ".0f"})]
 
 
 def settings_blocks(config: Mapping[str, Any]) -> list[Block]:
