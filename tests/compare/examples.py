@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from evoprep.compare.checks import check_comparison
 from evoprep.compare.fitting import fit_batch
 from evoprep.compare.plan import plan_fits
-from evoprep.compare.results import Results, read_results, write_results
+from evoprep.compare.results import Scores, read_results, write_results
 from evoprep.compare.scores import collect
 from evoprep.compare.sources import find_sources
 from evoprep.compare.store import INDEX, PREDICTIONS
@@ -97,6 +97,6 @@ def compared(folder, **changes):
                 batch["work"], inputs, folder, store / (key + PREDICTIONS), store / (key + INDEX)
             )
     elsewhere = [folder / name for name in comparison["scores"]]
-    files = {name: folder / f"results/{name}.csv" for name in Results.__annotations__}
+    files = {name: folder / f"results/{name}.csv" for name in Scores.__annotations__}
     write_results(collect(store, plan.scoring, elsewhere), files)
     return read_results(files)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from evoprep.compare.results import FIT, Results
+from evoprep.compare.results import FIT, Scores
 from evoprep.compare.store import NO_CLASSIFIER
 from evoprep.core.errors import InputError, inside
 from evoprep.core.files import PathLike
@@ -38,7 +38,7 @@ def read_scores(path: PathLike, classifier: str, metric: str) -> pd.DataFrame:
     return scores.assign(score=pd.Series(values).to_numpy())
 
 
-def joined(results: Results, paths: Sequence[PathLike], metric: str) -> Results:
+def joined(results: Scores, paths: Sequence[PathLike], metric: str) -> Scores:
     """Add the files' scores. One that is empty counts as a failed fit."""
     ours = results.scores["classifier"].unique()
     classifier = ours[0] if len(ours) == 1 else NO_CLASSIFIER

@@ -7,7 +7,7 @@ from evoprep.compare import figures, paragraph, tables
 from evoprep.compare.credits import Credits, credited, missing_notices
 from evoprep.compare.panels import Panel
 from evoprep.compare.ranking import Ranking
-from evoprep.compare.results import Results
+from evoprep.compare.results import Scores
 from evoprep.core.files import PathLike, write_text
 from evoprep.core.names import count, in_a_row, listing
 from evoprep.report.blocks import Block, Bullets, Figure, Heading, Paragraph, Section
@@ -21,7 +21,7 @@ _MOST_LINES = 12
 
 
 def write_report(
-    results: Results,
+    results: Scores,
     ranking: Ranking,
     comparison: Mapping[str, Any],
     credits: Credits,
@@ -48,7 +48,7 @@ def write_report(
         ),
         Bullets([citation(key) for key in works]),
     ]
-    write_section(Section(comparison["name"], "Results", blocks), paths["section"])
+    write_section(Section(comparison["name"], "Scores", blocks), paths["section"])
 
     notices = [
         *missing_notices(datasets["dataset"], credits),
@@ -96,7 +96,7 @@ def _finding(ranking: Ranking, panel: Panel) -> str:
     return f"{finding} Against {ranking.baseline!r}, {against}." if against else finding
 
 
-def _notices(results: Results, ranking: Ranking, comparison: Mapping[str, Any]) -> Iterator[str]:
+def _notices(results: Scores, ranking: Ranking, comparison: Mapping[str, Any]) -> Iterator[str]:
     if cap := comparison.get("max_train_rows"):
         yield f"Each fit trained on at most {cap:,} rows."
     for metric, failed in results.failures.groupby("metric"):
@@ -129,7 +129,7 @@ def _notices(results: Results, ranking: Ranking, comparison: Mapping[str, Any]) 
             yield f"{row['dataset']}: {row['warnings']}"
 
 
-def _results(results: Results, ranking: Ranking) -> Iterator[Block]:
+def _results(results: Scores, ranking: Ranking) -> Iterator[Block]:
     for metric in dict.fromkeys(panel.metric for panel in ranking.panels):
         panels = [panel for panel in ranking.panels if panel.metric == metric]
         contested = [panel for panel in panels if panel.means.shape[1] > 1]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from evoprep.compare.results import Results
+from evoprep.compare.results import Scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Panel:
         return [name for name in self.all_means.index if name not in self.means.index]
 
 
-def panels(results: Results, methods: list[str], metrics: list[str]) -> Iterator[Panel]:
+def panels(results: Scores, methods: list[str], metrics: list[str]) -> Iterator[Panel]:
     """Yield a panel for each metric and classifier. ``methods`` and ``metrics`` are the config's.
 
     If any table was fitted, scores from elsewhere count only for such tables.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evoprep.compare.ranking import Ranking
-from evoprep.compare.results import Results
+from evoprep.compare.results import Scores
 from evoprep.compare.steps import references
 from evoprep.core.latex import latex_text
 from evoprep.core.names import count, in_a_row
@@ -45,7 +45,7 @@ def as_latex(paragraph: str) -> str:
     return "".join(parts).replace("{-}", "-") + "\n"
 
 
-def methods_paragraph(comparison: Mapping[str, Any], results: Results, ranking: Ranking) -> str:
+def methods_paragraph(comparison: Mapping[str, Any], results: Scores, ranking: Ranking) -> str:
     """Return the text with marks for its citations, which ``as_text`` and ``as_latex`` fill."""
     sentences = _fitting(comparison, results) if comparison["methods"] else []
     if borrowed := [m for m in results.scores["method"].unique() if m not in comparison["methods"]]:
@@ -84,7 +84,7 @@ def _splitting(splits: Mapping[str, Any]) -> str:
     return f"by {count(splits['repeats'], 'stratified holdout')} with {share} for training"
 
 
-def _fitting(comparison: Mapping[str, Any], results: Results) -> list[str]:
+def _fitting(comparison: Mapping[str, Any], results: Scores) -> list[str]:
     chains = [*comparison["methods"].values(), *comparison["classifiers"].values()]
     steps = [step for chain in chains for step in chain]
     ours = [name.rpartition(".")[2] for name in references(steps) if name.startswith("evoprep.")]

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import stats
 
 from evoprep.compare.panels import Panel, panels
-from evoprep.compare.results import Results
+from evoprep.compare.results import Scores
 from evoprep.core.errors import InputError
 from evoprep.core.names import suggestion
 from evoprep.stats.bayesian import signed_rank_chances
@@ -46,7 +46,7 @@ class Ranking:
     pairs: pd.DataFrame
 
 
-def rank(results: Results, comparison: Mapping[str, Any]) -> Ranking:
+def rank(results: Scores, comparison: Mapping[str, Any]) -> Ranking:
     found = list(panels(results, list(comparison["methods"]), comparison["metrics"]))
     methods = list(dict.fromkeys([*comparison["methods"], *results.scores["method"]]))
     if not (found and methods):

@@ -15,13 +15,13 @@ from sklearn.metrics import get_scorer
 
 from evoprep.compare.external import joined
 from evoprep.compare.predictions import Recording, unpacked
-from evoprep.compare.results import FIT, Results
+from evoprep.compare.results import FIT, Scores
 from evoprep.compare.steps import describe_error
 from evoprep.compare.store import INDEX, PREDICTIONS, cells_of, stored_cells
 from evoprep.core.files import PathLike, read_json
 
 
-def collect(store: PathLike, plan: Mapping[str, Any], elsewhere: Sequence[PathLike]) -> Results:
+def collect(store: PathLike, plan: Mapping[str, Any], elsewhere: Sequence[PathLike]) -> Scores:
     """Score the cells of a plan, in the config's order, and add the scores from elsewhere."""
     batches, keys = plan["batches"], {role: dict(pairs) for role, pairs in plan["keys"].items()}
     cells = dict(cells_of(keys, plan["repeats"]))
@@ -52,7 +52,7 @@ def collect(store: PathLike, plan: Mapping[str, Any], elsewhere: Sequence[PathLi
 
     every = pd.DataFrame(rows, columns=[*FIT, "seconds", "tuned"])
     described = [{"dataset": name, **tables[key]} for name, key in keys["tables"].items()]
-    results = Results(
+    results = Scores(
         scores=spread("scores", "score"),
         failures=spread("errors", "error"),
         times=every[[*FIT, "seconds"]].dropna(),

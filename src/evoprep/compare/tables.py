@@ -7,7 +7,7 @@ import pandas as pd
 
 from evoprep.compare.panels import Panel
 from evoprep.compare.ranking import Ranking
-from evoprep.compare.results import Results
+from evoprep.compare.results import Scores
 from evoprep.compare.store import NO_CLASSIFIER
 from evoprep.core.names import count
 from evoprep.report.blocks import Table
@@ -145,7 +145,7 @@ def pairs_table(ranking: Ranking, metric: str) -> Table:
     )
 
 
-def costs(ranking: Ranking, results: Results, panels: Sequence[Panel]) -> pd.DataFrame:
+def costs(ranking: Ranking, results: Scores, panels: Sequence[Panel]) -> pd.DataFrame:
     """Return the ranked methods' mean scores, and their seconds per fit on the same data sets."""
     times = results.times.astype({"seconds": float})
     by_dataset = times.groupby(["classifier", "method", "dataset"])["seconds"].mean().reset_index()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from evoprep.compare.credits import credited
-from evoprep.compare.results import Results
+from evoprep.compare.results import Scores
 from evoprep.datasets.catalogue import read_catalogue
 from evoprep.datasets.suite import read_suite
 
@@ -13,7 +13,7 @@ _COPIES_OF_THE_PAPERS_TABLES = ("wisconsin", "australian_keel")
 
 
 def collect(
-    comparisons: Mapping[str, Results], credits: Mapping[str, Mapping[str, str]]
+    comparisons: Mapping[str, Scores], credits: Mapping[str, Mapping[str, str]]
 ) -> dict[str, pd.DataFrame]:
     """Return ``scores``, ``failures`` and ``datasets``, from the comparisons by their question."""
     described = comparisons["tables"]
