@@ -13,7 +13,7 @@ _TEXT = [*FIT, "metric", "error", "positive", "reading", "warnings"]
 
 
 @dataclass(frozen=True)
-class Results:
+class Scores:
     scores: pd.DataFrame  # one row per fit and metric
     failures: pd.DataFrame  # one row per fit that failed, or per metric that a fit does not have
     times: pd.DataFrame  # CPU seconds per fit
@@ -21,7 +21,7 @@ class Results:
     datasets: pd.DataFrame  # one row per table that was fitted
 
 
-def write_results(results: Results, paths: Mapping[str, PathLike]) -> None:
+def write_results(results: Scores, paths: Mapping[str, PathLike]) -> None:
     for name, frame in vars(results).items():
         # Names come from users' files. A fold such as -1 is a number, and stays one.
         text = [c for c in frame if c in _TEXT and c != "split"]
@@ -32,8 +32,8 @@ def write_results(results: Results, paths: Mapping[str, PathLike]) -> None:
         write_csv(safe, paths[name])
 
 
-def read_results(paths: Mapping[str, PathLike]) -> Results:
+def read_results(paths: Mapping[str, PathLike]) -> Scores:
     def read(path: PathLike) -> pd.DataFrame:
         return parse_csv(path, dtype=dict.fromkeys(_TEXT, "str"), keep_default_na=False)
 
-    return Results(*(read(paths[field.name]) for field in fields(Results)))
+    return Scores(*(read(paths[field.name]) for field in fields(Scores)))
