@@ -110,6 +110,10 @@ class Dataset:
             turns[members] = np.linspace(0, size if balanced else 1, size, endpoint=False)
         return np.sort(shuffled[np.argsort(turns, kind="stable")[:count]])
 
+    def simple_sample(self, count: int, seed: int) -> np.ndarray:
+        """Draw ``count`` positions in a random order, without looking at the classes."""
+        return np.random.default_rng(seed).choice(len(self.y), count, replace=False)
+
 
 def _training_counts(sizes: np.ndarray, train_fraction: float) -> np.ndarray:
     """Share the training rows among the classes, with a row of each class on either side."""

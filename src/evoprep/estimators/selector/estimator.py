@@ -9,27 +9,38 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoprep.core.errors import InputError
 from evoprep.core.seeds import derive_seed, is_stored, search_seed
+from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.base import TableEstimator
-from evoprep.estimators.parameters import FRACTION, NONE, check_parameters, number, one_of, whole
+from evoprep.estimators.parameters import (
+    FRACTION,
+    NONE,
+    PROBABILITY,
+    Rule,
+    check_parameters,
+    number,
+    one_of,
+    whole,
+)
 from evoprep.estimators.progress import VERBOSE, Progress
 from evoprep.estimators.selector.fronts import SIZES, Formulation, best_within
-from evoprep.estimators.selector.objectives import OBJECTIVES, Objective, Scoring
+from evoprep.estimators.selector.objectives import OBJECTIVES, Objective, Scoring, SharedObjective
 from evoprep.estimators.selector.pca import standardized
 from evoprep.estimators.selector.search import OPTIMIZERS, Search, evolve
 from evoprep.estimators.selector.starts import STARTS
-from evoprep.estimators.threads import N_JOBS, threads_for
+from evoprep.estimators.threads import N_JOBS, ONE_THREAD, threads_for
 from evoprep.models.encoder import as_frame
 
 MAX_COLUMNS = 2000
+_NAMED = one_of(*OBJECTIVES)
 _RULES = {
-    "objective": one_of(*OBJECTIVES),
+    "objective": Rule(lambda x: isinstance(x, SharedObjective) or _NAMED.accepts(x), _NAMED.wanted),
     "size": one_of(*SIZES),
     "init": one_of("auto", *STARTS),
     "population_size": whole(2),
     "generations": whole(0),
     "max_features": whole(1) | NONE,
     "optimizer": one_of(*OPTIMIZERS),
-    "crossover_rate": number(lambda x: 0 <= x <= 1, "from 0 to 1"),
+    "crossover_rate": PROBABILITY,
     "mutation_rate": number(lambda x: 0 <= x < np.inf, "of at least 0"),
     "n_components": whole(1) | FRACTION,
     "silhouette_clusters": whole(2),
@@ -111,7 +122,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
 
     def __init__(
         self,
-        objective: str = "pca_loss",
+        objective: str | SharedObjective = "pca_loss",
         size: str = "min",
         init: str = "auto",
         population_size: int = Search.population,
@@ -157,14 +168,8 @@ class ParetoSelector(SelectorMixin, TableEstimator):
             Class labels. Needed for "accuracy", and ignored otherwise.
         """
         check_parameters(self, _RULES)
-        progress, seed = Progress(type(self).__name__, self.verbose), search_seed(self.random_state)
-        start = self._start()
-        if is_stored(self.random_state):
-            # The study's runs share an objective's scores, and each has a search of its own.
-            score_seed = derive_seed(seed, self.objective)
-            run_seed = derive_seed(seed, self.objective, self.size, start)
-        else:
-            score_seed, run_seed = seed, derive_seed(seed, "search")
+        progress, start = Progress(type(self).__name__, self.verbose), self._start()
+        score_seed, run_seed = self._seeds(start)
         formulation = Formulation(self._objective(*self._checked(X, y), score_seed), self.size)
         search = Search(
             self.optimizer,
@@ -175,9 +180,10 @@ class ParetoSelector(SelectorMixin, TableEstimator):
         )
         progress.say(f"{self.n_samples_} rows, {self.n_features_in_} columns, {start} start")
         # A PCA loss takes less time than handing it to a thread.
-        with threads_for(1 if self.objective == "pca_loss" else self.n_jobs) as threads:
+        with threads_for(1 if self._quality == "pca_loss" else self.n_jobs) as threads:
             formulation.objective.threads = threads
             history = evolve(formulation, start, search, run_seed, progress)
+        formulation.objective.threads = ONE_THREAD
         front = formulation.front(history)
         kept = self._choose(formulation, front, history)
         self.support_ = np.isin(np.arange(self.n_features_in_), kept["features"])
@@ -188,12 +194,30 @@ class ParetoSelector(SelectorMixin, TableEstimator):
         progress.say(f"kept {self.support_.sum()} columns, which score {kept['score']:.4g}")
         return self
 
+    @property
+    def _quality(self) -> str:
+        objective = self.objective
+        return objective.name if isinstance(objective, SharedObjective) else objective
+
+    def _seeds(self, start: str) -> tuple[int, int]:
+        """Return the seed of the objective, and that of the search."""
+        seed = search_seed(self.random_state)
+        is_shared = isinstance(self.objective, SharedObjective)
+        if is_stored(self.random_state):
+            # The runs of a study's repeat have one objective, but each has a search of its own.
+            score_seed = seed if is_shared else derive_seed(seed, self._quality)
+            return score_seed, derive_seed(seed, self._quality, self.size, start)
+        if is_shared and isinstance(self.random_state, int):
+            # The caller can then ask the objective for the same scores, with the same number.
+            return self.random_state, self.random_state
+        return seed, derive_seed(seed, "search")
+
     def _checked(self, X: ArrayLike, y: ArrayLike | None) -> tuple[np.ndarray, np.ndarray | None]:
         """Return the table as floats, and the class codes if the objective needs them."""
-        supervised = OBJECTIVES[self.objective].supervised
+        supervised = OBJECTIVES[self._quality].supervised
         if supervised and y is None:
             raise InputError(
-                f"The {self.objective} objective requires y to be passed, but the target y is "
+                f"The {self._quality} objective requires y to be passed, but the target y is "
                 "None; without labels, use pca_loss or silhouette."
             )
         rows, columns = as_frame(X).shape
@@ -207,18 +231,19 @@ class ParetoSelector(SelectorMixin, TableEstimator):
         return np.ascontiguousarray(table), codes
 
     def _objective(self, X: np.ndarray, y: np.ndarray | None, seed: int) -> Objective:
-        if self.objective != "pca_loss" and self.max_samples and len(X) > self.max_samples:
-            rng = np.random.default_rng(derive_seed(seed, "sample"))
-            rows = rng.choice(len(X), self.max_samples, replace=False)
-            X, y = X[rows], None if y is None else y[rows]
+        if self._quality != "pca_loss" and self.max_samples and len(X) > self.max_samples:
+            table = Dataset("training rows", X, np.zeros(len(X), int) if y is None else y)
+            X, y = table.rows(table.simple_sample(self.max_samples, derive_seed(seed, "sample")))
         self.n_samples_ = len(X)
-        scoring = Scoring(
-            int(self.n_trees), int(self.silhouette_clusters), components=self.n_components
-        )
+        if isinstance(self.objective, SharedObjective):
+            objective = self.objective.on(X, y, seed)
+        else:
+            trees, clusters = int(self.n_trees), int(self.silhouette_clusters)
+            scoring = Scoring(trees, clusters, components=self.n_components)
+            objective = OBJECTIVES[self.objective](standardized(X), y, scoring, seed)
         owners = pd.Index(self.encoder_.columns_).get_indexer(
             [feature.column for feature in self.encoder_.features_]
         )
-        objective = OBJECTIVES[self.objective](standardized(X), y, scoring, seed)
         return objective.over_columns(owners, self.n_features_in_)
 
     def transform(self, X: ArrayLike) -> ArrayLike:
@@ -232,7 +257,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
     def _start(self) -> str:
         if self.init != "auto":
             return self.init
-        if self.objective == "pca_loss":
+        if self._quality == "pca_loss":
             return "greedy"
         return "fixed" if self.size == "min" else "segmented"
 
@@ -241,7 +266,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
     ) -> pd.Series:
         if self.max_features is None:
             return formulation.knee(front)
-        kept = best_within(history, OBJECTIVES[self.objective], self.max_features)
+        kept = best_within(history, type(formulation.objective), self.max_features)
         if kept is None:
             raise InputError(
                 f"max_features is {self.max_features}, but the smallest subset tried has "
@@ -256,8 +281,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = any(
-            self.objective == name and objective.supervised
-            for name, objective in OBJECTIVES.items()
+            self._quality == name and objective.supervised for name, objective in OBJECTIVES.items()
         )
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from evoprep.core.errors import InputError
+from evoprep.core.seeds import derive_seed
 from evoprep.estimators.selector.forest import Forest
 from evoprep.estimators.selector.kmeans import k_means
-from evoprep.estimators.selector.pca import Reconstruction
+from evoprep.estimators.selector.pca import Reconstruction, standardized
 from evoprep.estimators.selector.silhouette import mean_silhouette
 from evoprep.estimators.threads import ONE_THREAD
 
@@ -95,14 +96,18 @@ class Objective(ABC):
 
     def forward_order(self) -> np.ndarray:
         """Order the columns by greedy forward selection: each the best addition to those before."""
-        order: list[int] = []
-        rest = list(range(self.n_features))
-        while rest:
+        return np.array(self.extended([], self.n_features))
+
+    def extended(self, features: Sequence[int], size: int) -> list[int]:
+        """Add the best feature, one at a time, until there are ``size`` of them."""
+        order = list(features)
+        rest = [column for column in range(self.n_features) if column not in order]
+        while len(order) < size:
             subsets = [np.sort([*order, column]) for column in rest]
             self.foresee(subsets)
             scores = [self.score(subset) for subset in subsets]
             order.append(rest.pop(int(np.argmin(self.cost(np.array(scores))))))
-        return np.array(order)
+        return order
 
 
 class Accuracy(Objective):
@@ -163,3 +168,31 @@ OBJECTIVES: dict[str, type[Objective]] = {
     "silhouette": Silhouette,
     "pca_loss": PCALoss,
 }
+
+
+class SharedObjective:
+    """One of ``OBJECTIVES``, for several selectors that are fitted on the same rows with one seed.
+
+    It keeps the scores of the latest rows, so a subset that many of them try is scored only once.
+    """
+
+    def __init__(self, name: str, scoring: Scoring | None = None) -> None:
+        self.name, self.scoring = name, scoring or Scoring()
+        self._fitted_on: tuple[Any, ...] = (None, None, None)
+
+    def on(self, X: np.ndarray, y: np.ndarray | None, seed: int) -> Objective:
+        """Return the objective for these rows, which need not be standardized."""
+        kind = OBJECTIVES[self.name]
+        X, y = np.array(X, order="C"), np.array(y) if kind.supervised else None
+        if not all(map(np.array_equal, (X, y, seed), self._fitted_on)):
+            self._objective = kind(standardized(X), y, self.scoring, derive_seed(seed, self.name))
+            self._fitted_on = X, y, seed
+        return self._objective
+
+    def __sklearn_clone__(self) -> Self:
+        """Let the clones of a selector share this object, and so its scores."""
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple[str, Scoring]]:
+        """Leave the scores out of a pickle, so that its hash is the same before and after fits."""
+        return type(self), (self.name, self.scoring)

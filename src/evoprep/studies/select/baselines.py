@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from evoprep.compare.laplacian import laplacian_scores
+from evoprep.estimators.rankers import laplacian_scores
 from evoprep.estimators.selector.objectives import PCALoss
 from evoprep.studies.select.repeat import Repeat
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import stats
 from sklearn.neighbors import KNeighborsClassifier
 
-from evoprep.compare.orderings import ORDERINGS
 from evoprep.compare.predictions import Trial
 from evoprep.core.seeds import derive_seed
+from evoprep.estimators.rankers import RANKERS
 from evoprep.estimators.selector.forest import Forest
 from evoprep.estimators.selector.fronts import Formulation, best_within
 from evoprep.estimators.selector.objectives import OBJECTIVES, Objective, Scoring
@@ -73,7 +73,7 @@ class Ordered(_Selection):
         columns = self.X_.shape[1]
         if self.ordering is None:
             return {str(size): tuple(range(columns)) for size in self.sizes}
-        order = ORDERINGS[self.ordering](self.X_, self.y_, self.random_state, max(self.sizes))
+        order = RANKERS[self.ordering](self.X_, self.y_, self.random_state, max(self.sizes))
         return {str(size): tuple(sorted(order[:size].tolist())) for size in self.sizes}
 
 

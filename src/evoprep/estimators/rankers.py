@@ -1,17 +1,23 @@
-"""Today's usual ways to choose features. Each orders the columns of standardized X, best first."""
+"""The usual ways to choose features. Each ranks the columns of standardized X, best first."""
 
 from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
+from scipy.spatial import KDTree
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_selection import RFE, mutual_info_classif
+from sklearn.feature_selection import RFE, SelectorMixin, mutual_info_classif
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import l1_min_c
+from sklearn.utils.validation import validate_data
 
-from evoprep.compare.laplacian import laplacian_scores
+from evoprep.estimators.selector.pca import standardized
 
+_NEIGHBOURS = 5
 _LEAST_REDUNDANCY = 0.001
-_PENALTIES = np.geomspace(1.2, 300, 25)  # C, as a multiple of the least at which a column enters
+# These are values of C, as multiples of the least one at which a column enters the model.
+_PENALTIES = np.geomspace(1.2, 300, 25)
 # Since version 1.8 scikit-learn takes the kind of penalty from l1_ratio.
 _L1 = {"penalty": "l1"} if LogisticRegression().l1_ratio is None else {"l1_ratio": 1}
 
@@ -20,22 +26,18 @@ def _by_falling(merits: np.ndarray) -> np.ndarray:
     return np.argsort(-merits, kind="stable")
 
 
-def _information(X: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
-    """Each column's mutual information with the class: counted if it has two values."""
+def mutual_information(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> np.ndarray:
+    """Rank by mutual information with the class. A column of two values counts as discrete."""
     binary = np.array([len(np.unique(column)) <= 2 for column in X.T])
     coded = np.where(binary, X.min(axis=0) < X, X)
-    return mutual_info_classif(coded, y, discrete_features=binary, random_state=seed)
-
-
-def mutual_information(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> np.ndarray:
-    return _by_falling(_information(X, y, seed))
+    return _by_falling(mutual_info_classif(coded, y, discrete_features=binary, random_state=seed))
 
 
 def mrmr(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> np.ndarray:
     """Add the column with the highest F statistic ÷ mean absolute correlation with those chosen."""
     means = np.array([X[y == label].mean(axis=0) for label in np.unique(y)])
     fitted = means[np.unique(y, return_inverse=True)[1]]
-    # The F statistic but for a factor that all columns share, and finite for a constant column.
+    # This is proportional to the F statistic, but stays finite for a constant column.
     relevance = fitted.var(axis=0) / np.maximum((X - fitted).var(axis=0), 1e-12)
     correlations = np.maximum(np.abs(X.T @ X) / len(X), _LEAST_REDUNDANCY)
     order = [int(relevance.argmax())]
@@ -65,7 +67,8 @@ def elimination(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> np.ndar
     """Fit logistic regression, drop the column with the smallest weights, and repeat."""
     model = LogisticRegression(max_iter=1000)
     ranks = np.ones(X.shape[1], dtype=int)
-    if X.shape[1] > needed:  # far from the sizes asked for, a twentieth goes at a time
+    if X.shape[1] > needed:
+        # The order of the columns that are not needed does not matter, so they go in batches.
         ranks = RFE(model, n_features_to_select=needed, step=0.05).fit(X, y).ranking_
     kept = np.flatnonzero(ranks == 1)
     if len(kept) == 1:
@@ -77,6 +80,23 @@ def forest_importance(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> n
     return _by_falling(RandomForestClassifier(random_state=seed).fit(X, y).feature_importances_)
 
 
+def laplacian_scores(X: np.ndarray) -> np.ndarray:
+    """Score each column by how much it differs between neighbouring rows; lower is better.
+
+    This is the Laplacian score, on a graph of nearest neighbours with heat-kernel weights.
+    """
+    _, nearest = KDTree(X).query(X, min(_NEIGHBOURS + 1, len(X)))
+    pairs = np.column_stack([np.arange(len(X)).repeat(nearest.shape[1]), nearest.ravel()])
+    edges = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]), axis=0)
+    gaps = (X[edges[:, 0]] - X[edges[:, 1]]) ** 2
+    lengths = gaps.sum(axis=1)
+    weights = np.exp(-lengths / (lengths.mean() or 1))
+    degrees = np.bincount(edges.ravel(), weights.repeat(2))
+    spread = degrees @ (X - np.average(X, axis=0, weights=degrees)) ** 2
+    worst = np.full(X.shape[1], np.inf)
+    return np.divide(weights @ gaps, spread, out=worst, where=np.ptp(X, axis=0) > 0)
+
+
 def laplacian(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> np.ndarray:
     return _by_falling(-laplacian_scores(X))
 
@@ -86,7 +106,7 @@ def random(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> np.ndarray:
 
 
 # Each returns at least the first ``needed`` columns, or all that there are.
-ORDERINGS: dict[str, Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]] = {
+RANKERS: dict[str, Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]] = {
     each.__name__: each
     for each in (
         mutual_information,
@@ -98,3 +118,27 @@ ORDERINGS: dict[str, Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]] =
         random,
     )
 }
+
+
+class RankingSelector(SelectorMixin, BaseEstimator):
+    """Keep the ``max_features`` columns of a numeric table that one of ``RANKERS`` puts first.
+
+    Attributes
+    ----------
+    order_ : ndarray
+        The positions of the kept columns, best first.
+    """
+
+    def __init__(self, ranker: str, max_features: int, random_state: Any = None) -> None:
+        self.ranker = ranker
+        self.max_features = max_features
+        self.random_state = random_state
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        X = standardized(validate_data(self, X, order="C"))
+        order = RANKERS[self.ranker](X, y, self.random_state, self.max_features)
+        self.order_ = order[: self.max_features]
+        return self
+
+    def _get_support_mask(self) -> np.ndarray:
+        return np.isin(np.arange(self.n_features_in_), self.order_)

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.feature_selection import f_classif
+
+from evoprep.estimators.rankers import RANKERS, RankingSelector
+
+
+@pytest.mark.parametrize("name", sorted(RANKERS.keys() - {"laplacian", "random"}))
+def test_a_supervised_ranker_finds_the_planted_columns(name):
+    noise = np.random.default_rng(0).normal(size=(150, 8))
+    X, labels = np.column_stack([noise, np.zeros(150)]), (noise[:, 2] + noise[:, 6] > 0).astype(int)
+    selector = RankingSelector(name, 4, random_state=0).fit(X, labels)
+    assert set(selector.order_[:2]) == {2, 6}
+    assert np.array_equal(selector.transform(X), X[:, np.sort(selector.order_)])
+    assert selector.get_support().sum() == 4
+
+
+def test_mrmr_follows_its_definition():
+    X, y = load_wine(return_X_y=True)
+    f, r, order = f_classif(X, y)[0], np.abs(np.corrcoef(X.T)), []
+    for _ in range(5):
+        rest = [column for column in range(13) if column not in order]
+        order.append(max(rest, key=lambda c: f[c] / (r[c, order].mean() if order else 1)))
+    assert RankingSelector("mrmr", 5).fit(X, y).order_.tolist() == order
