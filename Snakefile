@@ -1,7 +1,23 @@
 # evoprep: how should a table's features be prepared before classifying?
+# The workflow is imported as a module, because an included file cannot set the default target.
 
 
-include: "workflow/Snakefile"
+module evoprep:
+    snakefile:
+        "workflow/Snakefile"
+    config:
+        config
 
 
-start_from("all")
+use rule * from evoprep
+
+
+onstart:
+    evoprep.onstart()
+
+
+onsuccess:
+    evoprep.onsuccess()
+
+
+evoprep.print_closing_lines()

@@ -4,6 +4,5 @@
 scheduler: greedy
 # After a kill, redo the jobs that were running instead of stopping to ask.
 rerun-incomplete: true
-show-failed-logs: true
 # The workflow takes a lock of its own, which a killed run cannot leave behind.
 nolock: true

@@ -2,7 +2,6 @@
 
 import os
 import pty
-import re
 import signal
 import subprocess
 import sys
@@ -64,18 +63,25 @@ def test_a_terminal_gets_a_bar_and_then_what_was_left_out(tmp_path):
 
 
 @pytest.mark.parametrize("command", [OURS, SNAKEMAKE], ids=["ours", "snakemake"])
-def test_a_failed_job_shows_its_cause_and_its_log_once(tmp_path, command):
+def test_a_failed_job_ends_the_run_with_its_cause_and_its_log(tmp_path, command):
     done = run(configured(tmp_path, command, TABLE, "-k", missing_data="fail"), tmp_path)
+    *before, cause, log, remedy = [
+        line for line in done.stdout.splitlines() if "so far" not in line
+    ]
     assert done.returncode == 1
-    assert done.stdout.count("No source supplies the data set 'sonar'") == 1
-    assert done.stdout.count("logs/download/sonar.log") == 1
-    assert "Its log: out/logs/download/sonar.log" in done.stdout
-    assert done.stdout.endswith("run the same command again to go on.\n")
-    assert not re.search("Traceback|CalledProcessError|jobid", done.stdout)
-    if command is OURS:
-        assert len([line for line in done.stdout.splitlines() if "so far" not in line]) == 3
-    else:
-        assert re.search(r"1 of 3 steps \(33%\) done: download/monks\n", done.stdout)
+    assert cause.startswith("evoprep: The job download/sonar failed. No source supplies the data")
+    assert log == "Its log: out/logs/download/sonar.log"
+    assert remedy.endswith("run the same command again to go on.")
+    assert "Traceback" not in done.stdout
+    # Plain Snakemake keeps its own messages.
+    assert ("localcheckpoint download:" in before) if command is SNAKEMAKE else not before
+
+
+def test_an_unknown_target_is_refused_in_snakemakes_words(tmp_path):
+    done = run(configured(tmp_path, OURS, "results/nothing.csv"), tmp_path)
+    assert done.returncode == 1
+    assert "No rule to produce results/nothing.csv" in done.stdout
+    assert "run the same command again" not in done.stdout
 
 
 def test_ctrl_c_ends_our_command_with_one_line(tmp_path):

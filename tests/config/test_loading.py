@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from evoprep.config import select
-from evoprep.config.loading import load_config, merged
+from evoprep.config.loading import load_config, merged, refuse_repeated_keys
 from evoprep.core.errors import InputError
 from evoprep.core.installation import PIPELINE
 from evoprep.estimators.selector.objectives import OBJECTIVES
@@ -37,7 +37,8 @@ def test_mappings_merge_and_lists_replace():
 
 @pytest.mark.parametrize("path", sorted(PIPELINE.glob("config/*.yaml")), ids=lambda path: path.name)
 def test_each_shipped_config_is_valid_and_survives_a_second_pass(path):
-    config = load_config(yaml.safe_load(path.read_text()), [path])
+    refuse_repeated_keys([path])
+    config = load_config(yaml.safe_load(path.read_text()))
     assert load_config(config) == config
 
 
@@ -108,7 +109,7 @@ def test_a_new_standardization_is_valid_but_no_default_and_nothing_heavy_is_load
 import sys
 from evoprep.estimators.scalings import METHODS
 METHODS["eighth"] = METHODS["zscore"]
-from evoprep.config.loading import load_config
+from evoprep.config.loading import refuse_repeated_keys, load_config
 print(*load_config({"scale": {"methods": ["eighth"]}})["scale"]["methods"])
 print(len(load_config({})["scale"]["methods"]), *{"numba", "sklearn", "pandas"} & set(sys.modules))
 """
@@ -126,4 +127,4 @@ def test_the_generated_schema_takes_the_shipped_configs_and_holds_the_bounds():
 def test_a_key_that_a_file_sets_twice_is_refused(tmp_path):
     (path := tmp_path / "mine.yaml").write_text("scale:\n  repeats: 2\nscale:\n  datasets: [monks]")
     with pytest.raises(InputError, match="sets the key 'scale' a second time in line 3"):
-        load_config({}, [path])
+        refuse_repeated_keys([path])

@@ -62,8 +62,8 @@ def test_a_bug_leaves_its_traceback_in_the_log(tmp_path):
 
 
 def test_the_latest_progress_is_read_back_from_the_log(tmp_path):
-    assert read_progress(tmp_path / "job.log") == (0, "", None)
+    assert read_progress(tmp_path / "job.log") == (0, "")
     steps = "report_progress(0.1); report_progress(0.625, 'Evolving'); log.info('5% more')"
     run_job(tmp_path, f"from evoprep.core.progress import report_progress; {steps}")
-    assert read_progress(tmp_path / "job.log")[:2] == (0.625, "Evolving")
+    assert read_progress(tmp_path / "job.log") == (0.625, "Evolving")
     assert read_fault(tmp_path / "job.log") == ""

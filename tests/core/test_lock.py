@@ -19,7 +19,10 @@ RUN = """
 import fcntl, sys
 del fcntl.flock, fcntl.lockf
 from evoprep.core.folder import claim_folder
-claim_folder("results", sys.argv[1])
+from evoprep.core.lock import note_cluster_jobs
+claim_folder("results")
+if sys.argv[1] == "cluster":
+    note_cluster_jobs()
 print("started", flush=True)
 sys.stdin.read()
 """
@@ -55,7 +58,7 @@ def killed_run(executor="local", **changes):
 def refusal():
     before = sorted(Path().rglob("*"))
     with pytest.raises(InputError, match="locked by another run") as refused:
-        claim_folder("results", "local")
+        claim_folder("results")
     assert sorted(Path().rglob("*")) == before
     return str(refused.value)
 
@@ -85,7 +88,7 @@ def test_a_killed_run_is_tidied_up_before_its_parent_has_noticed(partial):
         partial.touch()
         process.kill()
         os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-        claim_folder("results", "local")
+        claim_folder("results")
     assert not partial.exists()
     assert len(list(LOCKS.iterdir())) == 1
 
@@ -93,12 +96,12 @@ def test_a_killed_run_is_tidied_up_before_its_parent_has_noticed(partial):
 def test_another_process_with_the_killed_runs_number_is_not_taken_for_it():
     parent = psutil.Process().parent()
     killed_run(pid=parent.pid, started=parent.create_time() - psutil.boot_time() - 60)
-    claim_folder("results", "local")
+    claim_folder("results")
     assert [read_json(path)["pid"] for path in LOCKS.iterdir()] == [os.getpid()]
 
 
 @pytest.mark.parametrize(
-    "elsewhere", [{"host": "login2"}, {"view": "1001 pid:[1]"}, {"executor": "lsf"}]
+    "elsewhere", [{"host": "login2"}, {"view": "1001 pid:[1]"}, {"executor": "cluster"}]
 )
 def test_a_run_that_cannot_be_shown_to_be_over_needs_unlock(elsewhere, partial):
     killed_run(**elsewhere)
@@ -107,7 +110,8 @@ def test_a_run_that_cannot_be_shown_to_be_over_needs_unlock(elsewhere, partial):
 
 
 def test_a_killed_cluster_run_needs_unlock_where_slurm_does_not_answer(monkeypatch):
-    killed_run("slurm")
+    killed_run("cluster")
+    Path(".snakemake/slurm_logs").mkdir()
     monkeypatch.setenv("PATH", "")
     assert "may have left jobs" in refusal()
 
@@ -116,5 +120,5 @@ def test_after_unlock_only_abandoned_partial_files_are_deleted(partial):
     partial.touch()
     (abandoned := partial.with_name(".partial-2-runs.csv")).touch()
     os.utime(abandoned, (time.time() - 2 * 24 * 3600,) * 2)
-    claim_folder("results", "local")
+    claim_folder("results")
     assert (partial.exists(), abandoned.exists()) == (True, False)

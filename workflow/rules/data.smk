@@ -1,30 +1,6 @@
 # From a source to a clean table and its splits.
 
 
-# A checkpoint, because the studies leave out a data set that no source supplies. Its script reads
-# the data_* settings from the config and not from params: all sources give the same table, so a
-# change of source must neither repeat a job nor change a cache key.
-checkpoint download:
-    input:
-        lambda wildcards: look_again(wildcards.dataset),
-    output:
-        SOURCE_RECORD,
-    log:
-        "logs/download/{dataset}.log",
-    priority: 100  # the jobs after a download are unknown until it has run
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(200),
-        runtime=minutes(5),
-    params:
-        dataset="{dataset}",
-        fingerprint=lambda wildcards: DOWNLOADS[wildcards.dataset].fingerprint,
-    script:
-        "../../scripts/data_download.py"
-
-
 rule clean:
     input:
         SOURCE_RECORD,
@@ -39,7 +15,7 @@ rule clean:
         mem_mb=memory(200),
         runtime=minutes(2),
     params:
-        # No code fingerprint: the result is checked against the one that download has as a param.
+        # The rule needs no code fingerprint, because its script checks the table's own.
         dataset="{dataset}",
     script:
         "../../scripts/data_clean.py"
@@ -70,7 +46,7 @@ rule split:
 
 rule datasets:
     input:
-        expand(SOURCE_RECORD, dataset=list(DATASETS)),
+        source_records(DATASETS),
     output:
         "results/datasets.csv",
     log:
@@ -82,6 +58,8 @@ rule datasets:
         mem_mb=memory(200),
         runtime=minutes(2),
     params:
+        # This repeats the job when the record of a missing data set was deleted for a new attempt.
+        available=lambda _: available(DATASETS),
         entries=[entry.description() for entry in DATASETS.values()],
         code=code_fingerprint("evoprep.datasets.records"),
     script:

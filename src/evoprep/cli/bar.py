@@ -11,19 +11,23 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
 
-from evoprep.cli.forecast import in_words, seconds_left
 from evoprep.cli.watch import Watch
 from evoprep.core.names import tidy
 from evoprep.core.progress import read_progress
 
 SECONDS_BETWEEN_LINES = 20
 _SECONDS_BETWEEN_BARS = 0.5
-# By the first word of a rule's name.
+# A job's stage goes by the first word of its rule's name.
 _STAGES = {
     "download": "Fetching data",
     "clean": "Preparing data",
     "split": "Preparing data",
     "datasets": "Preparing data",
+    "compile": "Compiling",
+    "fit": "Fitting",
+    "score": "Scoring",
+    "judge": "Judging the claims",
+    "section": "Writing the report",
     "advise": "Advising",
     "compare": "Comparing",
     "claims": "Writing the report",
@@ -33,34 +37,28 @@ _STAGES = {
 
 class Status(NamedTuple):
     stage: str
-    share: float | None  # None while the number of jobs is open
+    share: float
     details: str
 
 
 def status(watch: Watch, seconds: float) -> Status:
     """Describe a run that has taken ``seconds`` so far."""
     with watch.lock:  # type: ignore[union-attr]
-        running, jobs = list(watch.running.values()), list(watch.jobs.values())
-        stages: Counter[str] = Counter()
-        for started in running:
-            job = started.job
-            share, stage, job.pace = read_progress(job.log)
-            job.seconds, job.share = time.monotonic() - started.at, min(share, 0.99)
-            stages[tidy(stage) if len(running) == 1 and stage else _stage(job.rule)] += 1
-    stage = max(stages, key=stages.__getitem__, default="Working" if jobs else "Planning")
+        running, done, total = list(watch.running.values()), watch.done, watch.total
+    progress = [read_progress(job.log) for job in running]
+    stages = Counter(_stage(job.rule) for job in running)
+    stage = max(stages, key=stages.__getitem__, default="Working" if total else "Planning")
+    if len(running) == 1:
+        stage = tidy(progress[0][1]) or stage
     so_far = f"{int(seconds) // 60}:{int(seconds) % 60:02} so far"
-    if not watch.knows_all_jobs:
-        return Status(stage, None, so_far)
-    share = sum(job.share for job in jobs) / len(jobs)
-    done = sum(job.share == 1 for job in jobs)
-    count = f"{done} of {len(jobs)} jobs" if len(jobs) > 1 else f"{share:.0%}"
-    left = seconds_left(jobs, watch.side_by_side)
-    return Status(stage, share, ", ".join([count, so_far, *([in_words(*left)] if left else [])]))
+    if not total:
+        return Status(stage, 0, so_far)
+    share = (done + sum(share for share, _ in progress)) / total
+    count = f"{done} of {total} jobs" if total > 1 else f"{share:.0%}"
+    return Status(stage, share, f"{count}, {so_far}")
 
 
 def _stage(rule: str) -> str:
-    if rule.endswith("_compile"):
-        return "Compiling"
     word = rule.partition("_")[0]
     return _STAGES.get(word, f"{word.capitalize()} study")
 
@@ -83,7 +81,7 @@ def showing_progress(watch: Watch, stream: TextIO) -> Iterator[None]:
 
     def draw() -> None:
         stage, share, details = now()
-        bar.update(task, description=stage, completed=share or 0, details=details, refresh=True)
+        bar.update(task, description=stage, completed=share, details=details, refresh=True)
 
     with Progress(
         TextColumn(

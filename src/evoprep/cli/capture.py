@@ -13,7 +13,7 @@ from typing import TextIO
 def output_into(log: Path, lines: list[str]) -> Iterator[TextIO]:
     """Send all that this process and its jobs print to ``log``, and yield the real stderr.
 
-    It passes through a pipe into ``lines`` too, since a full disk may be what there is to tell.
+    The output is also kept in ``lines``, because a full disk could not take its own error message.
     """
     log.parent.mkdir(parents=True, exist_ok=True)
     file = log.open("ab", buffering=0)

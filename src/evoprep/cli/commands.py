@@ -47,7 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Looking for garbage among the imports, now and at exit, takes a fifth of a short command.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
-    # Cut off here, or the first of Snakemake's arguments would be taken for TABLE.
+    # Split off Snakemake's arguments here, because Typer would take the first for TABLE.
     passes_on = arguments[:1] in (["run"], ["compare"]) and "--" in arguments
     cut = arguments.index("--") if passes_on else len(arguments)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

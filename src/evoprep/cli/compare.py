@@ -18,5 +18,5 @@ def run_comparisons(
     if not load_config(given)["compare"]:
         raise InputError(f"{config} has no entry under `compare`.")
     launch = Launch(out or Path(), False, cores, extra)
-    if made := launch.run(given, target="compare"):
-        launch.sum_up(made)
+    if outcome := launch.run(given, target="compare"):
+        launch.sum_up(outcome)

@@ -12,11 +12,15 @@ from evoprep.core.names import count, listing, tidy
 MOST_LINES = 15
 _MOST_OF_A_KIND = 4
 _RESUME = "Finished jobs are kept: run the same command again to go on."
+_NO_CAUSE = (
+    "Its log names no cause, so see what Snakemake printed. "
+    "If the job was killed for lack of memory, try fewer --cores."
+)
 
 
 @dataclass(frozen=True)
-class Made:
-    """What a finished run has to show. Its paths are absolute."""
+class Outcome:
+    """What a successful run has to show. Its paths are absolute."""
 
     folder: Path
     reports: Sequence[Path] = ()
@@ -25,12 +29,12 @@ class Made:
 
 
 @dataclass
-class Stop:
+class Failure:
     """Why a run did not finish."""
 
-    failures: dict[Path, str] = field(default_factory=dict)  # each job's log, and its cause
-    errors: list[str] = field(default_factory=list)  # Snakemake's own
-    refusal: str = ""
+    jobs: dict[Path, str] = field(default_factory=dict)  # each failed job's log, and its cause
+    error: str = ""  # the last that Snakemake reported
+    refusal: str = ""  # one of our own messages about the user's input
     interrupted: bool = False
 
 
@@ -40,36 +44,36 @@ def shown(path: Path, home: Path) -> Path:
 
 
 def last_lines(
-    made: Made, home: Path, closing: Sequence[str] = (), options: str = "--config"
+    outcome: Outcome, home: Path, closing: Sequence[str] = (), options: str = "--config"
 ) -> list[str]:
     """Sum up a run. ``closing`` replaces the reports' paths; ``options`` precedes a config key."""
-    end = [*_left_out(made, home, options), *(closing or _paths(made, home))]
-    lines = ["No job had to run: the results were up to date."] * made.was_up_to_date
-    room = (MOST_LINES - len(lines) - len(end)) // max(1, len(made.reports))
-    several = len(made.reports) > 1
-    for folder in [report.parent for report in made.reports] if room > 1 + several else []:
+    end = [*_left_out(outcome, home, options), *(closing or _paths(outcome, home))]
+    lines = ["No job had to run: the results were up to date."] * outcome.was_up_to_date
+    room = (MOST_LINES - len(lines) - len(end)) // max(1, len(outcome.reports))
+    several = len(outcome.reports) > 1
+    for folder in [report.parent for report in outcome.reports] if room > 1 + several else []:
         lines += [f"In {shown(folder, home)}:"] * several + _result(folder, room - several)
     return [*lines, *end]
 
 
-def _paths(made: Made, home: Path) -> list[str]:
-    paths = [f"Report: {shown(report, home)}" for report in made.reports]
+def _paths(outcome: Outcome, home: Path) -> list[str]:
+    paths = [f"Report: {shown(report, home)}" for report in outcome.reports]
     if (rest := len(paths) - _MOST_OF_A_KIND) > 1:
-        paths[:rest] = [f"{rest} more reports are under {shown(made.folder / 'results', home)}."]
-    return paths or [f"Results: {shown(made.folder / 'results', home)}"]
+        paths[:rest] = [f"{rest} more reports are under {shown(outcome.folder / 'results', home)}."]
+    return paths or [f"Results: {shown(outcome.folder / 'results', home)}"]
 
 
-def _left_out(made: Made, home: Path, options: str) -> Iterator[str]:
-    if not made.missing:
+def _left_out(outcome: Outcome, home: Path, options: str) -> Iterator[str]:
+    if not outcome.missing:
         return
-    logs = shown(made.folder / "logs/download", home)
-    if len(made.missing) <= _MOST_OF_A_KIND:
-        for name, remedy in made.missing.items():
+    logs = shown(outcome.folder / "logs/download", home)
+    if len(outcome.missing) <= _MOST_OF_A_KIND:
+        for name, remedy in outcome.missing.items():
             yield f"The results lack the data set '{name}'. {remedy}"
         yield f"Then run again with {options} data_dir=FOLDER. The logs in {logs} say what failed."
     else:
-        names = listing(made.missing, 15)
-        yield f"The results lack {len(made.missing)} data sets: {names}."
+        names = listing(outcome.missing, 15)
+        yield f"The results lack {len(outcome.missing)} data sets: {names}."
         yield f"The logs in {logs} say what failed, and where to get each file."
         yield f"Put the files in a folder, and run again with {options} data_dir=FOLDER."
 
@@ -94,7 +98,8 @@ def _shortened(text: str, room: int) -> list[str]:
 
 def _verdicts(claims: Path) -> Iterator[str]:
     """Name each study's claims by their outcome."""
-    from evoprep.report.overview import OUTCOMES, outcome
+    from evoprep.report.overview import OUTCOMES
+    from evoprep.report.overview import outcome as claim_outcome
 
     if not claims.exists():
         return
@@ -104,27 +109,27 @@ def _verdicts(claims: Path) -> Iterator[str]:
             studies[row["study"]][row["id"].partition("/")[0]].add(row["verdict"])
     for study, verdicts in studies.items():
         named = {
-            key: [name for name in verdicts if outcome(verdicts[name]) == key] for key in OUTCOMES
+            key: [name for name in verdicts if claim_outcome(verdicts[name]) == key]
+            for key in OUTCOMES
         }
         parts = [f"{', '.join(names)} {key}" for key, names in named.items() if names]
         yield f"Claims of the {study} study: {'; '.join(parts)}."
 
 
-def why_it_stopped(stop: Stop, home: Path, causes: bool = True) -> list[str]:
-    """Give each cause once, unless the terminal has shown the ``causes`` already."""
-    if stop.refusal:
-        return [stop.refusal]
+def why_it_stopped(failure: Failure, home: Path) -> list[str]:
+    """Give each cause once, with the log of one job that failed for it."""
+    if failure.refusal:
+        return [failure.refusal]
+    if failure.interrupted:
+        return [f"The run was interrupted. {_RESUME}"]
     logs = defaultdict(list)
-    for log, cause in stop.failures.items():
-        if cause or not stop.interrupted:
-            logs[cause].append(log)
+    for log, cause in failure.jobs.items():
+        logs[cause or _NO_CAUSE].append(log)
     lines = []
     for cause, (log, *others) in [*logs.items()][:_MOST_OF_A_KIND]:
         more = f" and {len(others)} more" * bool(others)
-        lines += [f"evoprep: The job {job_name(log)}{more} failed. {cause}".strip()]
+        lines += [f"evoprep: The job {job_name(log)}{more} failed. {cause}"]
         lines += [f"Its log: {shown(log, home)}"]
     if len(logs) > _MOST_OF_A_KIND:
         lines += [f"Jobs failed for {count(len(logs) - _MOST_OF_A_KIND, 'more reason')}."]
-    lines += "\n".join(stop.errors).splitlines()
-    last = "The run was interrupted." if stop.interrupted else "The run did not finish."
-    return [*(lines[: MOST_LINES - 1] if causes else []), f"{last} {_RESUME}"]
+    return [*lines, f"The run did not finish. {_RESUME}"]

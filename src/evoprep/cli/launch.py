@@ -8,7 +8,6 @@ import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,22 +16,21 @@ import yaml
 
 from evoprep.cli.bar import showing_progress
 from evoprep.cli.capture import output_into
-from evoprep.cli.ending import Made, last_lines, shown, why_it_stopped
+from evoprep.cli.ending import Failure, Outcome, last_lines, why_it_stopped
 from evoprep.cli.watch import Watch, commands_watch
 from evoprep.config.loading import read_config
 from evoprep.core.errors import InputError
 from evoprep.core.files import write_text
 from evoprep.core.installation import PIPELINE
 
-# Snakemake's options with which it runs no job, and those that ask for its own messages.
-_LOOKS = re.compile(
+# With these options Snakemake only inspects or cleans the folder, and runs no job.
+_RUNS_NO_JOB = re.compile(
     r"dryrun|unlock|lint|report|archive|containerize|print_compilation|generate_unit_tests"
     r"|(d3)?dag|\w+graph|\w*summary|list_\w+|delete_\w+|\w*cleanup_(metadata|shadow|envs|images)"
     r"|conda_create_envs_only"
 )
-_TALKS = re.compile("verbose|printshellcmds|quiet|logger|debug|debug_dag")
-# The last words of a job that could not write them to its log.
-_FAULT = re.compile(r"evoprep: (.*)|((?!Workflow|CalledProcess)[\w.]+Error: .*)")
+# These options ask for Snakemake's own messages, so they turn the bar off.
+_VERBOSE = re.compile("verbose|printshellcmds|quiet|logger|debug|debug_dag")
 
 
 class Launch:
@@ -42,7 +40,7 @@ class Launch:
         # Snakemake keeps only the last --configfile, so the user's must join ours.
         parser = argparse.ArgumentParser(prog="evoprep run --", add_help=False, allow_abbrev=False)
         parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", type=Path)
-        # Snakemake's own word for --out, which we must know to find the results.
+        # Snakemake's -d does what --out does, and we need the folder to find the results.
         parser.add_argument("--directory", "-d", type=Path, default=folder)
         known, self.extra = parser.parse_known_args(extra)
         if (folder := known.directory).exists() and not folder.is_dir():
@@ -60,10 +58,10 @@ class Launch:
 
     def run(
         self, config: Mapping[str, Any] | None = None, target: str | None = None
-    ) -> Made | None:
-        """Run the workflow, or exit with its status. A mere look, such as -n, makes nothing."""
+    ) -> Outcome | None:
+        """Run the workflow, or exit with its status. A dry run and the like return None."""
         options = _options_in(self.extra)
-        if any(map(_LOOKS.fullmatch, options)) and "report_after_run" not in options:
+        if any(map(_RUNS_NO_JOB.fullmatch, options)) and "report_after_run" not in options:
             with TemporaryDirectory() as scratch, _leaving_no_trace(self.folder):
                 status = _snakemake(self._arguments(config, target, Path(scratch)))
             if status:
@@ -72,27 +70,24 @@ class Launch:
 
         arguments = self._arguments(config, target, self.folder / "logs")
         watch, home, printed = Watch(), Path.cwd(), list[str]()
-        log = self.folder.absolute() / "logs/snakemake.log"
         commands_watch.set(watch)
-        talks = any(map(_TALKS.fullmatch, options))
         try:
-            if talks:
+            if any(map(_VERBOSE.fullmatch, options)):
                 _snakemake(arguments)
             else:
+                log = self.folder.absolute() / "logs/snakemake.log"
                 with output_into(log, printed) as terminal, showing_progress(watch, terminal):
                     _snakemake(arguments)
         except KeyboardInterrupt:
-            watch.stop.interrupted = True
-        if watch.made:
-            return replace(watch.made, was_up_to_date=not watch.jobs)
+            watch.failure.interrupted = True
+        if watch.outcome:
+            return watch.outcome
+        _add_printed_causes(watch.failure, printed)
+        print(*why_it_stopped(watch.failure, home), sep="\n", file=sys.stderr)
+        raise SystemExit(130 if watch.failure.interrupted else 1)
 
-        if not (talks or watch.stop.interrupted):
-            _fill_in_causes(watch, printed, shown(log, home))
-        print(*why_it_stopped(watch.stop, home, causes=not talks), sep="\n", file=sys.stderr)
-        raise SystemExit(130 if watch.stop.interrupted else 1)
-
-    def sum_up(self, made: Made, closing: Sequence[str] = ()) -> None:
-        print(*last_lines(made, Path.cwd(), closing, "-- --config"), sep="\n")
+    def sum_up(self, outcome: Outcome, closing: Sequence[str] = ()) -> None:
+        print(*last_lines(outcome, Path.cwd(), closing, "-- --config"), sep="\n")
 
     def _arguments(
         self, config: Mapping[str, Any] | None, target: str | None, config_folder: Path
@@ -140,19 +135,18 @@ def _snakemake(arguments: list[str]) -> int:
     return 0
 
 
-def _fill_in_causes(watch: Watch, printed: list[str], log: Path) -> None:
-    """Find in all that was ``printed`` the causes that neither a job's log nor Snakemake gave."""
-    stop = watch.stop
-    faults = [found[1] or found[2] for found in map(_FAULT.fullmatch, printed) if found]
-    for job in [job for job, cause in stop.failures.items() if not cause]:
-        stop.failures[job] = f"{''.join(faults[-1:])} There is more in {log}.".lstrip()
-    if not (watch.jobs or stop.refusal):  # so running the same command again would not help
-        stop.refusal = "evoprep: " + "\n".join(stop.errors or faults[-1:] or printed[-1:])
+def _add_printed_causes(failure: Failure, printed: list[str]) -> None:
+    """Fill in the causes that reached no job's log, as on a full disk or before the first job."""
+    ours = [line.removeprefix("evoprep: ") for line in printed if line.startswith("evoprep: ")]
+    failure.jobs = {log: cause or "".join(ours[-1:]) for log, cause in failure.jobs.items()}
+    if not (failure.jobs or failure.refusal or failure.interrupted):
+        last_line = next(filter(None, reversed(printed)), "Snakemake stopped.")
+        failure.refusal = f"evoprep: {failure.error or last_line}"
 
 
 @contextmanager
 def _leaving_no_trace(folder: Path) -> Iterator[None]:
-    """Remove the empty folders and the list of file dates that Snakemake makes even to look."""
+    """Remove the empty folders and the list of file dates that even a dry run makes."""
     own = folder.absolute() / ".snakemake"
     new = [path for path in (own, *own.parents) if not path.exists()]
     try:

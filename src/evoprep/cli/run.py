@@ -86,8 +86,8 @@ def run(
         if options:
             raise InputError(f"--{next(iter(options))} needs a table: evoprep run TABLE ...")
         launch = Launch(out or Path(), quick, cores, context.obj)
-        if made := launch.run():
-            launch.sum_up(made)
+        if outcome := launch.run():
+            launch.sum_up(outcome)
         return
 
     name, files = table_name(table), {"path": table} | ({"test": test} if test else {})
@@ -96,10 +96,10 @@ def run(
     _check_table(entry)
     stem = name if table.stem.isascii() else table.stem[:60]
     launch = Launch(out or Path(f"{stem}-evoprep"), quick, cores, context.obj)
-    if made := launch.run({"studies": [], "tables": [entry]}):
+    if outcome := launch.run({"studies": [], "tables": [entry]}):
         # The user may have given Snakemake another target.
-        closing = _present(launch.folder, name, target is not None) if made.reports else []
-        launch.sum_up(made, closing)
+        closing = _present(launch.folder, name, target is not None) if outcome.reports else []
+        launch.sum_up(outcome, closing)
 
 
 def _check_table(entry: dict[str, Any]) -> None:

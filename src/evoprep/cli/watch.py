@@ -1,48 +1,25 @@
-"""Following a run through Snakemake's log records: which jobs run, which failed, how it ended."""
+"""Following a run through Snakemake's structured events: which jobs run, and how it ended."""
 
 import logging
-import re
 import sys
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from evoprep.cli.ending import Made, Stop
-from evoprep.cli.forecast import Job
+from snakemake_interface_logger_plugins.common import LogEvent
+
+from evoprep.cli.ending import Failure, Outcome, last_lines, why_it_stopped
 from evoprep.core.jobs import read_fault
 
-# What Snakemake says of every failed job, besides the record that names the job.
-_AFTERMATH = re.compile(
-    r"RuleException:\nCalledProcessError|Exiting because a job|WorkflowError:\nAt least one job"
-)
-_KILLED = re.compile(r"Signals\.SIGKILL|exit status 137")
-_OUT_OF_MEMORY = "It was killed, perhaps for lack of memory. Try fewer --cores."
+# The targets of our commands. Snakemake counts them as jobs, but they do no work.
+_TARGETS = ("all", "compare")
 
 
-@dataclass(frozen=True)
-class Workflow:
-    """What the workflow tells of itself."""
-
-    jobs_left: Callable[[], Iterable[Job] | None]  # None while a download can still add jobs
-    is_complete: Callable[[], bool]
-    made: Callable[[], Made]
-
-
-@dataclass
-class Started:
-    job: Job
-    local: bool
-    at: float = field(default_factory=time.monotonic)
-
-
-def event_of(record: logging.LogRecord) -> str | None:
-    return getattr(getattr(record, "event", None), "value", None)
-
-
-def is_aftermath(record: logging.LogRecord) -> bool:
-    return bool(_AFTERMATH.match(record.getMessage()))
+class Job(NamedTuple):
+    rule: str
+    log: Path
 
 
 class Watch(logging.Handler):
@@ -50,63 +27,67 @@ class Watch(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self.workflow: Workflow | None = None
-        self.jobs: dict[Path, Job] = {}  # by log
-        self.running: dict[int, Started] = {}  # by Snakemake's id
-        self.knows_all_jobs = False
-        self.side_by_side = 1
-        self.stop = Stop()
-        self.made: Made | None = None  # once the run has succeeded
-        self._planned = self._killed = False
+        self.find_outcome: Callable[[], Outcome] | None = None  # the workflow sets this
+        self.home: Path | None = None  # the folder of the user's shell, once the run has started
+        self.running: dict[int, Job] = {}  # by Snakemake's id
+        self.done = self.total = self._targets = 0
+        self.failure = Failure()
+        self.outcome: Outcome | None = None  # once the run has succeeded
 
     def emit(self, record: logging.LogRecord) -> None:
-        facts, message = vars(record), record.getMessage()
-        match event_of(record):
-            case "run_info":
-                self._planned = True
-            case "job_info" if facts["log"]:
-                self._start(facts["jobid"], facts["rule_name"], facts["log"][0], facts["local"])
-            case "job_finished" if started := self.running.pop(facts["job_id"], None):
-                started.job.seconds, started.job.share = time.monotonic() - started.at, 1
-                self.stop.failures.pop(started.job.log, None)  # a retry has succeeded
-            case "job_error" if started := self.running.pop(facts["jobid"], None):
-                started.job.seconds, started.job.share = 0, 0
-                told = _OUT_OF_MEMORY if self._killed else facts["rule_msg"] or ""
-                self.stop.failures[started.job.log] = read_fault(started.job.log) or told.strip()
-            case "job_error":
-                pass  # said a second time
-            case _ if is_aftermath(record):
-                self._killed = bool(_KILLED.search(message))
-            case _ if record.levelno >= logging.ERROR:
-                self.stop.errors.append(message.strip())
-            case _ if message.startswith("Nothing to be done"):
-                self._planned = True
-            case _ if message.startswith(("Terminating processes", "Will exit after")):
-                self._note_exit(sys.exception())
+        fields = vars(record)
+        match fields.get("event"):
+            case LogEvent.WORKFLOW_STARTED:
+                self.home = Path(fields["rundir"])
+            case LogEvent.RUN_INFO:
+                self._targets = sum(fields["stats"].get(name, 0) for name in _TARGETS)
+                self.total = fields["stats"]["total"] - self._targets
+            case LogEvent.PROGRESS:
+                self.total = fields["total"] - self._targets
+                self.done = min(fields["done"], self.total)
+                if fields["done"] == fields["total"]:  # retries have made up for any errors
+                    self.failure = Failure()
+            case LogEvent.JOB_INFO if fields["log"]:
+                log = Path(fields["log"][0]).absolute()
+                self.running[fields["jobid"]] = Job(fields["rule_name"], log)
+            case LogEvent.JOB_FINISHED if job := self.running.pop(fields["job_id"], None):
+                self.failure.jobs.pop(job.log, None)
+            case LogEvent.JOB_ERROR if job := self.running.pop(fields["jobid"], None):
+                self.failure.jobs[job.log] = (
+                    read_fault(job.log) or (fields["rule_msg"] or "").strip()
+                )
+            case LogEvent.ERROR:
+                self.failure.error = record.getMessage().strip()
+        self._note_exception()
 
-    def _start(self, number: int, rule: str, log: str, local: bool) -> None:
-        if self.workflow and not self.knows_all_jobs:
-            left = self.workflow.jobs_left()
-            self.knows_all_jobs = left is not None
-            self.jobs = {job.log: job for job in left or ()} | self.jobs
-        job = self.jobs.setdefault(path := Path(log).absolute(), Job(rule, path))
-        self.running[number] = Started(job, local)
-        self.side_by_side = max(self.side_by_side, len(self.running))
-
-    def _note_exit(self, cause: BaseException | None) -> None:
-        # Snakemake takes a refusal by one of our input functions for Ctrl-C, and drops its message.
-        if isinstance(cause, SystemExit) and isinstance(cause.code, str):
-            self.stop.refusal = cause.code
-        else:
-            self.stop.interrupted = True
+    def _note_exception(self) -> None:
+        """Snakemake swallows Ctrl-C, and a refusal by an input function, but logs as it does so."""
+        match sys.exception():
+            case KeyboardInterrupt():
+                self.failure.interrupted = True
+            case SystemExit(code=str(message)):
+                self.failure.refusal = message
 
     def close(self) -> None:
         """Snakemake calls this last of all, also when there was nothing to do."""
-        workflow, self.workflow = self.workflow, None
-        if workflow and self._planned and not sys.exception() and workflow.is_complete():
-            self.made = workflow.made()
+        find_outcome, self.find_outcome = self.find_outcome, None
+        if find_outcome and self.home and not sys.exception() and self.failure == Failure():
+            self.outcome = replace(find_outcome(), was_up_to_date=not self.total)
         super().close()
 
 
-# Our own commands put their watch here, and then see to the terminal themselves.
+class ClosingLines(Watch):
+    """Sums up a run of plain ``snakemake``, after Snakemake's own last message."""
+
+    def close(self) -> None:
+        super().close()
+        # Python closes every handler once more when it exits.
+        home, self.home = self.home, None
+        if home and self.outcome:
+            print(*last_lines(self.outcome, home), sep="\n", file=sys.stderr)
+        elif home and self.total:
+            print(*why_it_stopped(self.failure, home), sep="\n", file=sys.stderr)
+
+
+# Our own commands put their watch here, for the workflow to attach to Snakemake's logger.
 commands_watch: ContextVar[Watch | None] = ContextVar("commands_watch", default=None)

@@ -18,12 +18,8 @@ from evoprep.core.files import existing_file
 from evoprep.core.installation import read_yaml
 
 
-def load_config(changes: Mapping[str, Any], files: Iterable[Path] = ()) -> dict[str, Any]:
-    """Return the checked defaults with the user's ``changes``, which came from ``files``."""
-    for path in files:
-        # Snakemake has read the file already: what is not YAML is JSON with tabs.
-        with suppress(yaml.YAMLError):
-            _read_without_repeated_keys(path)
+def load_config(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the checked defaults with the user's ``changes``."""
     given = merged(read_yaml("config/config.yaml"), changes)
     try:
         config = _plain(Config.model_validate(given), given)
@@ -69,6 +65,13 @@ def read_config(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold keys and values, such as `compare: ...`.")
     return content
+
+
+def refuse_repeated_keys(files: Iterable[Path]) -> None:
+    """Check files that Snakemake has read already, so that what is not YAML is JSON with tabs."""
+    for path in files:
+        with suppress(yaml.YAMLError):
+            _read_without_repeated_keys(path)
 
 
 def _read_without_repeated_keys(path: Path) -> Any:

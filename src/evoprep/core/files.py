@@ -41,12 +41,13 @@ def atomic(path: PathLike) -> Iterator[Path]:
                 shutil.copyfileobj(content, stream)
         return
     final.parent.mkdir(parents=True, exist_ok=True)
-    # Not the process's number, which a job on another host may have too.
+    # The name is random, because jobs on two hosts can have the same process number.
     partial = final.with_name(f"{PARTIAL_PREFIX}{os.urandom(4).hex()}-{given.name}")
     try:
         yield partial
         with partial.open("rb") as file:
-            os.fsync(file.fileno())  # or a power cut could leave the new name without its content
+            # Flush first, so that a power cut cannot leave the new name without its content.
+            os.fsync(file.fileno())
         partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)

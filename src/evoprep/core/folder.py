@@ -26,13 +26,16 @@ def check_format(results: PathLike) -> None:
         )
 
 
-def claim_folder(results: PathLike, executor: str) -> None:
+def write_format(results: PathLike) -> None:
+    if not Path(results, "format.json").exists():
+        write_json({"format": RESULTS_FORMAT}, Path(results, "format.json"))
+
+
+def claim_folder(results: PathLike) -> None:
     """Take the working folder for the life of this process, and tidy up after earlier runs."""
-    was_killed = lock_folder(executor)
+    was_killed = lock_folder()
     for partial in Path(results).rglob(f"{PARTIAL_PREFIX}*"):
         # After --unlock, a recent one may belong to a job that still runs on a cluster.
         with suppress(FileNotFoundError):
             if was_killed or time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
                 partial.unlink()
-    if not Path(results, "format.json").exists():
-        write_json({"format": RESULTS_FORMAT}, Path(results, "format.json"))

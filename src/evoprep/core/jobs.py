@@ -1,4 +1,4 @@
-"""What surrounds each job of the pipeline: its log, its progress, its cost and its last words."""
+"""What surrounds each job of the pipeline: its log, its cost, and the cause of its failure."""
 
 import errno
 import gc
@@ -106,7 +106,8 @@ def job(log: PathLike) -> Iterator[None]:
         logging.exception("Failed")
         raise
     logging.warning(_USAGE_LINE.format(time.monotonic() - start, sum(os.times()[:4]), _peak_mb()))
-    gc.freeze()  # or Python would take longer to exit than the smallest jobs take to run
+    # A last collection at exit would take longer than the smallest jobs take to run.
+    gc.freeze()
 
 
 def _peak_mb() -> float:

@@ -20,6 +20,9 @@ from evoprep.core.files import read_json, write_json
 
 # `snakemake --unlock` empties this folder.
 LOCKS = Path(".snakemake/locks")
+_OWN_LOCK = LOCKS / f"evoprep-{uuid.uuid4().hex}.json"
+# Only the SLURM plugin makes this folder.
+_SLURM_LOGS = Path(".snakemake/slurm_logs")
 _UNLOCK = "run the same command once with --unlock, and then again without."
 
 
@@ -29,17 +32,18 @@ class Run(NamedTuple):
     view: str
     pid: int
     started: float
-    executor: str
+    executor: str  # "local", until the run sends jobs to a cluster
 
     @classmethod
-    def current(cls, executor: str) -> Self:
+    def current(cls, executor: str = "local") -> Self:
         view = f"{os.getuid()} {Path('/proc/self/ns/pid').resolve().name}"
         return cls(platform.node(), view, os.getpid(), _start_of(psutil.Process()), executor)
 
     def is_alive(self) -> bool:
         with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
             process = psutil.Process(self.pid)
-            is_same = abs(_start_of(process) - self.started) < 2  # numbers are used again
+            # The system gives a finished process's number to a later one.
+            is_same = abs(_start_of(process) - self.started) < 2
             return is_same and process.status() != psutil.STATUS_ZOMBIE
         return False
 
@@ -49,24 +53,27 @@ def _start_of(process: psutil.Process) -> float:
     return process.create_time() - psutil.boot_time()
 
 
-def lock_folder(executor: str) -> bool:
+def lock_folder() -> bool:
     """Hold the working folder until this process ends. Tell whether a killed run had held it."""
-    run = Run.current(executor)
-    own = LOCKS.absolute() / f"evoprep-{uuid.uuid4().hex}.json"
+    run = Run.current()
+    own = _OWN_LOCK.absolute()
     write_json(run._asdict(), own)
     atexit.register(own.unlink, missing_ok=True)
     was_killed = False
     for path in set(own.parent.glob("evoprep-*.json")) - {own}:
         with suppress(FileNotFoundError):  # that run has just ended
             other = Run(**read_json(path))
-            if other == run:  # a workflow may import this one twice
-                continue
             if obstacle := _obstacle(other, run):
                 own.unlink(missing_ok=True)
                 raise InputError(f"The folder {Path.cwd()} is locked by another run{obstacle}")
             path.unlink()
             was_killed = True
     return was_killed
+
+
+def note_cluster_jobs() -> None:
+    """Record in the lock that this run's jobs can outlive it."""
+    write_json(Run.current("cluster")._asdict(), _OWN_LOCK)
 
 
 def _obstacle(other: Run, run: Run) -> str | None:
@@ -83,7 +90,7 @@ def _obstacle(other: Run, run: Run) -> str | None:
         )
     if other.executor == "local":
         return None
-    jobs = _slurm_jobs() if other.executor == "slurm" else None
+    jobs = _slurm_jobs() if _SLURM_LOGS.exists() else None
     if jobs is None:
         return f", which was killed but may have left jobs. Once they have ended, {_UNLOCK}"
     if jobs:

@@ -2,17 +2,9 @@
 
 import logging
 import re
-from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
-_LINE = re.compile(r"^(\d{4}-\S+ \S+) ([\d.]+)% done: (.*)\n", re.MULTILINE)
-
-
-class Progress(NamedTuple):
-    share: float = 0
-    stage: str = ""
-    pace: float | None = None  # the seconds that the whole job would take at its later steps' speed
+_LINE = re.compile(r"^\d{4}-\S+ \S+ ([\d.]+)% done: (.*)\n", re.MULTILINE)
 
 
 def report_progress(share: float, stage: str = "") -> None:
@@ -20,16 +12,10 @@ def report_progress(share: float, stage: str = "") -> None:
     logging.getLogger(__name__).info("%.1f%% done: %s", 100 * share, stage)
 
 
-def read_progress(log: Path) -> Progress:
+def read_progress(log: Path) -> tuple[float, str]:
+    """Return the share and the stage that a job reported last."""
     try:
-        reports = _LINE.findall(log.read_text(errors="replace"))
-    except OSError:
-        reports = []
-    if not reports:
-        return Progress()
-    steps = [(datetime.fromisoformat(at), float(percent) / 100) for at, percent, _ in reports]
-    end, share = steps[-1]
-    # The first step is left out, since it may have had to wait for the compiler.
-    start, first = next((step for step in steps if step[1] > 0), steps[-1])
-    pace = (end - start).total_seconds() / (share - first) if share > first else None
-    return Progress(share, reports[-1][2], pace)
+        percent, stage = _LINE.findall(log.read_text(errors="replace"))[-1]
+    except (OSError, IndexError):
+        return 0, ""
+    return float(percent) / 100, stage

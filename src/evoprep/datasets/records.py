@@ -31,8 +31,11 @@ def read_record(path: PathLike) -> SourceRecord:
     return SourceRecord(**read_json(path))
 
 
-def is_supplied(path: PathLike) -> bool:
-    return read_record(path).source != MISSING
+def is_missing(path: Path) -> bool:
+    """Tell whether a record exists, and says that no source supplied its data set."""
+    # Planning asks this often, and a record that holds a table may have many megabytes.
+    is_small = path.exists() and path.stat().st_size < 1000
+    return is_small and read_record(path).source == MISSING
 
 
 def datasets_table(descriptions: list[dict[str, Any]], records: list[SourceRecord]) -> pd.DataFrame:
