@@ -10,10 +10,12 @@ from unittest.mock import Mock
 
 import pytest
 
+from evoprep.config.loading import load_config
 from evoprep.core.errors import InputError
-from evoprep.datasets.catalogue import Entry, Layout, Upstream, WheelCopy
+from evoprep.datasets.catalogue import Entry, Layout, Upstream, WheelCopy, read_catalogue
 from evoprep.datasets.clean import clean_text, text_fingerprint
-from evoprep.datasets.sources import Supplier
+from evoprep.datasets.records import MISSING, SourceRecord, write_record
+from evoprep.datasets.sources import Supplier, retry_missing
 from tests.datasets.servers import (
     SLOW,
     build_wheel,
@@ -26,6 +28,7 @@ from tests.datasets.servers import (
 FILE = "toy table (1).data"
 PUBLISHED = b"id,a,b,kind\r\n1,1.50,2,no\r\n2,?,4,no\r\n3,-0,6,yes\r\n" + b"\r\n" * 200
 IN_WHEEL = "@relation toy\n@data\n0, 6, positive\n1.5, 2, negative\n"
+METHODS = {"methods": {"none": None}, "classifiers": {"gp": "evoprep.GPClassifier"}}
 CLEAN_ROWS = sorted(["1.5,2.0,0", "0.0,6.0,1"], key=text_fingerprint)
 CLEAN = "\n".join(["x1,x2,class", *CLEAN_ROWS, ""])
 
@@ -221,3 +224,33 @@ def test_a_wrong_catalogue_entry_is_explained(entry, tmp_path):
         clean_text(replace(entry, fingerprint="unknown"), record)
     with pytest.raises(InputError, match="layout for 'toy' does not fit"):
         clean_text(replace(entry, upstream=replace(entry.upstream, layout=Layout(["a"]))), record)
+
+
+@pytest.mark.parametrize(
+    ("changes", "asked"),
+    [
+        ({}, {"sonar", "australian", "ripley_test"}),
+        ({"suite": {"datasets": ["haberman"]}}, {"sonar", "ripley_test"}),
+        (
+            {"compare": [{"name": "mine", "datasets": ["pima"], **METHODS}]},
+            {"sonar", "australian", "pima"},
+        ),
+    ],
+)
+def test_a_run_asks_again_only_for_the_missing_data_sets_that_its_config_names(
+    tmp_path, monkeypatch, changes, asked
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    names = ["sonar", "australian", "ripley_test", "pima"]
+    for name in names:
+        write_record(SourceRecord(name, MISSING), tmp_path / f"{name}.json")
+    write_record(SourceRecord("haberman", "wheel", "1,2"), tmp_path / "haberman.json")
+    project = {"datasets": ["ellipse" if "compare" in changes else "ripley"]}
+    with serve({}) as server:
+        sources = {"data_sources": ["upstream"], "data_mirror": server.url}
+        studies = {"scale": {"datasets": ["monks"]}, "project": project}
+        retry_missing(tmp_path, load_config(sources | studies | changes))
+    files = [f"/{read_catalogue()[name].upstream.file}" for name in asked]
+    assert sorted(server.requests) == sorted(files)
+    assert len(list(tmp_path.glob("*.json"))) == 5

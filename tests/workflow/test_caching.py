@@ -81,7 +81,7 @@ def test_more_methods_and_repeats_leave_the_other_runs_as_they_were(finished, re
 
 def test_another_seed_would_repeat_all_from_the_splits_on_and_only_unlock_clears_a_lock(finished):
     lock = finished.path / LOCKS / "evoprep-0.json"
-    write_json(Run.current("slurm")._replace(host="login2")._asdict(), lock)
+    write_json(Run.current("cluster")._replace(host="login2")._asdict(), lock)
     (partial := finished.path / "results/.partial-1-runs.csv").touch()
     finished.configure(seed=1)
     assert finished.planned() == {"split", "scale_evolve", *AFTER_THE_RUNS}

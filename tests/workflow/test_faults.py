@@ -30,11 +30,11 @@ def test_a_run_killed_again_and_again_resumes_to_the_same_bytes(fresh, reference
 
 
 def test_a_second_run_in_the_folder_is_refused_and_ctrl_c_ends_the_first(fresh, reference):
-    with fresh.start(RUNS) as first:
+    with fresh.start(RUNS, "--no-hooks") as first:
         fresh.wait_for("logs/scale_evolve/monks/I.log", first)
         os.killpg(first.pid, signal.SIGSTOP)
         (alias := fresh.path.with_name("alias")).symlink_to(fresh.path)
-        second = replace(fresh, path=alias).run(RUNS, succeeds=False)
+        second = replace(fresh, path=alias).run(RUNS, "--no-hooks", succeeds=False)
         os.killpg(first.pid, signal.SIGINT)
         os.killpg(first.pid, signal.SIGCONT)
         assert first.wait(timeout=120) != 0

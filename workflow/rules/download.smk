@@ -48,7 +48,9 @@ def source_records(datasets):
 
     Snakemake evaluates a rule's functions again after a checkpoint among its inputs has run.
     """
-    return [SOURCE_RECORD.format(dataset=name) for name in datasets if name in DOWNLOADS]
+    parts = [name for name, entry in CATALOGUE.items() if entry.part_of in datasets]
+    names = [name for name in [*datasets, *parts] if name in DOWNLOADS]
+    return [SOURCE_RECORD.format(dataset=name) for name in dict.fromkeys(names)]
 
 
 def supplied(dataset):

@@ -30,7 +30,6 @@ _STAGES = {
     "section": "Writing the report",
     "advise": "Advising",
     "compare": "Comparing",
-    "claims": "Writing the report",
     "report": "Writing the report",
 }
 

@@ -49,7 +49,7 @@ class Run(NamedTuple):
 
 
 def _start_of(process: psutil.Process) -> float:
-    """Count from the boot, since the clock may be set while a run lasts."""
+    """Return when a process began, counted from the boot because the clock may be reset."""
     return process.create_time() - psutil.boot_time()
 
 

@@ -129,7 +129,7 @@ def _named_in(config: Mapping[str, Any]) -> dict[str, Entry | Archive]:
     """Return the downloads that any study or comparison of the config may need."""
     sections = [each for each in (*config.values(), *config["compare"]) if isinstance(each, dict)]
     listed = [item for section in sections for item in section.get("datasets", [])]
-    names = {item for item in listed if isinstance(item, str)}  # the others are the user's files
+    names = {item for item in listed if isinstance(item, str)}  # A mapping names a user's files.
     suite = read_suite()
     names |= {*suite.members} if "suite" in names else set()
     names |= {stand_in for name, stand_in in suite.shared.items() if name in names}
