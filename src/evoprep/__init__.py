@@ -6,7 +6,7 @@ The names in ``__all__`` are the public interface; every submodule is private.
 from importlib import import_module
 from typing import Any
 
-from evoprep.moved import install
+from evoprep.models.migrations import install_import_hook
 
 _HOMES = {
     "GPClassifier": "evoprep.estimators.classifier.estimator",
@@ -17,20 +17,13 @@ _HOMES = {
     "read_table": "evoprep.reading.tables",
 }
 
-__all__ = [
-    "GPClassifier",
-    "GPProjection",
-    "ParetoSelector",
-    "Standardizer",
-    "load_model",
-    "read_table",
-]
+__all__ = list(_HOMES)
 
-install()
+install_import_hook()
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that a pipeline job pays only for the libraries it needs.
+    # A name is imported on first use, so that a job loads only the libraries that it needs.
     if name not in _HOMES:
         raise AttributeError(f"module 'evoprep' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -1,17 +1,17 @@
 """What the estimators share: each takes a table as it is, and starts with an Encoder."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoprep.core.errors import InputError
+from evoprep.estimators.pickling import PublicEstimator
 from evoprep.estimators.weights import weighted_rows
 from evoprep.gp.formulas import Names
 from evoprep.models.encoder import Encoder, Table, as_table, with_raw_input
@@ -34,7 +34,7 @@ def _checked_labels(y: Any, table: Table) -> np.ndarray:
     return labels
 
 
-class TableEstimator(BaseEstimator):
+class TableEstimator(PublicEstimator):
     def _training(
         self, X: Any, y: ArrayLike | None, sample_weight: ArrayLike | None = None
     ) -> tuple[np.ndarray, Any, Any]:
@@ -56,16 +56,6 @@ class TableEstimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         return with_raw_input(super().__sklearn_tags__())
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Unpickle. The first release had fewer parameters, and took clean numbers alone."""
-        super().__setstate__(vars(type(self)()) | state)
-        if "n_features_in_" in state and "encoder_" not in state:
-            zeros = np.zeros((1, state["n_features_in_"]))
-            table = pd.DataFrame(zeros, columns=state.get("feature_names_in_"))
-            self.encoder_ = Encoder().set_output(transform="default").fit(table)
-            # It has no medians to fill gaps with.
-            self.encoder_.features_ = [replace(f, fill=np.nan) for f in self.encoder_.features_]
 
 
 class FormulaClassifier(ClassifierMixin, TableEstimator):

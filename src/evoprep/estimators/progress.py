@@ -5,7 +5,7 @@ from time import monotonic
 from evoprep.estimators.parameters import BOOLEAN, whole
 
 VERBOSE = whole(0) | BOOLEAN
-_PAUSE = 1.0  # seconds between lines at verbose=1
+_PAUSE = 1.0  # At verbose=1, this many seconds pass between lines.
 
 
 class Progress:

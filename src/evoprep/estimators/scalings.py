@@ -12,7 +12,7 @@ import numpy as np
 
 from evoprep.core.errors import InputError
 
-LARGEST_VALUE = 1e290  # beyond it, a column's sum could overflow
+LARGEST_VALUE = 1e290  # Beyond it, a column's sum could overflow.
 
 
 def _zero(column: np.ndarray) -> float:
@@ -20,7 +20,7 @@ def _zero(column: np.ndarray) -> float:
 
 
 def _mean(column: np.ndarray) -> float:
-    # Clipped, so that rounding cannot give a constant column a spread.
+    # The mean is clipped, so that rounding cannot give a constant column a spread.
     return min(max(math.fsum(column.tolist()) / len(column), column.min()), column.max())
 
 

@@ -5,15 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from evoprep.estimators.pickling import PublicEstimator
 from evoprep.estimators.scalings import fit_scaling
 from evoprep.models.encoder import is_numeric_matrix
 
 
-class Standardizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class Standardizer(OneToOneFeatureMixin, TransformerMixin, PublicEstimator):
     """Rescale each column by one of the methods that Al Shorman et al. (2018) compared.
 
     The statistics come from the rows given to ``fit``. Gaps (NaN) do not enter them, and stay gaps.
@@ -41,6 +42,8 @@ class Standardizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     >>> Standardizer("minmax").fit_transform([[2.0], [3.0], [6.0]]).ravel().tolist()
     [0.0, 0.25, 1.0]
     """
+
+    __module__ = "evoprep"  # Pickles name the public class, so that this file can move.
 
     def __init__(self, method: str = "minmax") -> None:
         self.method = method

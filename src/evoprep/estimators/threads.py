@@ -21,7 +21,7 @@ ONE_THREAD = Threads()
 
 @contextmanager
 def threads_for(n_jobs: int | None) -> Iterator[Threads]:
-    from joblib import effective_n_jobs  # which the pipeline's jobs do without
+    from joblib import effective_n_jobs  # Jobs that use no threads need not load it.
 
     with ThreadPoolExecutor(size := effective_n_jobs(n_jobs)) as pool:
         yield Threads(size, pool.map) if size > 1 else ONE_THREAD

@@ -9,7 +9,7 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from evoprep.core.errors import InputError
 
-_MOST_REPEATS = 20  # on average; larger whole numbers are survey weights rather than counts
+_MOST_REPEATS = 20  # Whole numbers with a larger mean are survey weights rather than counts.
 _DRAWN_ROWS = 2000
 
 

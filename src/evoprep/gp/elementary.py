@@ -26,7 +26,7 @@ _TAN_Q = [term / 34459425 for term in (45, -13860, 945945, -16216200, 34459425)]
 
 @cache
 def _exact(bits: int = 200) -> Any:
-    import mpmath  # needed only while compiling
+    import mpmath  # It is slow to import, and only compiling needs it.
 
     context = mpmath.mp.clone()
     context.prec = bits
@@ -185,7 +185,7 @@ def exp(x: Vector) -> Vector:
     head = rest + 1.0
     tail = fma(rest * rest, _polynomial(rest, _exp_tail()), (1.0 - head) + rest)
     power = head + fma(doublings * -ln2_error, head + tail, tail)
-    # Two factors, since one could overflow where the result does not.
+    # The power of two is split into two factors, since one could overflow before the result does.
     half = fma(doublings, 0.5, rounder)
     other_half = (doublings - (half - rounder)) + rounder
     for exponent in (half, other_half):

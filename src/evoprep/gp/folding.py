@@ -52,7 +52,7 @@ def scaled(tree: Tree, factor: float) -> Tree:
 def _plus(total: Tree | None, tree: Tree, factor: float) -> Tree:
     if total is None:
         return scaled(tree, factor)
-    if _name(tree) in ("add", "sub"):  # one flat sum needs no brackets
+    if _name(tree) in ("add", "sub"):  # One flat sum needs no brackets.
         first, second = arguments(tree)
         return _plus(
             _plus(total, first, factor), second, factor if _name(tree) == "add" else -factor

@@ -72,7 +72,7 @@ def to_text(tree: Tree, names: Names = None) -> str:
 
 def to_sympy(tree: Tree, names: Names = None) -> Any:
     """Return a tree as an unsimplified SymPy expression, with one symbol per column name."""
-    import sympy  # slow to import, and the pipeline's evolution jobs never need it
+    import sympy  # It is slow to import, and the pipeline's searches never need it.
 
     from evoprep.gp.symbolic import NAMESPACE
 
@@ -88,7 +88,7 @@ def to_sympy(tree: Tree, names: Names = None) -> Any:
         result = eval(
             primitive.text.format(*"abc"), NAMESPACE, dict(zip("abc", operands, strict=False))
         )
-        if result.func in (sympy.Add, sympy.Mul):  # a sum of sums needs no brackets
+        if result.func in (sympy.Add, sympy.Mul):  # A sum of sums needs no brackets.
             return result.func(
                 *(part for arg in result.args for part in result.func.make_args(arg))
             )

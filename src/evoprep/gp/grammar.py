@@ -26,13 +26,13 @@ def _of_kinds(kinds: int) -> int:
     return sum(1 << symbol for symbol, p in enumerate(PRIMITIVES) if p.kind & kinds)
 
 
-# By slot. The smallest branch is a terminal, or else a comparison of two.
+# These are indexed by slot. The smallest branch is a terminal, or else a comparison of two.
 ACCEPTED = np.array([_of_kinds(slot) for slot in _SLOTS])
 SLOT_SHORTEST = np.array([1 if slot & Kind.REAL else 3 for slot in _SLOTS])
 SLOT_LONGEST = np.array([_UNBOUNDED if slot >= Kind.FUNCTION else 1 for slot in _SLOTS])
 TERMINALS = _of_kinds(Kind.CONSTANT | Kind.VARIABLE)
 
-# By symbol: its arguments' slots, and the sizes that a branch starting with it can have.
+# These give each symbol's slots, and the sizes that a branch starting with it can have.
 ARGUMENT_SLOTS = np.array([[*p.slots, 0, 0, 0][:3] for p in PRIMITIVES], dtype=np.int64)
 SHORTEST = np.array([1 + sum(SLOT_SHORTEST[slot] for slot in p.slots) for p in PRIMITIVES])
 LONGEST = np.array([1 + sum(SLOT_LONGEST[slot] for slot in p.slots) for p in PRIMITIVES])
@@ -40,12 +40,12 @@ SHALLOWEST = np.array(
     [1 + max((1 if slot & Kind.REAL else 2 for slot in p.slots), default=0) for p in PRIMITIVES]
 )
 
-# By size, the symbols whose branch can be so long, so short or so shallow. Beyond, nothing changes.
+# For each size up to _LARGE, these give the symbols whose branch can be so long, short or shallow.
 _LARGE = int(SHORTEST.max()) + 1
 _BITS, _SIZES = 1 << np.arange(SYMBOL_COUNT), np.arange(_LARGE + 1)[:, None]
 _FITTING = np.array([_SIZES <= LONGEST, _SIZES >= SHORTEST, _SIZES >= SHALLOWEST]) @ _BITS
 
-# By position of an argument and by its symbol, the symbols that accept it there.
+# For an argument's position and symbol, this gives the symbols that accept it there.
 ACCEPTING = np.array(
     [[(slots & p.kind > 0) @ _BITS for p in PRIMITIVES] for slots in ARGUMENT_SLOTS.T]
 )
@@ -56,9 +56,9 @@ class Grammar(NamedTuple):
     symbols: int
     n_features: int
     max_length: int
-    max_depth: int  # a lone terminal has depth 1
-    constant_range: float  # new constants are uniform between minus and plus this
-    weight_spread: float  # new weights are normal about 1; zero gives plain variables
+    max_depth: int  # A lone terminal has depth 1.
+    constant_range: float  # New constants are uniform between minus and plus this.
+    weight_spread: float  # New weights are normal about 1, so zero gives plain variables.
 
 
 def symbols_of(functions: Iterable[str]) -> int:
@@ -127,4 +127,5 @@ def draw_symbol(rng: Rng, symbols: int) -> int:
     """Draw one of a set of symbols, which must not be empty."""
     for _ in range(below(rng, count_ones(symbols))):
         symbols &= symbols - 1
-    return count_ones(~symbols & (symbols - 1))  # the zeros below the lowest one
+    # The zeros below the lowest set bit give its position.
+    return count_ones(~symbols & (symbols - 1))

@@ -22,31 +22,31 @@ _SLOT_BITS = 12
 _EVERY_SYMBOL = 2 ** len(PRIMITIVES) - 1
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
-# By arity, the bits of a step's inputs that count.
+# For each arity, this masks the bits that hold a step's inputs.
 _INPUTS = np.array([2 ** (16 * arity) - 1 for arity in range(4)])
 
-# A step's domain: what it has a value for. ``levels`` has further ones.
+# A step's domain says what it has values for. ``levels`` defines further domains.
 NOTHING, ROWS = 0, 1
 _STEP = np.dtype(
     [
-        ("code", np.int64),  # its symbol, below a column or three earlier steps of 16 bits each
+        ("code", np.int64),  # It packs the symbol with a column, or with three earlier steps.
         ("value", np.float64),
         ("domain", np.int64),
-        ("spread_from", np.int64),  # for ``levels``
+        ("spread_from", np.int64),  # Only ``levels`` uses this.
     ],
     align=True,
 )
 
 
 class Tape(NamedTuple):
-    size: np.ndarray  # two numbers: how many steps are recorded, and how many trees
+    size: np.ndarray  # It counts the recorded steps and the recorded trees.
     steps: np.ndarray
-    roots: np.ndarray  # each tree's last step
-    values: np.ndarray  # each step's results on the current block
-    spread: np.ndarray  # for ``levels``
-    slots: np.ndarray  # by hash, the step that last had it
+    roots: np.ndarray  # Each tree's value is that of its last step.
+    values: np.ndarray  # They are each step's results on the current block.
+    spread: np.ndarray  # Only ``levels`` uses this.
+    slots: np.ndarray  # It maps a hash to the step that last had it.
     stack: np.ndarray
-    kernels: np.ndarray  # by symbol, the address of its loop
+    kernels: np.ndarray  # It maps a symbol to the address of its loop.
 
 
 def new_tape(symbols: int = _EVERY_SYMBOL, capacity: int = MAX_LENGTH) -> Tape:

@@ -24,15 +24,16 @@ from evoprep.gp.loops import run_kernel, take
 from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.vectors import WIDE
 
-_ROWS_PER_LEVEL = 3  # with fewer, spreading costs more than it saves
-_LEVELS = ROWS + 1  # the domain of the first column's levels; the other columns' follow
+_ROWS_PER_LEVEL = 3  # With fewer rows for each level, spreading costs more than it saves.
+_LEVELS = ROWS + 1  # This is the domain of the first column's levels. The other columns' follow.
 
 
 class Table(NamedTuple):
-    columns: np.ndarray  # as ``to_columns`` gives them, but one with levels starts with those
-    codes: np.ndarray  # for a column with levels, each row's level
-    domains: np.ndarray  # by column, what it has values for
-    vectors: np.ndarray  # by domain, how many wide vectors hold its values
+    # As ``to_columns`` lays them out, but a column with levels starts with them.
+    columns: np.ndarray
+    codes: np.ndarray  # They give each row's level, in the columns that have levels.
+    domains: np.ndarray  # They say whether each column has values for rows or for levels.
+    vectors: np.ndarray  # They count the wide vectors that hold each domain's values.
 
 
 def new_table(X: np.ndarray) -> Table:
@@ -40,7 +41,8 @@ def new_table(X: np.ndarray) -> Table:
     codes, domains = aligned_empty(columns.shape, np.uint8), np.full(len(columns), ROWS)
     vectors = np.ones(_LEVELS + len(columns), np.int64)
     most = min(BLOCK_ROWS, len(X) // _ROWS_PER_LEVEL)
-    # By their bits, since 1 / x tells the two zeros apart. The first rows rule out most columns.
+    # Values are compared by their bits, since 1 / x tells the two zeros apart.
+    # The first rows rule out most columns.
     bits = columns.view(np.int64)
     changes = np.count_nonzero(np.diff(np.sort(bits[:, : 4 * BLOCK_ROWS])), axis=1)
     for column in np.flatnonzero(changes < most):

@@ -18,7 +18,7 @@ from evoprep.gp.vectors import LANES, WIDE, Cell, Stream, broadcast, clip, fma, 
 
 _STREAM = types.UniTuple(types.int64, 2)
 _INTEGER = ir.IntType(64)
-# A terminal's number, a count of wide vectors, the result's address, and three streams.
+# A kernel takes a terminal's number, a count of vectors, the result's address and three streams.
 _KERNEL = ir.FunctionType(ir.VoidType(), [ir.DoubleType(), *[_INTEGER] * 8])
 _KERNEL_FROM_PYTHON = ctypes.CFUNCTYPE(None, ctypes.c_double, *[ctypes.c_int64] * 8)
 

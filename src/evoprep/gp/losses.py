@@ -20,7 +20,7 @@ from evoprep.gp.levels import Table, new_table, on_rows, run_block
 from evoprep.gp.loops import squared_error
 from evoprep.gp.vectors import LANES
 
-# A tree whose loss the cache lacks.
+# A tree is pending if the cache lacks its loss.
 PENDING = np.dtype([("tree", np.int64), ("key", np.uint64)], align=True)
 
 

@@ -10,7 +10,7 @@ from evoprep.gp.interpreter import column_stream
 from evoprep.gp.loops import dots, elementwise
 from evoprep.gp.vectors import LANES
 
-_CHUNK = 512  # numbers of each row that stay in the processor's cache together
+_CHUNK = 512  # This many numbers of each row stay in the processor's cache together.
 
 
 @in_place

@@ -23,11 +23,11 @@ class Kind(IntFlag):
 @dataclass(frozen=True)
 class Primitive:
     name: str
-    text: str  # a NumPy expression of its arguments {0}, {1} and {2}
-    compute: Callable[..., Vector]  # a terminal is given its own number and its column
+    text: str  # It is a NumPy expression of the arguments {0}, {1} and {2}.
+    compute: Callable[..., Vector]  # A terminal is given its own number and its column.
     slots: tuple[Kind, ...] = ()
     kind: Kind = Kind.FUNCTION
-    precedence: int | None = None  # for an operator that stands between its arguments
+    precedence: int | None = None  # Only an operator that stands between its arguments has one.
 
 
 COMPARE, SUM, PRODUCT = range(3)

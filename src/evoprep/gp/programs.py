@@ -14,10 +14,10 @@ from evoprep.gp.primitives import CONSTANT, PRIMITIVES, SYMBOLS, VARIABLE
 NODE = np.dtype(
     [
         ("symbol", np.uint8),
-        ("depth", np.uint8),  # of the branch that starts here; a terminal has 1
-        ("length", np.uint16),  # of that branch, in nodes
-        ("feature", np.int32),  # a variable's column
-        ("value", np.float64),  # a constant, or a variable's weight
+        ("depth", np.uint8),  # It is that of the branch that starts here. A terminal has 1.
+        ("length", np.uint16),  # It counts that branch's nodes.
+        ("feature", np.int32),  # It is a variable's column.
+        ("value", np.float64),  # It is a constant, or a variable's weight.
     ],
     align=True,
 )

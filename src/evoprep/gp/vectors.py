@@ -203,7 +203,7 @@ class Stream:
 
     builder: ir.IRBuilder
     address: ir.Value
-    stride: ir.Value  # in bytes from one number to the next
+    stride: ir.Value  # It counts the bytes from one number to the next.
     width: int = LANES
 
     def _pointer(self, position: ir.Value) -> ir.Value:

@@ -25,7 +25,7 @@ from evoprep.models.features import (
 )
 
 MOST_CATEGORIES = 20
-_FEWEST_ROWS = 5  # of a gap, or of one among many categories, that earn a feature
+_FEWEST_ROWS = 5  # A column's gaps, or one of many categories, need this many rows for a feature.
 _GAP_LEVEL = 0.05
 _FALSE_DISCOVERIES = 0.1
 

@@ -11,7 +11,7 @@ from evoprep.models.formula import FormulaModel
 from evoprep.models.plain import scores
 
 RANGE_LEVELS = (0, 0.01, 0.99, 1)
-_FEWEST_ROWS = 20  # to judge a column as a whole
+_FEWEST_ROWS = 20  # With fewer rows, only single values are judged, not the column as a whole.
 
 
 def contributions(

@@ -33,7 +33,7 @@ class Feature:
 
     column: str
     kind: Kind = "number"
-    fill: float = 0.0  # its value where the cell is empty, unless it is a "gap"
+    fill: float = 0.0  # An empty cell gets this value, unless the kind is "gap".
     categories: tuple[str, ...] = ()
 
     @property
@@ -46,7 +46,7 @@ class Feature:
         return self.column + endings.get(self.kind, f" ({self.kind})")
 
     def values(self, cells: Any) -> np.ndarray:
-        """Take cells as ``typed`` returns them."""
+        """Return the feature's value in each of the cells, which come from ``typed``."""
         gaps = np.asarray(pd.isna(cells))
         if np.isnan(self.fill) and gaps.any():
             raise InputError(f"{quote(self.column)} has NaN; fit the model again to allow gaps.")

@@ -1,7 +1,7 @@
 """The one fitted model: terms, a table of weights, and a link. It takes encoded columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,18 +10,18 @@ import numpy as np
 from evoprep.core.errors import InputError
 from evoprep.gp.formulas import Names, to_text
 from evoprep.gp.primitives import VARIABLE
-from evoprep.gp.programs import Tree, from_data, to_data, variable
+from evoprep.gp.programs import Tree, from_data, to_data
 from evoprep.models.links import Link, Logistic, Planes, Thresholds
 
 _CLIPPING = ("low", "high", "undefined")
 _PLANES_FORMAT = 1
-_MOST_NODES = 30_000  # in one score; the interpreter counts them in 16 bits
+_MOST_NODES = 30_000  # The interpreter counts the nodes of one score in 16 bits.
 
 
 @dataclass(frozen=True, eq=False)
 class FormulaModel:
     terms: Sequence[Tree]
-    weights: np.ndarray  # a row for each score: a column for each term, then the intercept
+    weights: np.ndarray  # Each score has a row, with a weight for each term and then the intercept.
     link: Link = field(default_factory=Logistic)
 
     @classmethod
@@ -46,7 +46,7 @@ class FormulaModel:
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         """Return the formulas' values, a column for each, with the link's stand-ins for NaN."""
-        from evoprep.gp.interpreter import evaluate  # Numba, which a saved model does without
+        from evoprep.gp.interpreter import evaluate  # It loads Numba, which takes a while.
 
         return self.link.defined(evaluate(self.trees, np.asarray(X, dtype=float)))
 
@@ -72,7 +72,7 @@ class FormulaModel:
         return scores[:, 1] - scores[:, 0] if classes == 2 else scores
 
     def log_probabilities(self, X: np.ndarray) -> np.ndarray:
-        """Only the logistic link gives these a meaning."""
+        """Return the scores' log-softmax, which has a meaning only under the logistic link."""
         from evoprep.gp.numerics import exp, log
 
         scores = self.scores(X)
@@ -98,7 +98,8 @@ class FormulaModel:
     def rule(self, names: Names = None) -> str:
         """Return a NumPy expression for a classifier's class code."""
         formula, link = self.formula(names), self.link
-        if isinstance(link, Thresholds):  # whose cuts lie inside the clipping range
+        # The cuts lie inside the clipping range, so the rule need not clip.
+        if isinstance(link, Thresholds):
             output, rule = f"nan_to_num({formula}, nan={link.clipping[2]!r})", str(link.classes[0])
             for cut, label in zip(link.cuts, link.classes[1:], strict=True):
                 rule = f"where({output} > {cut!r}, {label}, {rule})"
@@ -121,29 +122,27 @@ class FormulaModel:
 
     @classmethod
     def from_dict(cls, content: Mapping[str, Any]) -> Self:
-        """Rebuild what ``to_dict`` of any release returned."""
+        """Rebuild what ``to_dict`` returned, and refuse it if it is damaged."""
         try:
-            return cls._from_dict(content)._checked()
+            return cls.from_trusted_dict(content)._checked()
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise InputError(f"The saved formula is damaged: {error}.") from None
 
     @classmethod
-    def _from_dict(cls, content: Mapping[str, Any]) -> Self:
+    def from_trusted_dict(cls, content: Mapping[str, Any]) -> Self:
+        """Rebuild a model without the limits that a file must keep to, as a pickle needs."""
         if "tree" in content:
             low, high, undefined = (float(content["clipping"][key]) for key in _CLIPPING)
             cuts, classes = tuple(map(float, content["cuts"])), tuple(map(int, content["classes"]))
             link = Thresholds(cuts, classes, (low, high, undefined))
             return cls.of([from_data(content["tree"])], link)
-        if "intercepts" in content:  # the first release's logistic regression
-            weights = np.column_stack([content["weights"], content["intercepts"]]).astype(float)
-            return cls([variable(column) for column in range(weights.shape[1] - 1)], weights)
-        model = cls.of([from_data(nodes) for nodes in content["trees"]])
-        if "centres" in content:
-            if content["format"] != _PLANES_FORMAT:
-                raise ValueError("it is from another version of evoprep")
-            planes = Planes(*(np.array(content[key], float) for key in ("centres", "gains")))
-            return cls(model.terms, np.array(content["weights"], np.float32), planes)
-        return replace(model, weights=np.array(content.get("weights", model.weights), float))
+        terms = tuple(from_data(nodes) for nodes in content["trees"])
+        if "centres" not in content:
+            return cls(terms, np.array(content["weights"], float))
+        if content["format"] != _PLANES_FORMAT:
+            raise ValueError("it is from another version of evoprep")
+        planes = Planes(*(np.array(content[key], float) for key in ("centres", "gains")))
+        return cls(terms, np.array(content["weights"], np.float32), planes)
 
     def _checked(self) -> Self:
         link, size = self.link, len(self.terms)
@@ -156,15 +155,3 @@ class FormulaModel:
         if not (len(self.weights) and all(np.isfinite(each).all() for each in numbers)):
             raise ValueError("it holds numbers that are not finite")
         return self
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Unpickle, also what the first release's three kinds of model stored."""
-        if "thresholds" in state:
-            link = replace(state["thresholds"], clipping=state["clipping"])
-            state = vars(self.of([state["tree"]], link))
-        elif "centres" in state:
-            planes = Planes(state["centres"], state["gains"])
-            state = {"terms": state["trees"], "weights": state["weights"], "link": planes}
-        elif "link" not in state:
-            state = vars(self.of(state["trees"]))
-        vars(self).update(state)

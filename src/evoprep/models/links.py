@@ -13,7 +13,7 @@ from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.programs import Tree, combine, constant, variable
 
 LARGEST_SCORE = 1e300
-# In standard deviations. No score of a row within this can overflow float32.
+# No score of a row within this many standard deviations can overflow float32.
 FARTHEST = 1e15
 
 
@@ -65,7 +65,7 @@ class Thresholds(Link):
 
     cuts: tuple[float, ...]
     classes: tuple[int, ...]
-    # The lowest and the highest value, and what stands in for NaN.
+    # It holds the lowest and the highest value, and what stands in for NaN.
     clipping: tuple[float, float, float] = (-LARGEST_SCORE, LARGEST_SCORE, 0.0)
 
     def classify(self, outputs: np.ndarray) -> np.ndarray:
@@ -87,8 +87,8 @@ class Thresholds(Link):
 class Planes(Link):
     """A linear classifier on the standardized terms, in the float32 of their fitness."""
 
-    centres: np.ndarray  # each term's training mean
-    gains: np.ndarray  # one over its standard deviation, or zero if it is constant
+    centres: np.ndarray  # They are the terms' training means.
+    gains: np.ndarray  # A gain is one over a term's standard deviation, or zero if it is constant.
 
     def defined(self, values: np.ndarray) -> np.ndarray:
         return np.where(np.isfinite(values), values, self.centres)

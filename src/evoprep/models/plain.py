@@ -14,10 +14,10 @@ from evoprep.gp.primitives import CONSTANT, SYMBOLS, VARIABLE, Primitive
 from evoprep.gp.programs import Tree
 from evoprep.models.formula import FormulaModel
 
-_BLOCK_ROWS = 20_000  # so that a long table's branches stay in the processor's cache
+_BLOCK_ROWS = 20_000  # Blocks keep a long table's branches in the processor's cache.
 
 
-# NumPy's own may return either of 0 and -0, which a division would tell apart.
+# NumPy's minimum and maximum may return either of 0 and -0, which a division would tell apart.
 def _minimum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.where((a < b) | np.isnan(a), a, b)
 
@@ -76,7 +76,7 @@ def scores(model: FormulaModel, X: np.ndarray) -> np.ndarray:
 
 
 def probabilities(model: FormulaModel, X: np.ndarray) -> np.ndarray:
-    """Only the logistic link gives these a meaning."""
+    """Return the softmax of the scores, which has a meaning only under the logistic link."""
     values = scores(model, X)
     odds = np.exp(values - values.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)

@@ -21,14 +21,18 @@ class SavedModel(ClassifierMixin, BaseEstimator, TableModel):
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as the content of a ``model.json``, which every later release can open."""
+        return load_model, (self.to_dict(),)
+
     @available_if(lambda self: self.has_probabilities)
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         """Return each row's probability of each of ``classes_``."""
         return super().predict_proba(X)
 
 
-def load_model(path: PathLike) -> SavedModel:
-    """Open a ``model.json`` of any release as a fitted scikit-learn classifier.
+def load_model(path: PathLike | dict[str, Any]) -> SavedModel:
+    """Open a ``model.json`` of any release, or a dict of its content, as a fitted classifier.
 
     It takes a data frame as it is, finds its columns by name, and ignores the others. Beside
     ``predict`` and ``predict_proba`` it has ``prepare``, which returns the recommended table.
@@ -41,3 +45,6 @@ def load_model(path: PathLike) -> SavedModel:
     ['frail', 'frail', 'frail']
     """
     return SavedModel.read(path)
+
+
+load_model.__module__ = "evoprep"  # Pickles name the public function, so that this file can move.

@@ -12,11 +12,11 @@ from pydantic import (
     model_validator,
 )
 
-from evoprep.models.features import Contents, Feature, Kind
+from evoprep.models.features import Contents, Kind
 
 KIND = "evoprep model"
 FORMAT = 2
-_MOST_NODES = 20_000  # in one formula
+_MOST_NODES = 20_000  # The limit holds for each formula.
 
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Position = Annotated[StrictInt, Field(ge=0, lt=2**31)]
@@ -36,25 +36,16 @@ class _Feature(_Part):
     fill: Number
     kind: Kind = "number"
     categories: tuple[str, ...] = ()
-    category: str | None = None  # format 1 had this in place of the two above
-
-    def feature(self) -> Feature:
-        if self.category is not None:
-            return Feature(self.column, "category", self.fill, (self.category,))
-        return Feature(self.column, self.kind, self.fill, self.categories)
 
 
 class _Classifier(_Part):
-    """FormulaModel checks how these fit together."""
+    """The formula's parts. ``FormulaModel`` checks how they fit together."""
 
     format: int | None = None
-    trees: list[Nodes] | None = None
-    weights: list[list[Number]] | None = None
+    trees: list[Nodes]
+    weights: list[list[Number]]
     centres: list[Number] | None = None
     gains: list[Number] | None = None
-    # Format 1's logistic regression
-    intercepts: list[Number] | None = None
-    classes: list[Position] | None = None
 
 
 class Preparation(_Part):
@@ -74,7 +65,7 @@ class _Reading(_Part):
 
 class Stored(_Part):
     kind: str
-    format: StrictInt
+    format: Literal[2]
     target: str
     classes: Annotated[list[StrictStr] | list[StrictInt], Field(min_length=2)]
     columns: dict[str, Contents]
@@ -92,7 +83,7 @@ class Stored(_Part):
     def _fits_together(self) -> Self:
         size, prepared = len(self.classes), self.preparation
         columns = {**(prepared.columns if prepared else {}), **self.columns}
-        features = [each.feature() for each in self.features if each.column in columns]
+        features = [each for each in self.features if each.column in columns]
         demands = {
             "a class stands twice": len(set(self.classes)) == size,
             "a column has no feature": self.columns.keys() <= {f.column for f in features},
@@ -107,8 +98,6 @@ class Stored(_Part):
             "a range is not of a column of numbers": all(
                 self.columns.get(name, "") is None for name in self.ranges or {}
             ),
-            "its classes are out of order": self.classifier.classes in (None, list(range(size))),
-            "format 2 lacks its weights": self.format == 1 or self.classifier.weights is not None,
         }
         if prepared:
             width = sum(f.column in prepared.columns for f in features) + len(prepared.terms)
@@ -116,14 +105,14 @@ class Stored(_Part):
                 self.columns.items() <= prepared.columns.items()
                 and len(prepared.offset) == len(prepared.divisor) == width
                 and all(prepared.divisor)
-                and all(term < len(self.classifier.trees or ()) for term in prepared.terms)
+                and all(term < len(self.classifier.trees) for term in prepared.terms)
             )
         if faults := [fault for fault, holds in demands.items() if not holds]:
             raise ValueError(faults[0])
         return self
 
 
-def _suits(feature: Feature, contents: Contents) -> bool:
+def _suits(feature: _Feature, contents: Contents) -> bool:
     named = isinstance(contents, list) and set() < set(feature.categories) <= set(contents)
     kinds = _KINDS[type(contents)] | {"gap"}
     return feature.kind in kinds and (named or feature.kind not in ("category", "other"))

@@ -5,7 +5,7 @@ It needs neither scikit-learn nor Numba, so that the commands which apply one st
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,26 +18,28 @@ from evoprep.models.explanation import RANGE_LEVELS, beyond_training, contributi
 from evoprep.models.features import Contents, Feature, encode, feature_names, typed
 from evoprep.models.formula import FormulaModel
 from evoprep.models.links import Logistic
+from evoprep.models.migrations import upgrade_model_file
 from evoprep.models.plain import evaluate, probabilities, scores
 from evoprep.models.stored import FORMAT, KIND, Preparation, checked
 
-_SAME = 0.99  # a term that correlates so with a feature adds nothing to the prepared table
+_SAME = 0.99  # A term that correlates this well with a feature adds nothing to the prepared table.
 
 
 @dataclass(eq=False, repr=False)
 class TableModel:
     target: str
     classes: list[Any]
-    columns: dict[str, Contents]  # those that it needs
+    columns: dict[str, Contents]  # It lists only the columns that the formula needs.
     features: Sequence[Feature]
     approach: str
     model: FormulaModel
     # If given, the prediction is the first class with the highest probability ÷ its cutoff.
     cutoffs: list[float] | None = None
-    positive: int | None = None  # the position of the class of interest
-    reading: dict[str, Any] = field(default_factory=dict)  # the options that the table needed
+    positive: int | None = None  # It is the position of the class of interest.
+    reading: dict[str, Any] = field(default_factory=dict)  # The table was read with these options.
     ranges: Mapping[str, Sequence[float]] = field(default_factory=dict)
-    usual: Mapping[str, Sequence[float]] = field(default_factory=dict)  # mean contributions
+    # These are each column's mean contributions on the training rows.
+    usual: Mapping[str, Sequence[float]] = field(default_factory=dict)
     preparation: Preparation | None = None
 
     @property
@@ -75,7 +77,7 @@ class TableModel:
 
     def export(self, language: str) -> str:
         """Return the model, with its encoding, as "python", "sql", "excel" or "latex"."""
-        from evoprep.models.export.languages import export  # which most jobs need not load
+        from evoprep.models.export.languages import export  # Most jobs need not load it.
 
         return export(language, self.columns, self.features, self.model, self.classes, self.cutoffs)
 
@@ -140,18 +142,20 @@ class TableModel:
         return replace(self, preparation=preparation)
 
     def to_dict(self) -> dict[str, Any]:
-        content = {"kind": KIND, "format": FORMAT, **vars(self)}
+        """Return the content of a ``model.json``."""
+        content: dict[str, Any] = {"kind": KIND, "format": FORMAT}
+        content |= {each.name: getattr(self, each.name) for each in fields(self)}
         content["features"] = [asdict(feature) for feature in self.features]
         content["classifier"] = content.pop("model").to_dict()
         content["preparation"] = self.preparation and self.preparation.model_dump()
         return content
 
     @classmethod
-    def from_dict(cls, content: Any) -> Self:
+    def from_dict(cls, content: dict[str, Any]) -> Self:
         """Rebuild what ``to_dict`` of any release returned, or raise ``ValueError``."""
-        stored = checked(content)
+        stored = checked(upgrade_model_file(content) if content.get("format") == 1 else content)
         model = FormulaModel.from_dict(stored.classifier.model_dump(exclude_none=True))
-        features = [feature.feature() for feature in stored.features]
+        features = [Feature(**feature.model_dump()) for feature in stored.features]
         if not all(
             at < len(features) and features[at].column in stored.columns for at in model.used
         ):
@@ -171,24 +175,26 @@ class TableModel:
         )
 
     @classmethod
-    def read(cls, path: PathLike) -> Self:
+    def read(cls, source: PathLike | dict[str, Any]) -> Self:
+        """Open a ``model.json``, or its content, and say in one line what is wrong with it."""
+        name = "The model" if isinstance(source, dict) else f"'{source}'"
         try:
-            content = read_json(path)
+            content = source if isinstance(source, dict) else read_json(source)
         except OSError as error:
-            raise InputError(f"Cannot read '{path}': {error.strerror}.") from None
+            raise InputError(f"Cannot read {name}: {error.strerror}.") from None
         except (ValueError, RecursionError):
             content = None
         if not isinstance(content, dict) or content.get("kind") != KIND:
             raise InputError(
-                f"'{path}' is not a model.json that evoprep run has saved, or is cut short."
+                f"{name} is not a model.json that evoprep run has saved, or is cut short."
             )
         if content.get("format") not in (1, FORMAT):
             raise InputError(
-                f"'{path}' has format {content.get('format')}, and this evoprep reads formats "
+                f"{name} has format {content.get('format')}, and this evoprep reads formats "
                 f"up to {FORMAT}; use the version that saved it."
             )
         try:
             return cls.from_dict(content)
         except ValueError as error:
             cause = str(error).removeprefix("The saved formula is damaged: ").rstrip(".")
-            raise InputError(f"'{path}' is damaged ({cause}); save it again.") from None
+            raise InputError(f"{name} is damaged ({cause}); save it again.") from None

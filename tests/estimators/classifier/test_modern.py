@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from evoprep import GPClassifier
-from evoprep.estimators.classifier.modern import fitting, lesson
+from evoprep.estimators.classifier.modern import distillation, fitting
 from evoprep.estimators.classifier.modern.fitting import ModernSettings, fit_modern
 from evoprep.gp.primitives import PRIMITIVES
 from tests.gp.oracle import ALL_FUNCTIONS, evaluate_text
@@ -158,7 +158,7 @@ def test_a_formula_keeps_to_the_given_functions(functions):
 
 def test_a_long_wide_table_is_searched_in_part_and_fitted_whole(monkeypatch):
     monkeypatch.setattr(fitting, "_SEARCH_ROWS", 500)
-    monkeypatch.setattr(lesson, "_SEARCH_COLUMNS", 6)
+    monkeypatch.setattr(distillation, "_SEARCH_COLUMNS", 6)
     X, y = make_classification(4000, 30, weights=[0.97], flip_y=0, random_state=0)
     model = GPClassifier(50, 20).fit(X, y)
     assert model.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), rel=0.02)

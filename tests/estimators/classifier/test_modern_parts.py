@@ -10,9 +10,9 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
-from evoprep.estimators.classifier.modern.features import column_features, tame_range
+from evoprep.estimators.classifier.modern.features import column_features, inlier_range
 from evoprep.estimators.classifier.modern.forest import forest_votes
-from evoprep.estimators.classifier.modern.scan import Screen, scan
+from evoprep.estimators.classifier.modern.scan import ScoreTest, scan
 from evoprep.estimators.classifier.modern.softmax import (
     fit_softmax,
     labelled,
@@ -75,7 +75,7 @@ def test_estimated_gains_are_near_the_real_ones():
     y = 1 * (x + 0.3 * other + 2 * noise > 0)
     terms = [(Factor(feature),) for feature in features_of(np.column_stack([x, x + other]))]
     first, second, both = (fitted(some, y) for some in (terms[:1], terms[1:], terms))
-    gain = Screen(first.model).gains(values_of(terms[1])[None])[0]
+    gain = ScoreTest(first.model).gains(values_of(terms[1])[None])[0]
     assert gain == pytest.approx(first.model.loss - both.model.loss, rel=0.1)
     choice, free = Stepwise(first, terms[1:], overlapping=True), np.zeros(3)
     before = choice.total(free)
@@ -91,16 +91,16 @@ def test_the_scan_finds_the_ramp_that_trying_each_one_does():
     y = 1 * (X[:, 0] * (6 - X[:, 1].clip(2, 6)) / 8 - 2 > rng.logistic(size=3000))
     features = features_of(X)
     parent = (Factor(features[0]),)
-    screen = Screen(fitted([parent], y).model)
+    score_test = ScoreTest(fitted([parent], y).model)
     options = [
         (*parent, Factor(feature, low, high, rising))
         for feature in features
         for low, high in combinations(feature.knots, 2)
         for rising in (True, False)
     ]
-    best = screen.gains(np.array([values_of(option) for option in options])).max()
-    found = scan(screen, [parent], features, price=0.0)[0]
-    assert screen.gains(values_of(found)[None])[0] == pytest.approx(best)
+    best = score_test.gains(np.array([values_of(option) for option in options])).max()
+    found = scan(score_test, [parent], features, price=0.0)[0]
+    assert score_test.gains(values_of(found)[None])[0] == pytest.approx(best)
 
 
 def test_the_forest_votes_like_scikit_learns():
@@ -130,8 +130,8 @@ def test_ramps_cut_at_each_others_knots_lose_nothing():
 
 
 def test_only_wild_values_lie_outside_the_tame_range():
-    assert tame_range(np.array([*range(100), 999999.0, -999])) == (0, 99)
-    assert tame_range(np.array([0.0] * 500 + [1])) == (0, 1)
+    assert inlier_range(np.array([*range(100), 999999.0, -999])) == (0, 99)
+    assert inlier_range(np.array([0.0] * 500 + [1])) == (0, 1)
 
 
 def test_numbers_get_the_fewest_digits():

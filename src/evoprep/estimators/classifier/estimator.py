@@ -144,6 +144,8 @@ class GPClassifier(FormulaClassifier):
     ['ill']
     """
 
+    __module__ = "evoprep"  # Pickles name the public class, so that this file can move.
+
     def __init__(
         self,
         population_size: int = 200,
@@ -188,7 +190,7 @@ class GPClassifier(FormulaClassifier):
         weights = class_weights(self.class_weight, self.classes_, codes, row_weights)
         search = self._fit_modern if _is_modern(self) else self._fit_paper
         search(table, codes, weights, row_weights, seed, progress)
-        self._using(*self._front[-1])
+        self._with_model(*self._front[-1])
         progress.say(f"done: {self.length_} nodes, training loss {self.train_loss_:.4g}")
         return self
 
@@ -233,19 +235,12 @@ class GPClassifier(FormulaClassifier):
         self._front, self.history_ = [(found.model, found.train_loss)], found.history
         self._stages = list(zip(found.earlier, found.history[checkpoints].tolist(), strict=True))
 
-    def _using(
+    def _with_model(
         self, model: FormulaModel, train_loss: float, importances: np.ndarray | None = None
     ) -> Self:
         self.model_, self.train_loss_, self.length_ = model, train_loss, model.length
         self._importances = importances
         return self
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "formula_" in state:
-            terms = state.get("terms_")
-            importances = None if terms is None else terms["importance"].to_numpy()
-            state = state | {"_importances": importances, "_stages": []}
-        super().__setstate__(state)
 
     # Texts and frames are made when they are asked for, since they take as long as a small search.
 
@@ -315,7 +310,7 @@ class GPClassifier(FormulaClassifier):
         """
         check_is_fitted(self, "model_")
         models = {loss: model for model, loss in self._stages}
-        copies = {loss: copy(self)._using(model, loss) for loss, model in models.items()}
+        copies = {loss: copy(self)._with_model(model, loss) for loss, model in models.items()}
         return [copies[loss] for _, loss in self._stages]
 
     @available_if(_is_modern)
@@ -330,7 +325,7 @@ class GPClassifier(FormulaClassifier):
         fitting = [entry for entry in self._front if entry[0].length <= max_length]
         if not fitting:
             raise InputError(f"The shortest formula has {self._front[0][0].length} nodes.")
-        return copy(self)._using(*fitting[-1])
+        return copy(self)._with_model(*fitting[-1])
 
     def to_sympy(self) -> Any:
         """Return ``formula_`` as a SymPy expression, or as a list of them if it is a list."""

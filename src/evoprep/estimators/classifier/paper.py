@@ -14,7 +14,7 @@ from evoprep.gp.grammar import new_grammar
 from evoprep.gp.losses import Clipping
 from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.programs import MAX_DEPTH, Tree
-from evoprep.gp.search import minimise_squared_error
+from evoprep.gp.regression import minimise_squared_error
 from evoprep.models.formula import FormulaModel
 from evoprep.models.links import Thresholds
 

@@ -20,7 +20,7 @@ WRITERS: dict[str, type[Writer]] = {
 
 
 def export(language: str, *parts: Any) -> str:
-    """Take the fields of a ``Source``."""
+    """Write a model in a language. ``parts`` are the fields of a ``Source``."""
     writer = WRITERS.get(str(language).lower())
     if writer is None:
         raise InputError(

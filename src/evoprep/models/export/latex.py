@@ -13,7 +13,7 @@ _START = r"""% A classifier, exported by evoprep. Compile this file, or \input i
 \fi
 \begingroup\allowdisplaybreaks\raggedright"""
 _END = "\\par\\endgroup\n\\csname evoprepend\\endcsname\n"
-_WIDTH = 80  # characters of source that surely fit a line
+_WIDTH = 80  # This many characters of source surely fit on a printed line.
 _LETTERS = {"input": "x", "part": "u", "term": "t", "score": "s"}
 _MEANINGS = {
     "number": "{0}",

@@ -149,7 +149,8 @@ def _assignment(step: Step) -> str:
 def _helpers(code: str) -> list[str]:
     """Return the source of the functions that the code calls, directly or not."""
     needed: list[str] = []
-    for name, function in reversed(vars(runtime).items()):  # each calls only those above it
+    # Each function calls only those above it, so one pass finds them all.
+    for name, function in reversed(vars(runtime).items()):
         if inspect.isfunction(function) and re.search(rf"\b{name}\(", "".join([code, *needed])):
             needed.insert(0, inspect.getsource(function))
     return needed

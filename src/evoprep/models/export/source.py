@@ -17,9 +17,9 @@ class Spellings(NamedTuple):
     """The texts that count as a feature's categories, for languages without regular expressions."""
 
     exact: list[str]
-    trimmed: list[str]  # once the spaces around the cell are cut
-    lowered: list[str]  # once it is in lower case too
-    excepted: list[str]  # other categories, which those two would take in
+    trimmed: list[str]  # They match once the spaces around the cell are cut.
+    lowered: list[str]  # They match once the cell is in lower case too.
+    excepted: list[str]  # These are other categories, which trimming or lowering would take in.
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Source:
             if first.get(key) != text:
                 forms = []
             elif first.keys() <= _TRUTHS.keys():
-                forms.append(_TRUTHS[key])  # as SQLite stores a boolean
+                forms.append(_TRUTHS[key])  # SQLite stores a boolean as 1 or 0.
             (found.lowered if caseless else found.trimmed).extend(forms)
             # SQLite knows the lower case of ASCII alone.
             if not text.isascii() or (text.lower() if caseless else text) not in forms:

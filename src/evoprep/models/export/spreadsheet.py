@@ -28,9 +28,9 @@ _NOTES = (
     "Fill row {row} down once for each row of data. The prediction is in column {prediction}.",
 )
 _POSITIONS, HEADERS, _ROW = (len(_NOTES) + line for line in (2, 3, 4))
-# Excel's limits.
+# These are Excel's limits.
 _LONGEST_FORMULA, _MOST_COLUMNS = 8192, 16_384
-_PIECE = 120  # of a text, whose limit is 255 UTF-16 units with its quotes doubled
+_PIECE = 120  # Texts are cut into pieces, since one holds 255 UTF-16 units with its quotes doubled.
 _INFINITY = 1e307
 _POSITION = (
     "IFERROR(SUMPRODUCT(MATCH(TRUE,EXACT(data!$1:$1,{0}),0)),"

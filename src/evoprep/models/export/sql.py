@@ -88,7 +88,7 @@ class SqlWriter(Writer):
 
     def name(self, kind: Kind, title: str) -> str:
         name = super().name(kind, title)
-        return f'"{name}"' if kind == "input" else name  # which may be a keyword
+        return f'"{name}"' if kind == "input" else name  # An input's name may be a keyword.
 
     def apply(self, name: str, *operands: Code) -> Code:
         first, *rest = operands
@@ -205,7 +205,7 @@ class SqlWriter(Writer):
             table += f"_{seen[table]}" * (seen[table] > 1)
             start = "SELECT *," if level > 1 else "SELECT"
             columns = ",\n    ".join(map(_column, together))
-            # Otherwise SQLite puts each expression in wherever its name stands.
+            # Unless materialized, SQLite puts each expression in wherever its name stands.
             tables.append(
                 f"{table} AS MATERIALIZED (\n  {start}\n    {columns}\n  FROM {previous}\n)"
             )
@@ -218,7 +218,8 @@ class SqlWriter(Writer):
 
 
 def _column(step: Step) -> str:
-    if step.kind in ("cell", "input", "top"):  # in which a newline is the user's, or laid out
+    # A newline in these is the user's own, or part of the layout.
+    if step.kind in ("cell", "input", "top"):
         return f"{step.code.text} AS {step.name}"
     return "\n      ".join(step.code.lines(_WIDTH - len(step.name))) + f" AS {step.name}"
 

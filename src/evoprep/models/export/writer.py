@@ -27,7 +27,7 @@ Kind = Literal["cell", "input", "part", "term", "score", "bounded", "top", "odds
 
 # SQLite's parser and Excel give up at about 30 and 64 nested calls, and a form holds up to four.
 _DEEPEST = 8
-# In characters. That is fewer than SQLite's 1,000 operations, and within Excel's 8,192.
+# This many characters hold fewer than SQLite's 1,000 operations, and fit in Excel's 8,192.
 _LONGEST_CHAIN = 3000
 _UNBOUNDED = {"div", "exp", "log", "power", "root"}
 _BOUNDED = {"sin", "cos", "tan", "asin", "acos", "atan"}
@@ -38,15 +38,15 @@ _ALWAYS_DEFINED = {"gt", "lt", "and", "or", "not", "finite", "bounded"}
 class Code:
     """An expression. In a form, ``{0}`` is its text, and ``{0:()}`` adds any needed brackets."""
 
-    text: str  # with a newline wherever a chain of operators may be broken
+    text: str  # It has a newline wherever a chain of operators may be broken.
     precedence: int = CALL
     depth: int = 0
-    level: int = 0  # the highest among the steps that it reads
+    level: int = 0  # It is the highest level among the steps that the expression reads.
     number: float | None = None
-    # What it may be, short of an overflow in plain arithmetic.
+    # These say what its value may be, leaving aside an overflow in plain arithmetic.
     infinite: bool = False
-    undefined: bool = False  # NaN, or infinite
-    negative: bool = False  # the sign of its zero, which decides that of a division by it
+    undefined: bool = False  # It may be NaN or infinite.
+    negative: bool = False  # Its zero is -0.0, which decides the sign of a division by it.
 
     def __format__(self, spec: str) -> str:
         text = self.text.replace("\n", " ")
@@ -63,7 +63,7 @@ class Step:
     name: str
     title: str
     code: Code
-    level: int  # it reads steps of lower levels only
+    level: int  # A step reads only steps of lower levels.
 
 
 class Writer:
@@ -72,11 +72,11 @@ class Writer:
     Besides the primitives, ``forms`` has "finite": {0} if that is finite, else {1}.
     """
 
-    operators: ClassVar[dict[str, str]] = {}  # those that differ from NumPy's
+    operators: ClassVar[dict[str, str]] = {}  # It lists those that differ from NumPy's.
     forms: ClassVar[dict[str, str]]
-    # For operands that may be infinite or, in a comparison, undefined.
+    # These forms serve operands that may be infinite or, in a comparison, undefined.
     careful_forms: ClassVar[dict[str, str]] = {}
-    longest: ClassVar[int]  # a longer operand becomes a step
+    longest: ClassVar[int]  # A longer operand becomes a step.
     reserved: ClassVar[frozenset[str]] = frozenset()
 
     def __init__(self, source: Source) -> None:
@@ -205,7 +205,7 @@ class Writer:
             weighted = np.count_nonzero(model.weights, axis=0)
             terms = {at: self._tree(term) for at, term in enumerate(model.terms) if weighted[at]}
         named = [at for at, code in terms.items() if code.precedence != ATOM]
-        titles = [f"term {at + 1}" for at in named]  # as ``prepare`` numbers them
+        titles = [f"term {at + 1}" for at in named]  # ``prepare`` numbers them alike.
         codes = self.define_all("term", titles, (terms[at] for at in named))
         terms |= zip(named, codes, strict=True)
         titles = [f"score {label}" for label in self.source.classes]

@@ -6,7 +6,7 @@ from functools import partial, reduce
 import numpy as np
 
 from evoprep.estimators.classifier.modern.features import KNOT_COST, Feature, new_feature
-from evoprep.estimators.classifier.modern.scan import Screen, highest
+from evoprep.estimators.classifier.modern.scan import ScoreTest, highest
 from evoprep.gp.numerics import inner
 from evoprep.gp.programs import combine
 
@@ -33,18 +33,20 @@ class CategorySets:
                 self._sets[key] = new_feature(tree, values, parts[0].real_rows, cost, key)
         return [feature for key in keys if (feature := self._sets[key])]
 
-    def proposals(self, screen: Screen, price: float) -> list[Feature]:
+    def proposals(self, score_test: ScoreTest, price: float) -> list[Feature]:
         """Order each column's categories by their residuals, and cut where that gains most."""
-        best = [self._best_set(group, screen, price) for group in self._groups]
+        best = [self._best_set(group, score_test, price) for group in self._groups]
         profits = np.array([profit for profit, _ in best])
         return self._features(best[index][1] for index in highest(profits, _COLUMNS_PER_ROUND))
 
-    def _best_set(self, group: list[int], screen: Screen, price: float) -> tuple[float, list[int]]:
+    def _best_set(
+        self, group: list[int], score_test: ScoreTest, price: float
+    ) -> tuple[float, list[int]]:
         indicators = np.array([self._columns[index].values for index in group])
-        residuals = inner(screen.probes[screen.known :], indicators)
-        curvatures = inner(indicators, screen.curvatures)
-        whole = screen.curvatures.sum()
-        residuals -= np.outer(screen.probes[screen.known :].sum(axis=1), curvatures / whole)
+        residuals = inner(score_test.probes[score_test.known :], indicators)
+        curvatures = inner(indicators, score_test.curvatures)
+        whole = score_test.curvatures.sum()
+        residuals -= np.outer(score_test.probes[score_test.known :].sum(axis=1), curvatures / whole)
         leader = (residuals**2 / (curvatures + 1)).sum(axis=1).argmax()
         order = np.argsort(residuals[leader] / (curvatures + 1), kind="stable")
         options = []

@@ -11,7 +11,7 @@ import numpy as np
 from evoprep.core.jit import in_place
 from evoprep.core.rng import new_rng
 from evoprep.estimators.classifier.modern.features import KNOT_COST, Feature, new_feature
-from evoprep.estimators.classifier.modern.scan import Screen, highest
+from evoprep.estimators.classifier.modern.scan import ScoreTest, highest
 from evoprep.estimators.classifier.modern.softmax import Softmax, standardize
 from evoprep.estimators.classifier.modern.terms import Factor, Term
 from evoprep.gp.breeding import Breeding, breed
@@ -22,24 +22,25 @@ from evoprep.gp.primitives import SYMBOLS, VARIABLE
 from evoprep.gp.programs import Tree, combine, constant, new_trees, trimmed, variable
 
 _LENGTH = 7
-_CONSTANT_RANGE = 2.0  # in standard deviations
-_ROWS = 400  # on which trees are proposed; they are judged on all
-_EVEN_SHARE = 0.2  # of further rows, drawn with no regard to the model
+_CONSTANT_RANGE = 2.0  # The unit is a column's standard deviation.
+_ROWS = 400  # Trees evolve on about this many rows, and the best are then judged on all.
+_EVEN_SHARE = 0.2  # This share of further rows is drawn with no regard to the model.
 _GENERATIONS_PER_RESTART = 15
 _BREEDING = Breeding(elites=1, tournament_size=3, internal_point_rate=0.7, mutation_rate=0.6)
 _PROPOSALS = 3
 _NODE_COST = KNOT_COST
 _BENDS = np.isin(list(SYMBOLS), ["min", "max", "abs", "clip"])
-_SEARCH_COST = 4.0  # so that a plain term wins unless it is clearly worse
+_SEARCH_COST = 4.0  # Evolved terms cost extra, so that a plain one wins unless it is clearly worse.
 _DAMPING = 1e-3
 _RATIO_COLUMNS = 12
-_LEAST_SPREAD = 1.5  # of a column's highest value over its lowest, in a ratio
+# A column joins a ratio only if its highest value is this many times its lowest.
+_LEAST_SPREAD = 1.5
 _NUDGES = 4
 
 _breed = in_place(breed)
 
 
-class Effort(NamedTuple):
+class Budget(NamedTuple):
     population_size: int
     generations: int
 
@@ -55,15 +56,15 @@ class Evolution:
         columns: Sequence[Feature],
         functions: Sequence[str],
         ratios: bool,
-        effort: Effort,
+        budget: Budget,
         standard_units: bool,
         rng: np.random.Generator,
     ) -> None:
         self._columns = columns = [feature for feature in columns if len(feature.levels) > 2]
         self._rng, self._state = rng, new_rng(int(rng.integers(2**63)))
-        self._trees: dict[Feature, Tree] = {}  # each evolved feature as a tree of the inputs
+        self._trees: dict[Feature, Tree] = {}  # Each evolved feature is a tree of the inputs.
         self._ratios: dict[tuple[Feature, Feature], Feature | None] = {}
-        self._population_size, self._generations = effort
+        self._population_size, self._generations = budget
         if not columns:
             self._generations = 0
             return
@@ -81,7 +82,7 @@ class Evolution:
         # A tree's input is (feature.values - mean) / scale.
         self._means, self._scales = -self._origins / self._units, 1 / self._units
         if standard_units:
-            self._means, self._scales = standardize(np.array([f.tame for f in columns]))
+            self._means, self._scales = standardize(np.array([f.clipped for f in columns]))
 
     def proposals(self, terms: Sequence[Term], model: Softmax, price: float) -> list[Feature]:
         """Return features that promise to lower the model's loss."""
@@ -92,12 +93,12 @@ class Evolution:
         counted = model.task.weights > 0
         chances = np.minimum(_ROWS * (sizes / sizes.sum() + _EVEN_SHARE / counted.sum()), 1)
         rows = np.flatnonzero((self._rng.random(len(chances)) < chances) & counted)
-        screen = Screen(model.on(rows, 1 / chances[rows]))
-        tame = np.array([feature.tame[rows] for feature in self._columns])
-        inputs = (tame - self._means[:, None]) / self._scales[:, None]
+        score_test = ScoreTest(model.on(rows, 1 / chances[rows]))
+        clipped = np.array([feature.clipped[rows] for feature in self._columns])
+        inputs = (clipped - self._means[:, None]) / self._scales[:, None]
         with np.errstate(all="ignore"):
-            trees = self._evolve(self._seeds(terms), inputs, screen, price)
-        found = [*map(self._feature, trees), *self._best_ratios(terms, tame, screen)]
+            trees = self._evolve(self._seeds(terms), inputs, score_test, price)
+        found = [*map(self._feature, trees), *self._best_ratios(terms, clipped, score_test)]
         return [feature for feature in found if feature]
 
     def neighbours(self, feature: Feature) -> list[Feature]:
@@ -150,7 +151,7 @@ class Evolution:
         return np.where(unwanted, np.inf, costs)
 
     def _evolve(
-        self, seeds: list[Tree], inputs: np.ndarray, screen: Screen, price: float
+        self, seeds: list[Tree], inputs: np.ndarray, score_test: ScoreTest, price: float
     ) -> list[Tree]:
         """Return the most promising trees of different lengths."""
         generations = min(_GENERATIONS_PER_RESTART, self._generations)
@@ -166,7 +167,7 @@ class Evolution:
         for generation in range(generations + 1):
             write_outputs(tape, trees, columns, outputs)
             outputs -= outputs.mean(axis=1, keepdims=True)
-            gains = screen.gains(outputs, _DAMPING)
+            gains = score_test.gains(outputs, _DAMPING)
             # Trees that differ only by rounding must tie.
             gains = np.where(np.isfinite(gains), gains, 0.0).astype(np.float32)
             profits, lengths = gains - price * self._costs(trees), trees["length"][:, 0]
@@ -202,7 +203,7 @@ class Evolution:
         return feature
 
     def _best_ratios(
-        self, terms: Sequence[Term], tame: np.ndarray, screen: Screen
+        self, terms: Sequence[Term], clipped: np.ndarray, score_test: ScoreTest
     ) -> list[Feature | None]:
         """Try each pair of some positive columns, first those that the terms use."""
         used = {factor.feature for term in terms for factor in term}
@@ -211,8 +212,8 @@ class Evolution:
         pairs = list(permutations(places[:_RATIO_COLUMNS], 2))
         if not pairs:
             return []
-        sizes = tame + (self._origins / self._units)[:, None]
-        gains = screen.gains(np.array([sizes[a] / sizes[b] for a, b in pairs]))
+        sizes = clipped + (self._origins / self._units)[:, None]
+        gains = score_test.gains(np.array([sizes[a] / sizes[b] for a, b in pairs]))
         return [self._ratio(*pairs[index]) for index in highest(gains, _PROPOSALS)]
 
     def _ratio(self, numerator: int, denominator: int) -> Feature | None:

@@ -13,23 +13,24 @@ import numpy as np
 
 from evoprep.gp.programs import Tree, variable
 
-KNOT_COST = 1.5  # what it takes to describe a knot or any other number, in nats
+KNOT_COST = 1.5  # Describing a knot, or any other number, takes this many nats.
 SCAN_KNOTS = 14
 _QUANTILES = np.array([0, 2, 6, 12, 20, 31, 43, 57, 69, 80, 88, 94, 98, 100]) / 100
 _GRID = 2.0**24
 _ORDINARY_EXPONENT = 30
-_TAIL = 0.01  # the share of rows at each end that may be wild
-_REACH = 0.5  # how far a tame value may lie beyond the other rows, as a share of their range
+_TAIL = 0.01  # This share of the rows at each end may be outliers.
+_REACH = 0.5  # An inlier may lie beyond the middle rows by this share of their range.
 
 
-def tame_range(values: np.ndarray) -> tuple[float, float]:
-    """Return the lowest and highest value that is not wild."""
+def inlier_range(values: np.ndarray) -> tuple[float, float]:
+    """Return the lowest and highest value that is not an outlier."""
     ordered = np.sort(values)
     tail = min(1 + int(_TAIL * len(ordered)), len(ordered) // 10)
     low, high = ordered[[tail, -1 - tail]].tolist()
     if low < high:
         reach = _REACH * high - _REACH * low
-        reach *= 1 + 1e-6  # whole numbers often lie exactly there, in any units
+        # Whole numbers often lie exactly on the limit, and rounding must not decide.
+        reach *= 1 + 1e-6
         ordered = ordered[(ordered >= low - reach) & (ordered <= high + reach)]
     return float(ordered[0]), float(ordered[-1])
 
@@ -39,24 +40,24 @@ class Feature:
     """A tree of the table's columns, which is ``origin + unit * values`` on the search's rows."""
 
     tree: Tree
-    values: np.ndarray  # from 0 to 1, but for wild ones
+    values: np.ndarray  # They run from 0 to 1, but for outliers.
     origin: float
     unit: float
-    real_rows: int  # the rest are made up
-    cost: float  # what it takes to describe, in nats
-    categories: tuple[int, ...] = ()  # the indicators that it is the sum of, if it is one
+    real_rows: int  # The rows after these are synthetic.
+    cost: float  # Describing the feature takes this many nats.
+    categories: tuple[int, ...] = ()  # A set of categories is the sum of these indicators.
 
     @property
     def is_compound(self) -> bool:
         return len(self.tree) > 1 and not self.categories
 
     @cached_property
-    def tame(self) -> np.ndarray:
+    def clipped(self) -> np.ndarray:
         return np.clip(self.values, 0.0, 1.0)
 
     @cached_property
     def ordered(self) -> np.ndarray:
-        return np.sort(self.tame[: self.real_rows])
+        return np.sort(self.clipped[: self.real_rows])
 
     @cached_property
     def levels(self) -> np.ndarray:
@@ -72,14 +73,14 @@ class Feature:
         if len(self.levels) <= SCAN_KNOTS:
             return self.levels
         knots = np.unique(self.ordered[(_QUANTILES * (self.real_rows - 1)).astype(int)])
-        spare = SCAN_KNOTS - len(knots)  # where many rows tie, as at zero
+        spare = SCAN_KNOTS - len(knots)  # Quantiles coincide where many rows tie, as at zero.
         return np.union1d(knots, self.levels[np.arange(spare) * len(self.levels) // (spare + 1)])
 
     @cached_property
     def bins(self) -> np.ndarray:
         """Each row's nearest knot."""
         cuts = (self.knots[1:] + self.knots[:-1]) / 2
-        return np.searchsorted(cuts, self.tame).astype(np.uint8)
+        return np.searchsorted(cuts, self.clipped).astype(np.uint8)
 
 
 def new_feature(
@@ -88,7 +89,7 @@ def new_feature(
     """Return the feature with those values, unless they are constant or not all finite."""
     if not np.isfinite(values).all():
         return None
-    low, high = tame_range(values[:real_rows])
+    low, high = inlier_range(values[:real_rows])
     if not 1e-12 * abs(low) < high - low < np.inf:
         return None
     with np.errstate(over="ignore"):
@@ -102,7 +103,7 @@ def column_features(
     """Return the features of those columns that vary. ``X`` holds just the given columns."""
     features = {}
     for column, values in zip(columns, X.T, strict=True):
-        size = max(map(abs, tame_range(values[:real_rows])))
+        size = max(map(abs, inlier_range(values[:real_rows])))
         # A product of columns in extreme units would overflow.
         exponent = Decimal(size).adjusted()
         weight = float(f"1e{min(-exponent, 300)}") if abs(exponent) > _ORDINARY_EXPONENT else 1.0

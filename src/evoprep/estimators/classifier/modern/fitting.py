@@ -1,4 +1,4 @@
-"""The modern preset's steps in order: make up rows, search for terms, shorten, write."""
+"""The modern preset's steps in order: distil, search for terms, shorten, write."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evoprep.estimators.classifier.modern.categories import CategorySets
-from evoprep.estimators.classifier.modern.evolution import Effort, Evolution
-from evoprep.estimators.classifier.modern.lesson import new_lesson
+from evoprep.estimators.classifier.modern.distillation import training_set
+from evoprep.estimators.classifier.modern.evolution import Budget, Evolution
 from evoprep.estimators.classifier.modern.scan import highest
 from evoprep.estimators.classifier.modern.search import Search
 from evoprep.estimators.classifier.modern.shortening import shortened
@@ -30,30 +30,26 @@ class ModernSettings:
     population_size: int = 200
     generations: int = 500
     functions: Sequence[str] = MODERN_FUNCTIONS
-    max_length: int | None = None  # of each class's formula
-    standardize: bool = True  # the columns that evolution sees; nothing else depends on units
+    max_length: int | None = None  # The limit holds for each class's formula.
+    standardize: bool = True  # Only the columns that evolution sees depend on their units.
 
 
 class Entry(NamedTuple):
     """A model of the front, with its terms from the most important to the least."""
 
     model: FormulaModel
-    loss: float  # the mean log loss on the training rows
-    importances: np.ndarray  # the standard deviation there of what each term adds to a score
+    loss: float  # It is the mean log loss on the training rows.
+    importances: np.ndarray  # Each is the standard deviation of what a term adds to a score.
 
 
 @dataclass(frozen=True, eq=False)
 class ModernFit:
-    front: tuple[Entry, ...]  # from the shortest to the chosen one
-    history: np.ndarray  # what the search minimises, per row, at the start and after each round
+    front: tuple[Entry, ...]  # It runs from the shortest model to the chosen one.
+    history: np.ndarray  # It has the objective per row, at the start and after each round.
 
     @property
     def model(self) -> FormulaModel:
         return self.front[-1].model
-
-    @property
-    def train_loss(self) -> float:
-        return self.front[-1].loss
 
 
 def fit_modern(
@@ -75,22 +71,22 @@ def fit_modern(
     X, y, rng = np.asarray(X, dtype=float), np.asarray(y), np.random.default_rng(seed)
     classes = max(int(y.max()) + 1, 2)
     weights = np.ones(len(y)) if weights is None else weights
-    order = np.lexsort((weights, *X.T, y))  # so that the order they came in changes nothing
+    order = np.lexsort((weights, *X.T, y))  # Sorting makes the rows' order irrelevant.
     X, y, weights = X[order], y[order], weights[order] / weights[order].mean()
     rows, row_weights = _search_rows(X, y, weights, rng)
-    lesson = new_lesson(X[rows], y[rows], row_weights, classes, categories, rng)
-    features, writer = list(lesson.columns.values()), Writer(X[rows], settings.functions)
+    training = training_set(X[rows], y[rows], row_weights, classes, categories, rng)
+    features, writer = list(training.columns.values()), Writer(X[rows], settings.functions)
     default = tuple(settings.functions) == MODERN_FUNCTIONS
     evolution = Evolution(
         features,
         _BRED_FUNCTIONS if default else settings.functions,
         "div" in settings.functions,
-        Effort(settings.population_size, settings.generations),
+        Budget(settings.population_size, settings.generations),
         settings.standardize,
         rng,
     )
-    sets = CategorySets(lesson.columns, categories)
-    search = Search(lesson, sets, evolution, writer.shapes, rng, for_each, progress)
+    sets = CategorySets(training.columns, categories)
+    search = Search(training, sets, evolution, writer.shapes, rng, for_each, progress)
     found = search.run()
     models = list(shortened(found, features, writer, settings.max_length))
     # A refit would give every class every term, which max_length may not allow.
@@ -110,7 +106,8 @@ def _search_rows(
         fair = np.minimum(counts, _SEARCH_ROWS // (4 * len(counts)))
         kept = fair + (counts - fair) * (_SEARCH_ROWS - fair.sum()) // (counts - fair).sum()
         drawn = (rng.permutation(rows[y[rows] == label])[:n] for label, n in enumerate(kept))
-        extremes = [(column.argmin(), column.argmax()) for column in X.T]  # they show what is wild
+        # The extreme rows are kept, so that the formula's bounds allow for outliers.
+        extremes = [(column.argmin(), column.argmax()) for column in X.T]
         rows = np.intersect1d(rows, np.concatenate([*drawn, *extremes]))
         weights = weights * (counts / kept.clip(1)).take(y, mode="clip")
     return rows, weights[rows] / weights[rows].mean()

@@ -6,8 +6,8 @@ from evoprep.core.jit import hot, in_place
 from evoprep.core.rng import Rng, below, new_rng, uniform
 
 _TREES = 100
-_BAG = 0.75  # the share of rows that a tree learns from
-_TRIES = 1.5  # columns tried at a node, per root of their number
+_BAG = 0.75  # A tree learns from this share of the rows.
+_TRIES = 1.5  # A node tries this many times the square root of the number of columns.
 
 
 @hot

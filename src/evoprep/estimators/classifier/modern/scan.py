@@ -23,13 +23,13 @@ from evoprep.estimators.classifier.modern.terms import (
 from evoprep.gp.numerics import inner, matmul, whitener
 
 _LANES = 8
-_ROUNDING = 2e-5  # of sums in float32, as a share
+_ROUNDING = 2e-5  # Sums in float32 may be off by this share.
 _SHORTLIST = 10
-_USUAL_VARIANCE = 0.08  # of a term that lies between 0 and 1
+_USUAL_VARIANCE = 0.08  # A term that lies between 0 and 1 has about this variance.
 
 
-class Screen:
-    """What the test needs of a fitted model."""
+class ScoreTest:
+    """Rao's score test at a fitted model, which estimates what a further term would gain."""
 
     def __init__(self, model: Softmax) -> None:
         scores = len(model.curvatures)
@@ -128,7 +128,7 @@ def _in_lanes(probes: np.ndarray) -> np.ndarray:
 
 
 def scan(
-    screen: Screen,
+    score_test: ScoreTest,
     parents: Sequence[Term],
     features: Sequence[Feature],
     price: float,
@@ -142,21 +142,21 @@ def scan(
     counts = np.array([len(feature.knots) for feature in features])
     knots = np.zeros((len(features), SCAN_KNOTS))
     knots[np.arange(SCAN_KNOTS) < counts[:, None]] = np.concatenate([f.knots for f in features])
-    known = _in_lanes(screen.probes[: screen.known])
-    probes = np.hstack([known, _in_lanes(screen.probes[screen.known :])])
+    known = _in_lanes(score_test.probes[: score_test.known])
+    probes = np.hstack([known, _in_lanes(score_test.probes[score_test.known :])])
 
     def best_ramps(parent: Term) -> np.ndarray:
         values = values_of(parent) if parent else np.ones(len(probes))
-        rows, found = np.flatnonzero(values * screen.curvatures), np.empty((len(features), 4))
+        rows, found = np.flatnonzero(values * score_test.curvatures), np.empty((len(features), 4))
         _best_ramps(
             values[rows].astype(np.float32),
             bins.take(rows, axis=1),
             knots,
             counts,
             probes[rows],
-            screen.curvatures[rows],
+            score_test.curvatures[rows],
             known.shape[1],
-            screen.precision * _USUAL_VARIANCE * values.mean() + 1e-6,
+            score_test.precision * _USUAL_VARIANCE * values.mean() + 1e-6,
             price * KNOT_COST,
             aligned_empty((SCAN_KNOTS + 1, probes.shape[1]), np.float32),
             np.empty(SCAN_KNOTS),

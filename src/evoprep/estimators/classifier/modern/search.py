@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from evoprep.estimators.classifier.modern.categories import CategorySets
+from evoprep.estimators.classifier.modern.distillation import TrainingSet
 from evoprep.estimators.classifier.modern.evolution import Evolution
 from evoprep.estimators.classifier.modern.features import Feature
-from evoprep.estimators.classifier.modern.lesson import Lesson
-from evoprep.estimators.classifier.modern.scan import Screen, highest, scan
+from evoprep.estimators.classifier.modern.scan import ScoreTest, highest, scan
 from evoprep.estimators.classifier.modern.softmax import fit_softmax, with_intercept
 from evoprep.estimators.classifier.modern.stepwise import Stepwise, TermList
 from evoprep.estimators.classifier.modern.terms import (
@@ -31,12 +31,12 @@ from evoprep.estimators.progress import SILENT, Progress
 from evoprep.gp.primitives import VARIABLE
 
 MOST_TERMS = 60
-_WEIGHT_COST = 0.35  # in nats, for each free weight of a term, and for two at least
+_WEIGHT_COST = 0.35  # A term costs this many nats for each free weight, and for two at least.
 _MOST_ROUNDS = 40
-_PATIENCE = 2  # rounds in a row that gain next to nothing
-_SHORT_LIST = 12  # its rounds are cheap, so it gets one more
-_NEXT_TO_NOTHING = 0.004  # as a share of the loss and costs
-_FIRST_EVOLUTION = 2  # the round; plain terms get their chance before
+_PATIENCE = 2  # The search ends after this many rounds in a row with next to no gain.
+_SHORT_LIST = 12  # A list of fewer terms gets one more round, since its rounds are cheap.
+_LEAST_GAIN = 0.004  # A gain counts if it exceeds this share of the loss and costs.
+_FIRST_EVOLUTION = 2  # Evolution first runs in this round, so that plain terms get their chance.
 _PARENTS = 14
 _NEW_PARENTS = 2
 _PARTNERS = 32
@@ -44,18 +44,18 @@ _LONE_TERMS = 10
 _TUNED_TERMS = 10
 _EXTRA_MOVES = 6
 _MERGES = 3
-_LUCK = 1.5  # the most that a search gains by chance, per nat of its terms' cost
+_CHANCE_GAIN = 1.5  # A search gains at most this much by chance, per nat of its terms' cost.
 _REBUILDS = 3
 _REBUILDING_ROUNDS = 3
-_MOST_REBUILT = 15  # terms at a time
+_MOST_REBUILT = 15  # At most this many terms are taken out at a time.
 
 
 class Search:
-    """It minimises the loss plus the cost of the terms, which is higher the less it is taught."""
+    """It minimises the loss plus the terms' costs, which are lower while it has a teacher."""
 
     def __init__(
         self,
-        lesson: Lesson,
+        training: TrainingSet,
         sets: CategorySets,
         evolution: Evolution,
         shapes: Shapes,
@@ -63,29 +63,31 @@ class Search:
         for_each: Callable[..., Iterable[Any]] = map,
         progress: Progress = SILENT,
     ) -> None:
-        self.lesson, self.sets, self.evolution, self.shapes = lesson, sets, evolution, shapes
-        self.columns, self.rng, self.for_each = list(lesson.columns.values()), rng, for_each
+        self.training, self.sets, self.evolution, self.shapes = training, sets, evolution, shapes
+        self.columns, self.rng, self.for_each = list(training.columns.values()), rng, for_each
         self.progress = progress
-        self.history: list[float] = []  # the lowest total so far, per row
+        self.history: list[float] = []  # It has the lowest total so far, per row.
 
     def run(self) -> TermList:
-        task = self.lesson.task
+        task = self.training.task
         found = TermList([], fit_softmax(np.ones((1, len(task.weights))), task))
         self._record(found)
         if not self.columns:
             return found
         found = self._grown(found)
-        if self.lesson.is_outdone_by(found.model, self._costs(found.terms, _LUCK).sum()):
-            self.lesson = self.lesson.untaught()
+        if self.training.student_beats_teacher(
+            found.model, self._costs(found.terms, _CHANCE_GAIN).sum()
+        ):
+            self.training = self.training.without_teacher()
             found = self._grown(self._fitted(found.terms, found.model.precision))
-        if not self.lesson.is_taught:
+        if not self.training.has_teacher:
             found = self._rebuilt(found)
-        return self._untangled(found)
+        return self._separated(found)
 
     def _fitted(self, terms: list[Term], precision: float) -> TermList:
-        rows = len(self.lesson.task.weights)
+        rows = len(self.training.task.weights)
         design = with_intercept(design_of(terms)[0] if terms else np.empty((0, rows)))
-        return TermList(terms, fit_softmax(design, self.lesson.task, precision))
+        return TermList(terms, fit_softmax(design, self.training.task, precision))
 
     def _grown(self, found: TermList) -> TermList:
         idle, evolved = 0, list[Feature]()
@@ -93,7 +95,7 @@ class Search:
             # Evolution takes over where the scan stalls, and goes on while it finds terms.
             useful = not set(evolved).isdisjoint(_features(found.terms))
             due = idle == 1 or number == _FIRST_EVOLUTION or useful
-            evolved = self.evolution.proposals(*found, self.lesson.price) if due else []
+            evolved = self.evolution.proposals(*found, self.training.price) if due else []
             found, paid = self._round(found, evolved)
             self._record(found)
             idle = 0 if paid else idle + 1
@@ -115,14 +117,14 @@ class Search:
             trial = self._fitted([t for t in found.terms if t not in out], found.model.precision)
             for _ in range(_REBUILDING_ROUNDS):
                 seeds = trial.terms + out
-                evolved = self.evolution.proposals(seeds, trial.model, self.lesson.price)
+                evolved = self.evolution.proposals(seeds, trial.model, self.training.price)
                 trial, _ = self._round(trial, evolved, added=1)
             trial, _ = self._round(trial, [], known=out)
             found = min(found, trial, key=self._total)
             self._record(found)
         return found
 
-    def _untangled(self, found: TermList) -> TermList:
+    def _separated(self, found: TermList) -> TermList:
         """Cut lone ramps where they overlap, and drop or join the pieces that do not pay."""
         if (pieces := without_overlaps(found.terms)) == found.terms:
             return found
@@ -134,14 +136,14 @@ class Search:
         return self._round(found, [], known=merged(found.terms), overlapping=False)[0]
 
     def _costs(self, terms: Sequence[Term], price: float) -> np.ndarray:
-        weights = _WEIGHT_COST * max(len(self.lesson.task.targets) - 1, 2)
+        weights = _WEIGHT_COST * max(len(self.training.task.targets) - 1, 2)
         return np.array([weights + price * cost_of(term) if term else 0.0 for term in terms])
 
     def _total(self, found: TermList) -> float:
-        return found.model.loss + self._costs(found.terms, self.lesson.price).sum()
+        return found.model.loss + self._costs(found.terms, self.training.price).sum()
 
     def _record(self, found: TermList) -> None:
-        total = self._total(found) / self.lesson.task.weights.sum()
+        total = self._total(found) / self.training.task.weights.sum()
         self.history.append(min([total, *self.history[-1:]]))
         done, terms = len(self.history) - 1, len(found.terms)
         self.progress.step("round", done, terms=terms, loss_and_cost=self.history[-1])
@@ -162,34 +164,34 @@ class Search:
         replacements = [(Factor(feature),) for feature in evolved] + merges
         candidates = [*self._candidates(found, evolved), *known, *merges]
         start = Stepwise(found, candidates, overlapping)
-        costs, before = self._costs(start.pool, self.lesson.price), self._total(found)
+        costs, before = self._costs(start.pool, self.training.price), self._total(found)
         added = added or 2 + len(found.terms) // 3 + len(known)
         most = min(len(found.terms) + added, MOST_TERMS)
-        bold = start.copy()
-        bold.improve(costs, added + _EXTRA_MOVES, most)
+        greedy = start.copy()
+        greedy.improve(costs, added + _EXTRA_MOVES, most)
         for term in replacements if overlapping else []:
-            bold = _with_trial_of(bold, start.pool.index(term), costs)
-        if (bold.chosen == start.chosen).all():
+            greedy = _with_trial_of(greedy, start.pool.index(term), costs)
+        if (greedy.chosen == start.chosen).all():
             return found, False
-        if self._total(trial := bold.refitted()) >= before:
+        if self._total(trial := greedy.refitted()) >= before:
             start.improve(costs, 1, most)
             trial = start.refitted()
         if not (profit := before - self._total(trial)) > 0:
             return found, False
-        paid = profit > self.lesson.price + _NEXT_TO_NOTHING * before
+        paid = profit > self.training.price + _LEAST_GAIN * before
         return TermList(trial.terms, trial.model.with_evident_precision()), paid
 
     def _candidates(self, found: TermList, evolved: list[Feature]) -> list[Term]:
-        screen = Screen(found.model)
-        new = evolved + self.sets.proposals(screen, self.lesson.price)
+        score_test = ScoreTest(found.model)
+        new = evolved + self.sets.proposals(score_test, self.training.price)
         features = list(dict.fromkeys(self.columns + _features(found.terms) + new))
-        terms = scan(screen, [()], features, self.lesson.price)[:_LONE_TERMS]
+        terms = scan(score_test, [()], features, self.training.price)[:_LONE_TERMS]
         terms += [(Factor(feature),) for feature in _features(terms) + new]
         if self.shapes.factors > 1:
             parents, partners = self._parents(found.terms), self._partners(found.terms, terms)
-            terms += scan(screen, parents, partners, self.lesson.price, self.for_each)
+            terms += scan(score_test, parents, partners, self.training.price, self.for_each)
         for term in self._some(found.terms, _TUNED_TERMS):
-            terms += self._tuned(term, screen) + self._some(simpler(term), 2)
+            terms += self._tuned(term, score_test) + self._some(simpler(term), 2)
         return [term_of(*map(self.shapes.nearest, term)) for term in terms]
 
     def _some(self, items: Sequence[Any], count: int) -> list[Any]:
@@ -215,7 +217,7 @@ class Search:
         # A product with an evolved expression is too much for one line.
         return [feature for feature in features if not feature.is_compound][:_PARTNERS]
 
-    def _tuned(self, term: Term, screen: Screen) -> list[Term]:
+    def _tuned(self, term: Term, score_test: ScoreTest) -> list[Term]:
         """Return the two most promising of the small changes to a term."""
         options = []
         for index, factor in enumerate(term):
@@ -225,7 +227,7 @@ class Search:
             options += [term_of(*others(term, index), other) for other in changed]
         if not options:
             return []
-        gains = screen.gains(np.array([values_of(option) for option in options]))
+        gains = score_test.gains(np.array([values_of(option) for option in options]))
         return [options[index] for index in highest(gains, 2)]
 
 

@@ -6,25 +6,25 @@ from dataclasses import replace
 import numpy as np
 
 from evoprep.estimators.classifier.modern.features import Feature
-from evoprep.estimators.classifier.modern.scan import Screen, highest
+from evoprep.estimators.classifier.modern.scan import ScoreTest, highest
 from evoprep.estimators.classifier.modern.softmax import Task, softmax
 from evoprep.estimators.classifier.modern.stepwise import Stepwise, TermList
 from evoprep.estimators.classifier.modern.terms import Factor, Term, simpler, term_of
 from evoprep.estimators.classifier.modern.writing import Writer
 from evoprep.models.formula import FormulaModel
 
-BARE_LENGTH = 30  # a formula that must fit in this many nodes cannot afford bounds
+UNBOUNDED_LENGTH = 30  # A formula that must fit in this many nodes cannot afford bounds.
 _SHRINKAGE = 0.67
-_SIMPLIFIED_TERMS = 12  # longer lists only drop terms
+_SIMPLIFIED_TERMS = 12  # A longer list is shortened only by dropping terms.
 _PLAIN_COLUMNS = 12
 _MOVES = 12
-_SWEEPS = 3  # over the classes, for the chosen model
+_SWEEPS = 3  # The chosen model's classes are each refitted this many times.
 
 
 def _candidates(found: TermList, columns: Sequence[Feature], writer: Writer) -> list[Term]:
     if len(found.terms) > _SIMPLIFIED_TERMS:
         return []
-    gains = Screen(found.model).gains(np.array([column.tame for column in columns]))
+    gains = ScoreTest(found.model).gains(np.array([column.clipped for column in columns]))
     terms = [other for term in found.terms for other in simpler(term)]
     terms += [(Factor(columns[index]),) for index in highest(gains, _PLAIN_COLUMNS)]
     return [term_of(*map(writer.shapes.nearest, term)) for term in terms]
@@ -34,8 +34,8 @@ def _within(
     found: TermList, limit: int, columns: Sequence[Feature], writer: Writer, add: bool
 ) -> TermList:
     choice = Stepwise(found, _candidates(found, columns, writer), overlapping=False)
-    sizes = [writer.nodes(term, limit <= BARE_LENGTH) for term in choice.pool[1:]]
-    choice.shrink(sizes, limit - 1, _MOVES, add)  # the intercept takes a node
+    sizes = [writer.nodes(term, limit <= UNBOUNDED_LENGTH) for term in choice.pool[1:]]
+    choice.shrink(sizes, limit - 1, _MOVES, add)  # The intercept takes a node.
     return choice.refitted()
 
 
@@ -58,13 +58,13 @@ def _against_the_rest(parts: list[TermList], index: int) -> TermList:
     return TermList(terms, replace(model, task=model.task._replace(offsets=offsets)).fitted())
 
 
-def _written(parts: list[TermList], writer: Writer, bare: bool) -> FormulaModel:
+def _written(parts: list[TermList], writer: Writer, unbounded: bool) -> FormulaModel:
     terms = list(dict.fromkeys(term for part in parts for term in part.terms))
     rows = []
     for own, model in parts:
         rows.append(np.zeros((len(model.coefficients), 1 + len(terms))))
         rows[-1][:, [0, *(1 + terms.index(term) for term in own)]] = model.coefficients
-    return writer.model(terms, np.vstack(rows), bare)
+    return writer.model(terms, np.vstack(rows), unbounded)
 
 
 def shortened(
@@ -75,23 +75,23 @@ def shortened(
     Where that limit binds on three or more classes, each keeps the terms that serve it best.
     """
 
-    def length(bare: bool) -> int:
-        return 1 + max(sum(writer.nodes(term, bare) for term in part.terms) for part in parts)
+    def length(unbounded: bool) -> int:
+        return 1 + max(sum(writer.nodes(term, unbounded) for term in part.terms) for part in parts)
 
     parts = [found]
-    limit, bare = length(bare=False), False
+    limit, unbounded = length(unbounded=False), False
     allowed = max_length or limit
     if allowed < limit and len(found.model.coefficients) > 1:
         parts = _by_class(found)
     while any(part.terms for part in parts):
         if limit <= allowed:
-            yield _written(parts, writer, bare)
-        stops = [stop for stop in (allowed, BARE_LENGTH) if stop < limit]
-        limit = max([int(_SHRINKAGE * length(bare)), *stops])
-        bare, final = limit <= BARE_LENGTH, limit == max_length
+            yield _written(parts, writer, unbounded)
+        stops = [stop for stop in (allowed, UNBOUNDED_LENGTH) if stop < limit]
+        limit = max([int(_SHRINKAGE * length(unbounded)), *stops])
+        unbounded, final = limit <= UNBOUNDED_LENGTH, limit == max_length
         if len(parts) == 1:
             parts = [_within(parts[0], limit, columns, writer, final)]
             continue
         for index in [*range(len(parts))] * (_SWEEPS if final else 1):
             parts[index] = _within(_against_the_rest(parts, index), limit, columns, writer, final)
-    yield _written(parts, writer, bare)
+    yield _written(parts, writer, unbounded)

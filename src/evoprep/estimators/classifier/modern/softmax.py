@@ -13,20 +13,20 @@ import numpy as np
 from evoprep.gp.numerics import exp, inner, log, matmul, whitener
 
 _INTERCEPT_PRECISION = 1e-2
-_USUAL_SQUARE = 0.1  # of a coefficient, before any row is seen
+_USUAL_SQUARE = 0.1  # Before any row is seen, a coefficient's square is expected to be this.
 _TOLERANCE = 0.01
 _MAX_STEPS = 40
 _MAX_HALVINGS = 20
-_REFRESH = 8  # steps between Hessians
-_LONGEST_STEP = 8.0  # that one row can ask of its score
+_REFRESH = 8  # The Hessian is computed anew after this many steps.
+_LONGEST_STEP = 8.0  # One row can ask for no larger change of its score.
 _BLOCK_ROWS = 8192
 _THINNING = 7
 
 
 class Task(NamedTuple):
-    targets: np.ndarray  # for each score, each row's probability of that class
+    targets: np.ndarray  # Each score has a row, with each table row's probability of that class.
     weights: np.ndarray
-    offsets: np.ndarray | float = 0.0  # added to the scores
+    offsets: np.ndarray | float = 0.0  # They are added to the scores.
 
 
 def labelled(y: np.ndarray, classes: int, weights: np.ndarray) -> Task:
@@ -68,8 +68,8 @@ class Softmax:
     """A model at given coefficients. The design's first row is the intercept's ones."""
 
     design: np.ndarray
-    coefficients: np.ndarray  # one row for each score
-    precision: float  # of each coefficient's normal prior
+    coefficients: np.ndarray  # Each score has a row.
+    precision: float  # It is that of each coefficient's normal prior.
     task: Task
 
     @cached_property
@@ -172,7 +172,7 @@ def _quasi_newton_step(
         shares.append((step * descent).sum() / curvature)
         descent = descent - shares[-1] * change
     result = (covariances * descent[:, None, :]).sum(axis=2)
-    if len(result) > 1:  # what all scores have in common changes no probability
+    if len(result) > 1:  # What all scores have in common changes no probability.
         result -= result.mean(axis=0)
     for step, change, curvature in memory:
         result += (shares.pop() - (change * result).sum() / curvature) * step

@@ -14,7 +14,7 @@ from evoprep.estimators.classifier.modern.softmax import Softmax, precisions, we
 from evoprep.estimators.classifier.modern.terms import Term, design_of, overlaps
 from evoprep.gp.numerics import inner, sweep
 
-_LEAST_PROFIT = 0.02  # in nats
+_LEAST_PROFIT = 0.02  # A move must gain this many nats.
 
 
 class TermList(NamedTuple):

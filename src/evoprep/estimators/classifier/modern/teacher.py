@@ -1,4 +1,4 @@
-"""Made-up rows with an ensemble's probabilities, to learn from beside the real ones.
+"""The teacher: an ensemble that gives its probabilities to synthetic rows.
 
 A search among thousands of terms finds some that fit the noise of a small table. An average of a
 linear model and a forest is much steadier, and its rows act as a prior that matters less the
@@ -18,11 +18,11 @@ from evoprep.estimators.classifier.modern.softmax import (
 )
 from evoprep.gp.numerics import inner, log, matmul
 
-_NEIGHBOURS = 20  # a row's partner is the nearest of this many
-_FEW_LEVELS = 10  # a column with no more values gets none in between
+_NEIGHBOURS = 20  # A row's partner is the nearest of this many random rows.
+_FEW_LEVELS = 10  # A column with no more values than this gets none in between.
 _EVIDENCE_UPDATES = 3
-_SMOOTHING = 0.02  # of the forest's votes, towards the classes' shares
-_BLEND_PRECISION = 5.0  # of the prior that the two models count equally
+_SMOOTHING = 0.02  # The forest's votes move this far towards the classes' shares.
+_BLEND_PRECISION = 5.0  # This prior pulls the two models towards equal weights.
 _BLEND_STEPS = 8
 
 
@@ -32,9 +32,9 @@ def _standardized(values: np.ndarray) -> np.ndarray:
     return result
 
 
-def made_up_rows(
+def synthetic_rows(
     X: np.ndarray,
-    tame: np.ndarray,
+    clipped: np.ndarray,
     weights: np.ndarray,
     sources: np.ndarray,
     count: int,
@@ -42,17 +42,17 @@ def made_up_rows(
 ) -> np.ndarray:
     """Return rows that each lie, column by column, somewhere between two similar real ones.
 
-    ``tame`` has the columns without wild values. Those with one source move together.
+    ``clipped`` has the columns without outliers. Those with one source move together.
     """
     ends = np.cumsum(weights)
     own = np.searchsorted(ends, (np.arange(count) + 0.5) * (ends[-1] / count))
-    places = np.ascontiguousarray(_standardized(tame).T)
+    places = np.ascontiguousarray(_standardized(clipped).T)
     drawn, here = rng.integers(len(X), size=(_NEIGHBOURS, count)), places[own]
     distances = np.array([((places[rows] - here) ** 2).sum(axis=1) for rows in drawn])
     distances[distances == 0] = np.inf
     partners = drawn[distances.argmin(axis=0), np.arange(count)]
     shares = rng.random((count, len(sources)))[:, sources]
-    shares = np.where([len(np.unique(row)) <= _FEW_LEVELS for row in tame], shares > 0.5, shares)
+    shares = np.where([len(np.unique(row)) <= _FEW_LEVELS for row in clipped], shares > 0.5, shares)
     return X[own] * (1 - shares) + X[partners] * shares
 
 
@@ -81,18 +81,18 @@ def _scores(shares: np.ndarray) -> np.ndarray:
     return logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean(axis=0)
 
 
-def ensemble_scores(
-    tame: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int, rng: np.random.Generator
+def teacher_scores(
+    clipped: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Return the ensemble's scores. The rows that ``y`` labels come first, and are held out."""
     task, real = labelled(y, classes, weights), len(y)
-    design = with_intercept(_standardized(tame))
+    design = with_intercept(_standardized(clipped))
     linear = fit_softmax(design[:, :real].copy(), task)
     for _ in range(_EVIDENCE_UPDATES):
         linear = linear.with_evident_precision()
     lines = np.hstack([linear.held_out_scores(), matmul(linear.coefficients, design[:, real:])])
     shares = (np.bincount(y, weights, classes)[:, None] + 0.5) / weights.sum()
-    trees = _scores(forest_votes(tame, y, weights, classes, rng) + _SMOOTHING * shares)
+    trees = _scores(forest_votes(clipped, y, weights, classes, rng) + _SMOOTHING * shares)
     offsets = _scores(shares)
     members = np.array([lines, trees]) - offsets
     factors = blend(members[:, :, :real], offsets, task)

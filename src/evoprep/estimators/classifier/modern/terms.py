@@ -10,8 +10,8 @@ from evoprep.estimators.classifier.modern.features import KNOT_COST, Feature
 from evoprep.estimators.classifier.modern.softmax import standardize
 
 _MOST_FACTORS = 3
-_PRODUCT_COST = 1.5  # in nats
-_LEAST_SCALE = 0.15  # or the prior would let a term of a few rows have any weight
+_PRODUCT_COST = 1.5  # Each further factor costs this many nats.
+_LEAST_SCALE = 0.15  # Without a floor, the prior would let a term of a few rows have any weight.
 
 
 class Factor(NamedTuple):
@@ -39,10 +39,10 @@ class Factor(NamedTuple):
         return self.feature.cost + KNOT_COST * knots
 
     def values(self) -> np.ndarray:
-        tame = self.feature.tame
+        clipped = self.feature.clipped
         if self.is_step:
-            return ((tame > self.low) == self.rising).astype(float)
-        within = tame.clip(self.low, self.high)
+            return ((clipped > self.low) == self.rising).astype(float)
+        within = clipped.clip(self.low, self.high)
         return (within - self.low if self.rising else self.high - within) / (self.high - self.low)
 
 

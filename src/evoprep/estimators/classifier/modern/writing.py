@@ -14,10 +14,10 @@ from evoprep.gp.interpreter import evaluate
 from evoprep.gp.programs import Tree, combine, constant
 from evoprep.models.formula import FormulaModel
 
-# How far rounding may move a ramp's knot and a step, as shares of the ramp and of the gap.
+# Rounding may move a knot by this share of its ramp, and a step by this share of its gap.
 _RAMP_TOLERANCE = 5e-4
 _STEP_TOLERANCE = 0.02
-_SCORE_TOLERANCE = 0.002  # and how far a rounded weight may move a score
+_SCORE_TOLERANCE = 0.002  # A rounded weight may move a score this far.
 
 
 def shortest(value: float, tolerance: float) -> float:
@@ -46,42 +46,42 @@ class Written(NamedTuple):
 class Writer:
     """Writes terms for the table's rows ``X``.
 
-    A "bare" term lacks the bounds that none of those rows passes, which saves nodes.
+    An "unbounded" term lacks the bounds that none of those rows passes, which saves nodes.
     """
 
     def __init__(self, X: np.ndarray, functions: Collection[str]) -> None:
         self._X, self._functions, self.shapes = X, functions, Shapes.of(functions)
         self._written: dict[tuple[Term, bool], Written] = {}
 
-    def term(self, term: Term, bare: bool) -> Written:
-        if (term, bare) not in self._written:
-            parts = [self._factor(factor, bare, alone=len(term) == 1) for factor in term]
+    def term(self, term: Term, unbounded: bool) -> Written:
+        if (term, unbounded) not in self._written:
+            parts = [self._factor(factor, unbounded, alone=len(term) == 1) for factor in term]
             tree = reduce(partial(combine, "mul"), (part.tree for part in parts))
             span = math.prod(part.span for part in parts)
-            self._written[term, bare] = Written(tree, parts[0].offset, span)
-        return self._written[term, bare]
+            self._written[term, unbounded] = Written(tree, parts[0].offset, span)
+        return self._written[term, unbounded]
 
-    def nodes(self, term: Term, bare: bool) -> int:
+    def nodes(self, term: Term, unbounded: bool) -> int:
         """Return what a term adds to a formula, with its weight."""
-        length = len(self.term(term, bare).tree)
+        length = len(self.term(term, unbounded).tree)
         return 2 if length == 1 else length + 3
 
-    def model(self, terms: list[Term], coefficients: np.ndarray, bare: bool) -> FormulaModel:
+    def model(self, terms: list[Term], coefficients: np.ndarray, unbounded: bool) -> FormulaModel:
         if not terms:
             return formula_model([], coefficients, *np.zeros((3, 0)))
-        trees, offsets, spans = zip(*(self.term(term, bare) for term in terms), strict=True)
+        trees, offsets, spans = zip(*(self.term(term, unbounded) for term in terms), strict=True)
         _, means, scales = design_of(terms)
         sizes = np.array(spans)
         return formula_model(
             list(trees), coefficients, offsets + sizes * means, sizes * scales, sizes
         )
 
-    def _factor(self, factor: Factor, bare: bool, alone: bool) -> Written:
+    def _factor(self, factor: Factor, unbounded: bool, alone: bool) -> Written:
         feature, low, high, rising = factor
         if factor.is_step:
             return self._step(factor)
         # From one whole number to the next, a ramp reads better as a step.
-        if self.shapes.steps and not (bare or factor.is_whole) and _is_one_level(factor):
+        if self.shapes.steps and not (unbounded or factor.is_whole) and _is_one_level(factor):
             return self._step(step_near(feature, low, rising))
         span = feature.unit * (high - low)
         tolerance = _RAMP_TOLERANCE * span
@@ -89,7 +89,7 @@ class Writer:
         start, end = (shortest(feature.origin + feature.unit * at, tolerance) for at in (low, high))
         if self.shapes.ramps and not feature.categories:
             real = feature.values[: feature.real_rows]
-            floor, ceiling = not bare or real.min() < low, not bare or real.max() > high
+            floor, ceiling = not unbounded or real.min() < low, not unbounded or real.max() > high
             if floor and ceiling and "clip" in self._functions:
                 tree = combine("clip", tree, constant(start), constant(end))
             else:
@@ -114,7 +114,7 @@ class Writer:
         return Written(combine("if", condition, constant(1), constant(0)), 0.0, 1.0)
 
     def _rounded(self, feature: Feature, tolerance: float) -> Tree:
-        """Keep as few digits in an evolved tree as leave its tame values within the tolerance."""
+        """Round an evolved tree as far as keeps its values, but for outliers, within tolerance."""
         if np.isin(feature.tree["value"], (0, 1)).all():
             return feature.tree
         options = [rounded(feature.tree, digits) for digits in (2, 3, 4, 5, 6, 8, 11, 17)]

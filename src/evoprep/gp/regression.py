@@ -1,4 +1,4 @@
-"""The generational loop that minimises a clipped mean squared error."""
+"""Symbolic regression: the generational loop that minimises a clipped mean squared error."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,20 +15,12 @@ from evoprep.gp.cache import new_cache
 from evoprep.gp.editing import copy_tree
 from evoprep.gp.grammar import Grammar
 from evoprep.gp.interpreter import BLOCK_ROWS, Tape, new_tape
-from evoprep.gp.losses import (
-    PENDING,
-    Clipping,  # pickles of the first release look for it here
-    Problem,
-    look_up,
-    new_problem,
-    settle,
-    write_errors,
-)
+from evoprep.gp.losses import PENDING, Clipping, Problem, look_up, new_problem, settle, write_errors
 from evoprep.gp.programs import Tree, new_trees, trimmed
 
-_BREEDING_STEPS = 50  # for each node
-_THREAD_WORK = 250_000  # rows times trees in a generation; less does not repay waking a thread
-_THREAD_BLOCKS = 4  # with fewer for each, threads share out the trees rather than the rows
+_BREEDING_STEPS = 50  # Breeding a node takes about as long as evaluating it on this many rows.
+_THREAD_WORK = 250_000  # A thread pays only if it gets this many rows times trees in a generation.
+_THREAD_BLOCKS = 4  # With fewer blocks each, threads share out the trees rather than the rows.
 
 
 class _Search(NamedTuple):
@@ -36,7 +28,7 @@ class _Search(NamedTuple):
     grammar: Grammar
     breeding: Breeding
     problem: Problem
-    populations: np.ndarray  # of the even generations and of the odd ones
+    populations: np.ndarray  # Even and odd generations take turns in two populations.
     spare: np.ndarray
     losses: np.ndarray
     cache: np.ndarray
