@@ -138,11 +138,9 @@ def test_scores_that_do_not_fit_are_refused(tmp_path, text, message):
 
 
 def report(folder, **changes):
-    results, comparison = compared(folder, **changes), checked(**changes)
-    paths = {
-        name: folder / name for name in ("page", "summary", "methods", "references", "section")
-    }
-    write_report(results, rank(results, comparison), comparison, {}, 0, paths)
+    names = ("page", "summary", "methods", "references", "ranks", "verdicts", "pairs")
+    paths = {name: folder / name for name in names}
+    write_report(compared(folder, **changes), checked(**changes), {}, 0, paths)
     return {name: path.read_text() for name, path in paths.items()}
 
 
@@ -168,6 +166,8 @@ def test_scores_alone_get_a_report(tmp_path):
     files = report(tmp_path, **ALONE, margin=1)
     assert "on 14 data sets: C4.5+m+cf ranks first (mean rank 1.96)" in files["summary"]
     assert "were taken from elsewhere" in files["methods"]
+    assert r"by Friedman's test~\cite{friedman1937} with Nemenyi's" in files["methods"]
+    assert files["methods"].count("\n") == 1
 
 
 def test_a_comparison_in_which_every_fit_fails_still_says_why(tmp_path):
@@ -176,3 +176,13 @@ def test_a_comparison_in_which_every_fit_fails_still_says_why(tmp_path):
         tmp_path, methods={"mine": {"class": "mine.py:Mine", "params": {"fault": "raise"}}}
     )
     assert "too many rows" in files["summary"]
+
+
+def test_the_summary_shows_a_dozen_findings_and_counts_the_rest(tmp_path):
+    rows = [("only", "a", f"classifier {number}", 0.5) for number in range(15)]
+    scores = pd.DataFrame(rows, columns=["dataset", "method", "classifier", "score"])
+    scores.to_csv(tmp_path / "paper.csv", index=False)
+    files = report(tmp_path, **ALONE)
+    *findings, last = files["summary"].splitlines()
+    assert len(findings) == 12 and last == "And 3 more like these."
+    assert files["page"].count("ranks first") == 15

@@ -5,7 +5,7 @@ from evoprep.core.files import write_csv, write_text
 from evoprep.report.overview import outcome, side_by_side
 from evoprep.report.pages import write_page, write_section
 from evoprep.report.papers import write_papers_report
-from evoprep.report.templating import plain_text
+from evoprep.report.prose import plain_text
 from tests.report.awkward import TEMPLATES, TEXTS, write_awkward_section
 from tests.report.browser import sound_page
 from tests.report.reading import text_of

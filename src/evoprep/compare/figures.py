@@ -1,6 +1,5 @@
 """A comparison's figures. Each is for one metric, and has a part for each classifier."""
 
-import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -10,119 +9,81 @@ from matplotlib.figure import Figure
 
 from evoprep.compare.panels import Panel
 from evoprep.compare.ranking import Ranking
-from evoprep.compare.store import NO_CLASSIFIER
-from evoprep.report.diagrams import draw_critical_difference, draw_intervals
-from evoprep.report.style import GREY, PAGE_WIDTH, PALETTE, new_figure
+from evoprep.compare.results import NO_CLASSIFIER
+from evoprep.report import figures
+from evoprep.report.style import PAGE_WIDTH, PALETTE
+from evoprep.report.tables import number
 from evoprep.stats.intervals import ALPHA, Interval
-from evoprep.stats.ranks import critical_difference, rank_rows
 
-_COLOURS = {
-    "better": PALETTE[2],
-    "worse": PALETTE[3],
-    "negligible": PALETTE[0],
-    "inconclusive": GREY,
-}
+_MOST_NUMBERED_METHODS = 16
 
 
-def rows_of(table: pd.DataFrame, panel: Panel) -> pd.DataFrame:
-    return table[(table["classifier"] == panel.classifier) & (table["metric"] == panel.metric)]
+def _title(panel: Panel) -> str:
+    return "" if panel.classifier == NO_CLASSIFIER else panel.classifier
 
 
 def _parts(
-    panels: Sequence[Panel], most_columns: int, inches_per_method: float, least: float = 1.0
+    panels: Sequence[Panel], columns: int, least_inches: float, inches_per_method: float
 ) -> tuple[Figure, list[tuple[Panel, Axes]]]:
-    columns = min(most_columns, len(panels))
-    rows = math.ceil(len(panels) / columns)
-    height = least + inches_per_method * max(panel.means.shape[1] for panel in panels)
-    width = PAGE_WIDTH * (0.7 if columns < most_columns else 1)
-    figure, axes = new_figure(rows, columns, width=width, height=rows * height, squeeze=False)
-    for spare in axes.flat[len(panels) :]:
-        spare.remove()
-    parts = list(zip(panels, axes.flat, strict=False))
-    for panel, each in parts:
-        if panel.classifier != NO_CLASSIFIER:
-            each.set_title(panel.classifier, loc="left", fontweight="bold")
+    height = least_inches + inches_per_method * max(panel.n_methods for panel in panels)
+    width = PAGE_WIDTH * (0.7 if len(panels) < columns else 1)
+    figure, all_axes = figures.panels([""] * len(panels), columns, height, width)
+    parts = list(zip(panels, all_axes, strict=True))
+    for panel, axes in parts:
+        axes.set_title(_title(panel), loc="left", fontweight="bold")
     return figure, parts
 
 
-def effects_figure(ranking: Ranking, panels: Sequence[Panel]) -> Figure:
-    figure, parts = _parts(panels, 2, 0.24, least=0.8)
+def effects(ranking: Ranking, panels: Sequence[Panel]) -> Figure:
+    figure, parts = _parts(panels, 2, 0.8, 0.24)
     for panel, axes in parts:
-        rows = rows_of(ranking.verdicts, panel).dropna(subset="effect")
+        rows = panel.rows_of(ranking.verdicts).dropna(subset="effect")
         labelled = {f"{row.method}: {row.verdict}": row for row in rows.itertuples()}
-        axes.axvspan(-ranking.margin, ranking.margin, color="#ececec", zorder=0)
-        draw_intervals(
+        figures.draw_intervals(
             axes,
             {label: Interval(row.effect, row.low, row.high) for label, row in labelled.items()},
-            {label: _COLOURS[row.verdict] for label, row in labelled.items()},
+            {label: figures.OUTCOME_STYLES[row.verdict] for label, row in labelled.items()},
+            ranking.margin,
         )
         axes.set_xlabel(f"{panel.metric}, minus that of {ranking.baseline!r}")
         axes.locator_params("x", nbins=5)
     return figure
 
 
-def ranks_figure(panels: Sequence[Panel]) -> Figure:
-    figure, parts = _parts(panels, 1, 0.15, least=1.1)
+def ranks(panels: Sequence[Panel]) -> Figure:
+    return figures.critical_differences({_title(panel): panel.means for panel in panels})
+
+
+def pairs(ranking: Ranking, panels: Sequence[Panel]) -> Figure:
+    methods = max(panel.n_methods for panel in panels)
+    numbered = methods <= _MOST_NUMBERED_METHODS
+    figure, parts = _parts(panels, 2 if methods <= 7 else 1, 1.2, 0.32)
     for panel, axes in parts:
-        datasets, methods = panel.means.shape
-        critical = critical_difference(methods, datasets)
-        draw_critical_difference(axes, rank_rows(panel.means).mean(), critical)
+        order = panel.ranks.mean().sort_values(kind="stable").index
+        rows = panel.rows_of(ranking.pairs).set_index(["method", "rival"])
+        gaps, p = (rows[name].unstack().loc[order, order] for name in ("effect", "p"))
+        texts = gaps.map(number, spec="+.3f")
+        marks = texts.mask(p <= ALPHA, texts + "*") if numbered else False
+        limit = max(gaps.abs().max(axis=None), 2 * ranking.margin, 1e-9)
+        figures.draw_heat_map(axes, gaps, limit, marks, cbar=not numbered, linewidths=1)
     return figure
 
 
-def pairs_figure(ranking: Ranking, panels: Sequence[Panel]) -> Figure:
-    methods = max(panel.means.shape[1] for panel in panels)
-    figure, parts = _parts(panels, 2 if methods <= 7 else 1, 0.32, least=1.2)
-    for panel, axes in parts:
-        order = rank_rows(panel.means).mean().sort_values(kind="stable").index
-        pairs = rows_of(ranking.pairs, panel).set_index(["method", "rival"])
-        effects, p = (pairs[name].unstack().loc[order, order] for name in ("effect", "p"))
-        labels = effects.map(lambda effect: f"{effect:+.3f}".replace("-", "−"))
-        reach = max(effects.abs().max(axis=None), 2 * ranking.margin, 1e-9)
-        sns.heatmap(
-            effects,
-            ax=axes,
-            annot=labels.mask(p <= ALPHA, labels + "*") if methods <= 16 else False,
-            annot_kws={"size": 7.5},
-            fmt="",
-            cmap="vlag_r",
-            vmin=-reach,
-            vmax=reach,
-            cbar=methods > 16,
-            linewidths=1,
-            xticklabels=True,
-            yticklabels=True,
-        )
-        axes.set(xlabel="", ylabel="")
-        axes.tick_params("y", labelrotation=0)
-        axes.grid(visible=False)
-    return figure
-
-
-def time_figure(costs: pd.DataFrame, panels: Sequence[Panel]) -> Figure:
-    figure, parts = _parts(panels, 2, 0, least=2.8)
+def times(costs: pd.DataFrame, panels: Sequence[Panel]) -> Figure:
+    figure, parts = _parts(panels, 2, 2.8, 0)
     methods = list(costs["method"].unique())
+    by_method = {"hue": "method", "style": "method", "hue_order": methods, "style_order": methods}
     colours = sns.color_palette(PALETTE, len(methods))
     for panel, axes in parts:
+        rows = panel.rows_of(costs)
         sns.scatterplot(
-            rows_of(costs, panel),
-            x="seconds",
-            y="mean_score",
-            hue="method",
-            style="method",
-            hue_order=methods,
-            style_order=methods,
-            palette=colours,
-            s=55,
-            ax=axes,
+            rows, x="seconds", y="mean_score", palette=colours, s=55, ax=axes, **by_method
         )
         axes.set(xlabel="CPU seconds per fit", ylabel=panel.metric)
-        seconds = rows_of(costs, panel)["seconds"]
-        if seconds.max() > 30 * seconds.min() > 0:
+        if rows["seconds"].max() > 30 * rows["seconds"].min() > 0:
             axes.set_xscale("log")
         else:
-            axes.set_xlim(0, 1.1 * seconds.max())
+            axes.set_xlim(0, 1.1 * rows["seconds"].max())
             axes.locator_params("x", nbins=5)
-        axes.legend().remove()
-    figure.legend(*parts[0][1].get_legend_handles_labels(), loc="outside right upper")
+    figures.shared_legend(figure, where="right upper", columns=1)
     return figure

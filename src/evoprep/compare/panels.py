@@ -6,7 +6,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from evoprep.compare.results import Scores
+from evoprep.compare.results import NO_CLASSIFIER, Scores
+from evoprep.stats.ranks import rank_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,14 @@ class Panel:
     # One row per data set and split, and one column per method. Where any of a method's fits
     # failed, it has no score on that data set.
     scores: pd.DataFrame
+
+    @property
+    def title(self) -> str:
+        alone = self.classifier == NO_CLASSIFIER
+        return self.metric if alone else f"{self.metric} under {self.classifier}"
+
+    def rows_of(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[(table["classifier"] == self.classifier) & (table["metric"] == self.metric)]
 
     @cached_property
     def all_means(self) -> pd.DataFrame:
@@ -31,6 +40,18 @@ class Panel:
         known = self.all_means.dropna(how="all").notna()
         means = self.all_means.loc[:, 2 * known.sum() >= max(len(known), 1)].dropna()
         return means if means.size else self.all_means.iloc[:0, :0]
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        return rank_rows(self.means)
+
+    @property
+    def n_datasets(self) -> int:
+        return self.means.shape[0]
+
+    @property
+    def n_methods(self) -> int:
+        return self.means.shape[1]
 
     @property
     def methods_left_out(self) -> list[str]:

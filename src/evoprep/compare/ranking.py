@@ -5,29 +5,21 @@ With several data sets, each one's mean score is an observation. With one, its s
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from evoprep.compare.panels import Panel, panels
 from evoprep.compare.results import Scores
 from evoprep.core.errors import InputError
 from evoprep.core.names import suggestion
+from evoprep.experiment.contrast import Contrast, Splits
 from evoprep.stats.bayesian import signed_rank_chances
-from evoprep.stats.intervals import (
-    ALPHA,
-    TIE_DECIMALS,
-    Interval,
-    corrected_interval,
-    paired_interval,
-)
-from evoprep.stats.ranks import rank_rows
+from evoprep.stats.intervals import TIE_DECIMALS
 from evoprep.stats.significance import holm, wilcoxon
-from evoprep.stats.verdicts import judge
 
 _PANEL = ["classifier", "metric", "method"]
 _EFFECT = ["effect", "low", "high", "p", "verdict"]
@@ -41,8 +33,8 @@ class Ranking:
     baseline: str
     margin: float
     ranks: pd.DataFrame
-    verdicts: pd.DataFrame  # each method against the baseline
-    by_dataset: pd.DataFrame  # the same on each data set
+    verdicts: pd.DataFrame  # Each method against the baseline.
+    by_dataset: pd.DataFrame  # The same on each data set.
     pairs: pd.DataFrame
 
 
@@ -76,7 +68,7 @@ def rank(results: Scores, comparison: Mapping[str, Any]) -> Ranking:
 
 
 def _ranks(panel: Panel) -> Iterator[dict[str, Any]]:
-    ranks = rank_rows(panel.means)
+    ranks = panel.ranks
     for method in panel.scores:
         row = {"method": method, "datasets": len(ranks) * (method in ranks)}
         if method in ranks:
@@ -102,62 +94,49 @@ class _Tests:
             if name != self.baseline
         }
         for (name, each), p in zip(differences.items(), adjusted, strict=True):
-            if len(means) > 1:
-                interval = paired_interval(each, len(judged))
-                rows[name] |= self._judged(interval, len(each), len(judged))
+            if panel.n_datasets > 1:
+                effect = Contrast(each, margin=self.margin, comparisons=len(judged))
             else:
-                rows[name] |= self._on_one(panel, means.index[0], name, self.baseline, len(judged))
-            chances = dict(zip(_CHANCES, signed_rank_chances(each, self.margin), strict=True))
-            rows[name] |= {"datasets": len(each), **_record(each), "p_wilcoxon": p, **chances}
+                effect = self._over_splits(panel, means.index[0], name, self.baseline, len(judged))
+            rows[name] |= _cells(effect) | _record(each) | {"datasets": len(each), "p_wilcoxon": p}
+            rows[name] |= zip(_CHANCES, signed_rank_chances(each, self.margin), strict=True)
         return list(rows.values())
 
     def by_dataset(self, panel: Panel) -> Iterator[dict[str, Any]]:
         for dataset, means in panel.all_means.iterrows():
             known = means.dropna().index
             for method in known.drop(self.baseline) if self.baseline in known else ():
-                effect = self._on_one(panel, str(dataset), method, self.baseline, len(known) - 1)
-                yield {"method": method, "dataset": dataset, **effect}
+                effect = self._over_splits(panel, dataset, method, self.baseline, len(known) - 1)
+                yield {"method": method, "dataset": dataset, **_cells(effect)}
 
     def pairs(self, panel: Panel) -> Iterator[dict[str, Any]]:
         means = panel.means
         pairs = list(combinations(means, 2))
-        if len(means) > 1:
+        if panel.n_datasets > 1:
             p_values = [wilcoxon(means[a] - means[b]) for a, b in pairs]
         else:
-            p_values = [self._on_one(panel, means.index[0], a, b, 1)["p"] for a, b in pairs]
+            p_values = [self._over_splits(panel, means.index[0], a, b).p for a, b in pairs]
         for pair, p in zip(pairs, holm(p_values), strict=True):
             for method, rival in (pair, pair[::-1]):
                 each = means[method] - means[rival]
-                yield {"method": method, "rival": rival, "effect": each.mean(), "p": p} | _record(
-                    each
-                )
+                row = {"method": method, "rival": rival, "effect": each.mean(), "p": p}
+                yield row | _record(each)
 
-    def _on_one(
-        self, panel: Panel, dataset: str, method: str, rival: str, comparisons: int
-    ) -> dict[str, Any]:
-        """The corrected resampled t-test, if both methods were scored on the same splits."""
+    def _over_splits(
+        self, panel: Panel, dataset: str, method: str, rival: str, comparisons: int = 1
+    ) -> Contrast:
+        """Contrast two methods on one data set, by the corrected resampled t-test."""
         scores = panel.scores.loc[dataset, [method, rival]].dropna(how="all")
-        differences = (scores[method] - scores[rival]).to_numpy()
-        interval = Interval(scores[method].mean() - scores[rival].mean())
-        if not np.isnan(differences).any() and len(differences) > 1:
-            folds = self.splits.get("folds", len(differences))
-            train_fraction = self.splits.get("train_fraction", 1 - 1 / folds)
-            interval = corrected_interval(differences, train_fraction, comparisons)
-        return self._judged(interval, len(differences), comparisons)
-
-    def _judged(self, interval: Interval, n: int, comparisons: int) -> dict[str, Any]:
-        values = [interval.estimate, interval.low, interval.high, _p(interval, n, comparisons)]
-        return dict(zip(_EFFECT, [*values, judge(interval, self.margin)], strict=True))
+        # Folds that a column gives are counted here. A single one gives no interval anyway.
+        folds = self.splits.get("folds", max(len(scores), 2))
+        over = Splits(self.splits.get("train_fraction", 1 - 1 / folds))
+        return Contrast(
+            scores[method], scores[rival], over=over, margin=self.margin, comparisons=comparisons
+        )
 
 
-def _p(interval: Interval, n: int, comparisons: int) -> float:
-    """The p-value of the test behind an interval: below 0.05 just if the interval leaves out 0."""
-    if not interval.known:
-        return math.nan
-    if interval.low == interval.high:  # all differences agree, and the sign test decides
-        return 1.0 if interval.estimate == 0 else comparisons * 2.0 ** (1 - n)
-    error = (interval.high - interval.estimate) / stats.t.isf(ALPHA / comparisons / 2, n - 1)
-    return min(1.0, comparisons * 2 * stats.t.sf(abs(interval.estimate) / error, n - 1))
+def _cells(effect: Contrast) -> dict[str, Any]:
+    return dict(zip(_EFFECT, [*astuple(effect.interval), effect.p, effect.outcome], strict=True))
 
 
 def _record(differences: pd.Series) -> dict[str, int]:

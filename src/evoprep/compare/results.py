@@ -9,16 +9,17 @@ from evoprep.core.files import PathLike, parse_csv, write_csv
 from evoprep.report.cells import spreadsheet_safe
 
 FIT = ["dataset", "method", "classifier", "split"]
+NO_CLASSIFIER = "none"  # It stands for the classifier when each method ends in its own.
 _TEXT = [*FIT, "metric", "error", "positive", "reading", "warnings"]
 
 
 @dataclass(frozen=True)
 class Scores:
-    scores: pd.DataFrame  # one row per fit and metric
-    failures: pd.DataFrame  # one row per fit that failed, or per metric that a fit does not have
-    times: pd.DataFrame  # CPU seconds per fit
-    tuned: pd.DataFrame  # the values that a fit took from its grids
-    datasets: pd.DataFrame  # one row per table that was fitted
+    scores: pd.DataFrame  # One row for each fit and metric.
+    failures: pd.DataFrame  # One row for each fit that failed, or each metric that a fit lacks.
+    times: pd.DataFrame  # The CPU seconds of each fit.
+    tuned: pd.DataFrame  # The values that a fit took from its grids.
+    datasets: pd.DataFrame  # One row for each table that was fitted.
 
 
 def write_results(results: Scores, paths: Mapping[str, PathLike]) -> None:

@@ -10,6 +10,7 @@ import pandas as pd
 from evoprep.core.files import PathLike, write_text
 from evoprep.core.installation import read_yaml
 from evoprep.core.latex import latex_text
+from evoprep.core.names import in_a_row
 
 REFERENCES = "resources/references.yaml"
 _PACKAGES = (
@@ -31,14 +32,17 @@ def _version(package: str) -> str:
         return "(not installed)"
 
 
+def authors_and_year(key: str) -> tuple[str, str]:
+    entry = read_yaml(REFERENCES)[key]
+    return in_a_row([name.partition(",")[0] for name in entry["author"]]), str(entry["year"])
+
+
 def citation(key: str) -> str:
     """Return a work's authors, year, title, venue and DOI as a sentence."""
-    entry = read_yaml(REFERENCES)[key]
-    *others, last = (name.partition(",")[0] for name in entry["author"])
-    authors = f"{', '.join(others)} and {last}" if others else last
+    entry, (authors, year) = read_yaml(REFERENCES)[key], authors_and_year(key)
     places = [entry[field] for field in _VENUES if field in entry]
     places += [f"DOI {entry['doi']}"] if "doi" in entry else []
-    return f"{authors} ({entry['year']}), “{entry['title']}”, {', '.join(places)}."
+    return f"{authors} ({year}), “{entry['title']}”, {', '.join(places)}."
 
 
 def write_references(path: PathLike, keys: Iterable[str], datasets: pd.DataFrame) -> None:

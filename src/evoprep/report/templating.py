@@ -6,8 +6,8 @@ saved, under ``tables/`` or ``figures/``.
 """
 
 import base64
+import operator
 import platform
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -23,6 +23,8 @@ from evoprep.core.names import count, in_a_row, listing, quote
 from evoprep.report.cells import spreadsheet_safe
 from evoprep.report.latex import latex_table
 from evoprep.report.layout import TEMPLATES
+from evoprep.report.prose import cite, cited_works, lines
+from evoprep.report.prose import plain_text as plain_text
 from evoprep.report.references import citation, software_versions
 from evoprep.report.tables import Table, number
 
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Caller = Callable[[], Markup]  # Jinja passes the text inside a {% call %} block as one of these.
-_LINE = re.compile(r"<(h3|p|li)\b[^>]*>(.*?)</\1>", re.DOTALL)
 
 
 def _as_yaml(content: Mapping[str, Any], flow: bool | None = None) -> str:
@@ -46,9 +47,12 @@ _FILTERS = {
     "listing": listing,
     "quote": quote,
     "yaml": _as_yaml,
+    "lines": lines,
+    "cited_works": cited_works,
 }
 _FUNCTIONS = {
     "citation": citation,
+    "cite": cite,
     "python_version": platform.python_version,
     "software_versions": software_versions,
     "zip": zip,
@@ -68,6 +72,7 @@ def render(
         undefined=jinja2.StrictUndefined,
     )
     environment.filters.update(_FILTERS)
+    environment.tests["containing"] = operator.contains
     macros: Any = environment.get_template("elements.html").module
     calls = _Calls(macros, folder, key)
     environment.globals.update(
@@ -85,13 +90,6 @@ def render(
     module = environment.get_template(template.name).module
     parts = {name: value for name, value in vars(module).items() if not name.startswith("_")}
     return parts | {"body": Markup(module), "notices": calls.notices, "sections": calls.sections}
-
-
-def plain_text(html: str, bullet: str = "- ") -> str:
-    """Return a line for each heading, paragraph and list item, as a terminal would show them."""
-    starts = {"h3": "\n", "p": "", "li": bullet}
-    lines = [f"{starts[tag]}{Markup(text).striptags()}\n" for tag, text in _LINE.findall(html)]
-    return "".join(lines).lstrip("\n")
 
 
 def _one_line(html: Markup) -> Markup:
