@@ -71,7 +71,6 @@ rule compare_report:
         summary=f"{COMPARED}/summary.txt",
         methods=f"{COMPARED}/methods.tex",
         references=f"{COMPARED}/references.bib",
-        section=f"{COMPARED}/section.json",
         figures=directory(f"{COMPARED}/figures"),
         latex=directory(f"{COMPARED}/tables"),
     log:
@@ -89,6 +88,6 @@ rule compare_report:
         credits=lambda wildcards: compare_credits(wildcards.comparison),
         seed=config["seed"],
         code=lambda _: code_fingerprint("evoprep.compare.page"),
-        templates=template_fingerprint(),
+        templates=template_fingerprint("evoprep.compare"),
     script:
         "../../scripts/compare_report.py"
