@@ -16,7 +16,8 @@ from evoprep.experiment.contrast import Contrast, Verdict, all_of
 from evoprep.experiment.findings import Finding
 from evoprep.stats.ranks import rank_rows
 
-SEVEN = list(METHODS)
+# The claims speak of the paper's own methods, whatever others a study runs.
+SEVEN = [CONTROL, "vector", "manhattan", "maximum", "minmax", "peldschus", "zscore"]
 WORST = ("manhattan", "zscore")
 _RIVALS_OF_THE_WORST = [name for name in SEVEN if name not in (CONTROL, *WORST)]
 

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from evoprep.config.loading import load_config
+from evoprep.studies.suite.grids import Grids
 from evoprep.studies.suite.plan import SCALINGS
-from evoprep.studies.suite.results import Results
 
+CONFIG = load_config({})["suite"]
 TABLES = [f"t{number:02}" for number in range(30)]
 
 
@@ -27,12 +28,16 @@ def scores(points, question, classifier, metric="accuracy"):
     return tidy.assign(question=question, classifier=classifier, metric=metric)
 
 
-def results(*frames):
+def tidy_files(*frames):
     """The first 20 tables have two classes, and the first 5 are the papers'."""
     number = np.arange(len(TABLES))
     datasets = pd.DataFrame(
         {"dataset": TABLES, "classes": 2 + (number >= 20), "columns": number + 1}
         | {"scale_ratio": 1.0 + number, "skewness": number * 7 % 30, "train_rows": 100}
-        | {"in_papers": number < 5, "from_rule": False}
+        | {"in_papers": number < 5, "from_rule": False, "rows": 200}
     )
-    return Results.of(load_config({})["suite"], pd.concat(frames), datasets)
+    return {"scores": pd.concat(frames), "datasets": datasets}
+
+
+def grids(*frames):
+    return Grids.of(tidy_files(*frames), CONFIG)

@@ -1,44 +1,47 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
-from evoprep.stats.verdicts import claims_table
+from evoprep.studies.scaling_claims import SEVEN, cases, judge_case
 from evoprep.studies.suite import claims, origins
-from evoprep.studies.suite.beside import side_by_side
-from evoprep.studies.suite.effects import lead
+from evoprep.studies.suite.claims import ByTable
+from evoprep.studies.suite.grids import lead
 from evoprep.studies.suite.plan import OBJECTIVES
-from evoprep.studies.suite.robustness import variations
 from evoprep.studies.suite.rules import Setting
-from tests.studies.suite.simulated import TABLES, grid, results, scores
+from tests.studies.suite.simulated import CONFIG, TABLES, grid, grids, scores, tidy_files
 
-SIX = dict.fromkeys(claims.SEVEN[1:], 3)
+SIX = dict.fromkeys(SEVEN[1:], 3)
 LOW = {"manhattan": -3}
 
 
 @pytest.mark.parametrize(
-    ("rule", "arguments", "gains", "verdict"),
+    ("case", "gains", "verdict"),
     [
-        (claims.scaling_matters, [], LOW, "supported"),
-        (claims.scaling_matters, [], {"power": 9}, "negligible"),  # not one of the paper's
-        (claims.is_best, ["minmax"], {"minmax": 3}, "supported"),
-        (claims.is_best, ["minmax"], {"minmax": 3, "vector": 6}, "contradicted"),
-        (claims.is_best, ["minmax"], LOW, "inconclusive"),
-        (claims.is_best, ["minmax"], {}, "negligible"),
-        (claims.is_worst, ["manhattan"], LOW, "supported"),
-        (claims.is_worst, ["manhattan"], LOW | {"vector": -6}, "contradicted"),
-        (claims.is_worst, ["manhattan"], LOW | {"vector": -3}, "inconclusive"),
-        (claims.is_worst, ["manhattan"], {}, "negligible"),
-        (claims.standardizing_helps, [], SIX, "supported"),
-        (claims.standardizing_helps, [], {"original": 3}, "contradicted"),
-        (claims.standardizing_helps, [], {"original": -0.5}, "negligible"),
-        (claims.standardizing_helps, [], {"original": np.resize([-9, 9], 30)}, "inconclusive"),
-        (claims.keeps_up, ["vector", "original", 2, ""], {"vector": -1.5}, "supported"),
-        (claims.keeps_up, ["vector", "original", 2, ""], {"vector": -2.5}, "contradicted"),
+        ("S1/I", LOW, "supported"),
+        ("S1/I", {"power": 9}, "negligible"),  # This method is not one of the paper's.
+        ("S2", {"minmax": 3}, "supported"),
+        ("S2", {"minmax": 3, "vector": 6}, "contradicted"),
+        ("S2", LOW, "inconclusive"),
+        ("S2", {}, "negligible"),
+        ("S4/I/manhattan", LOW, "supported"),
+        ("S4/I/manhattan", LOW | {"vector": -6}, "contradicted"),
+        ("S4/I/manhattan", LOW | {"vector": -3}, "inconclusive"),
+        ("S4/I/manhattan", {}, "negligible"),
+        ("S5/I", SIX, "supported"),
+        ("S5/I", {"original": 3}, "contradicted"),
+        ("S5/I", {"original": -0.5}, "negligible"),
+        ("S5/I", {"original": np.resize([-9, 9], 30)}, "inconclusive"),
     ],
 )
-def test_planted_effects_get_their_verdicts(rule, arguments, gains, verdict):
-    assert rule(grid(gains)[claims.SEVEN], *arguments).verdict == verdict
+def test_planted_effects_get_their_verdicts(case, gains, verdict):
+    assert judge_case(cases(["I"])[case], lambda *_: ByTable(grid(gains))).verdict == verdict
+
+
+@pytest.mark.parametrize(("gain", "verdict"), [(-1.5, "supported"), (-2.5, "contradicted")])
+def test_pca_loss_may_lie_two_points_behind(gain, verdict):
+    study = grids(scores(grid({"pca_loss": gain}, OBJECTIVES), "selection", "none", "forest/5"))
+    found = claims.at_sizes(study)
+    assert (found["F4/5"].verdict, found["F4/10"].verdict) == (verdict, "not run")
 
 
 def test_silhouette_must_be_below_both_other_objectives():
@@ -54,19 +57,18 @@ def test_the_table_is_the_unit():
     points = grid({"zscore": 1}, between=2)
     means = points.groupby("dataset").mean()
     expected = stats.ttest_rel(means["zscore"], means["original"]).confidence_interval(1 - 0.05 / 6)
-    interval = lead(points, "zscore", "original", 6).interval
+    interval = lead(points, "zscore", "original", comparisons=6).interval
     assert (interval.low, interval.high) == pytest.approx(expected)
 
 
 def test_noisier_runs_are_less_stable_but_no_larger_spread():
-    quiet, noisy = (grid({}, between=0, noise=sd, repeats=40)[claims.SEVEN] for sd in (0.1, 4))
-    assert claims.runs_steady(quiet.assign(original=noisy["original"] * 2)).verdict == "supported"
-    assert (
-        claims.effect_fades(pd.concat({"I": noisy, "III": quiet}, axis=1)).verdict == "negligible"
-    )
-    apart = grid({}, between=3, noise=4, repeats=40)[claims.SEVEN]
+    quiet, noisy = (grid({}, between=0, noise=sd, repeats=40)[SEVEN] for sd in (0.1, 4))
+    unsteady = ByTable(quiet.assign(original=noisy["original"] * 2))
+    assert unsteady.runs_steady().verdict == "supported"
+    assert ByTable(noisy).effect_fades(ByTable(quiet)).verdict == "negligible"
+    apart = grid({}, between=3, noise=4, repeats=40)[SEVEN]
     assert (claims.true_spread(apart) ** 2).mean() == pytest.approx(9, rel=0.2)
-    assert claims.effect_fades(pd.concat({"I": apart, "III": quiet}, axis=1)).verdict == "supported"
+    assert ByTable(apart).effect_fades(ByTable(quiet)).verdict == "supported"
 
 
 def test_the_share_of_noise_is_that_of_an_analysis_of_variance():
@@ -87,42 +89,39 @@ def test_the_share_of_noise_is_that_of_an_analysis_of_variance():
 )
 def test_rules_of_thumb(gains, rule, close, harmful):
     names = dict(zip("abc", ["zscore", "minmax", "power"], strict=True))
-    setting = Setting("", grid(gains, ["all", *names]).rename(columns=names), "all")
+    setting = Setting(grid(gains, ["all", *names]).rename(columns=names))
     assert setting.rule == rule
     assert setting.close_to_leader == [names[each] for each in close]
     assert setting.harmful == [names[each] for each in harmful]
 
 
 def test_an_effect_is_traced_to_its_trait():
-    study = results(scores(grid({"original": -np.arange(30) / 3}), "scaling", "svm"))
-    effects, traits = origins.traced_effects(study, "scaling"), origins.traits(study, "scaling")
-    found = origins.correlations(effects, traits).query("clear")
-    assert found[["effect", "trait"]].to_numpy().tolist() == [["Z-score − Original", "scale_ratio"]]
+    study = grids(scores(grid({"original": -np.arange(30) / 3}), "scaling", "svm"))
+    found = origins.correlations(origins.traced_effects(study, "scaling")).query("clear")
+    assert (found["effect"].item(), found["trait"].item()) == (
+        "Z-score − Original",
+        "Inequality of scales",
+    )
     halves = [found[half].item().estimate for half in ("lower", "upper")]
     assert halves == pytest.approx([7 / 3, 22 / 3], abs=0.3)
 
 
 def test_a_failed_fit_takes_its_split_from_all_and_a_size_needs_more_columns():
     tidy = scores(grid({}), "scaling", "svm")
-    study = results(tidy[1:], scores(grid({}, OBJECTIVES), "selection", "none", "forest/20"))
+    study = grids(tidy[1:], scores(grid({}, OBJECTIVES), "selection", "none", "forest/20"))
     assert study.scaling("svm").index.tolist() == grid({}).index.tolist()[1:]
     assert study.selection(20).index.unique("dataset").tolist() == TABLES[20:]
 
 
 def test_groups_and_variations_are_judged_apart():
     loss = np.select([np.arange(30) < 5, np.arange(30) < 20], [-12, 0], 5)
-    study = results(
+    study = tidy_files(
         scores(grid({"original": loss}), "scaling", "I"),
         scores(grid({"original": 4}), "scaling", "I", "accuracy_heuristiclab"),
     )
-    ours = claims_table(claims.as_claim(*row) for row in claims.findings(study).items())
-    varied = {name: {c.id: c.verdict for c in each} for name, each in variations(study)}
-    assert varied["without the papers' tables"]["S5/I"] == "negligible"
-    assert varied["HeuristicLab's thresholds"]["S5/I"] == "contradicted"
-
-    papers = ours.query("id == 'S5/I'").assign(study="scale", verdict="inconclusive")
-    assert side_by_side(papers) == []
-    shown = side_by_side(pd.concat([papers, ours]))[0].frame.set_index("Case")
-    verdicts = shown.loc["S5/I", ["Paper's study", "Suite", "More classes"]]
-    assert verdicts.tolist() == ["inconclusive", "supported", "contradicted"]
-    assert shown.loc["P3", "Suite"] == "inconclusive"
+    main, varied = claims.judge(study, CONFIG, seed=0)
+    main, varied = main.set_index("id")["verdict"], varied.set_index(["id", "variation"])["verdict"]
+    assert (main["S5/I"], main["S5/I/multiclass"]) == ("supported", "contradicted")
+    assert varied["S5/I", "without the papers' tables"] == "negligible"
+    assert varied["S5/I", "HeuristicLab's thresholds"] == "contradicted"
+    assert set(main[["S3/II", "S6", "F2/fixed", "F3", "P3"]]) == {"not run"}

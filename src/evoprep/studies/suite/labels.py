@@ -2,7 +2,6 @@
 
 from evoprep.estimators.scalings import METHODS
 
-MULTICLASS = "/multiclass"  # ends the id of a row about the tables with more than two classes
 QUESTIONS = {
     "scaling": "Does scaling matter, and which?",
     "selection": "Which objective selects well?",
@@ -15,7 +14,7 @@ _CLASSIFIERS = {
     "logistic": "Logistic regression",
     "forest": "Random forest",
 }
-_METHODS = {name: method.label for name, method in METHODS.items()} | {
+METHOD_LABELS = {name: method.label for name, method in METHODS.items()} | {
     "robust": "Robust",
     "quantile": "Quantile",
     "power": "Power",
@@ -35,10 +34,6 @@ _METHODS = {name: method.label for name, method in METHODS.items()} | {
     "lda": "LDA",
     "nca": "NCA",
 }
-
-
-def method_label(name: str) -> str:
-    return _METHODS[name]
 
 
 def classifier_label(name: str) -> str:

@@ -1,41 +1,37 @@
 """Rules of thumb: in each setting, what the methods gain over doing nothing."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from math import comb
 
 import pandas as pd
 
-from evoprep.core.names import in_a_row
 from evoprep.estimators.scalings import CONTROL
-from evoprep.studies.suite.effects import Effect, lead
-from evoprep.studies.suite.labels import classifier_label, method_label
-from evoprep.studies.suite.plan import ALL, PROJECTIONS
-from evoprep.studies.suite.results import MARGIN, Results
+from evoprep.studies.suite.grids import MARGIN, Grids, lead
+from evoprep.studies.suite.labels import METHOD_LABELS, QUESTIONS, classifier_label
+from evoprep.studies.suite.plan import ALL
+
+PROJECTION_CLASSIFIERS = ("logistic", "neighbours")
 
 
-@dataclass(frozen=True, eq=False)
 class Setting:
-    name: str
-    grid: pd.DataFrame
-    nothing: str  # the method that leaves the table as it is
+    """A grid of scores, named by the classifier, size and group of tables that it has."""
 
-    @cached_property
-    def gains(self) -> dict[str, Effect]:
-        methods = self.grid.columns.drop(self.nothing)
-        return {name: lead(self.grid, name, self.nothing, len(methods)) for name in methods}
-
-    @cached_property
-    def leader(self) -> str:
-        return max(self.gains, key=lambda name: self.gains[name].interval.estimate)
+    def __init__(
+        self, grid: pd.DataFrame, classifier: str = "", size: str = "", group: str = ""
+    ) -> None:
+        self.grid, self.size, self.group = grid, size, group
+        self.classifier = classifier and classifier_label(classifier)
+        self.name = ", ".join(filter(None, [self.classifier, size, group]))
+        self.control = CONTROL if CONTROL in grid else ALL  # It leaves the table as it is.
+        methods = grid.columns.drop(self.control)
+        self.gains = {m: lead(grid, m, self.control, comparisons=len(methods)) for m in methods}
+        self.leader = max(self.gains, key=lambda name: self.gains[name].interval.estimate)
+        self.best = self.gains[self.leader]
 
     @property
     def rule(self) -> str:
-        best = self.gains[self.leader].outcome
-        if best == "better":
-            return f"Use {method_label(self.leader)}"
-        if best == "worse":
+        if self.best.outcome == "better":
+            return f"Use {METHOD_LABELS[self.leader]}"
+        if self.best.outcome == "worse":
             return "Do nothing: every method costs accuracy"
         if all(gain.interval.high < MARGIN for gain in self.gains.values()):
             return "No method gains a point"
@@ -47,49 +43,44 @@ class Setting:
 
     @property
     def close_to_leader(self) -> list[str]:
+        """The leader was picked from the results, so these tests allow for all pairs of methods."""
         pairs, others = comb(len(self.gains), 2), [n for n in self.gains if n != self.leader]
-        return [n for n in others if lead(self.grid, self.leader, n, pairs).outcome != "better"]
+        leads = {name: lead(self.grid, self.leader, name, comparisons=pairs) for name in others}
+        return [name for name in others if leads[name].outcome != "better"]
 
 
-def settings(results: Results) -> dict[str, list[Setting]]:
+def settings(grids: Grids) -> dict[str, list[Setting]]:
     """Return each question's settings, as far as they have scores."""
-    sizes = results.config["selection"]["sizes"]
-    found = {
-        "scaling": _of_scaling(results),
-        "selection": (Setting(f"{k} features", results.selection(k), ALL) for k in sizes),
-        "projection": _of_projection(results),
-    }
-    scored = {name: [each for each in found[name] if not each.grid.empty] for name in found}
-    return {question: each for question, each in scored.items() if each}
+    found: dict[str, list[Setting]] = {name: [] for name in QUESTIONS}
+
+    def add(question: str, grid: pd.DataFrame, **name: str) -> None:
+        if len(grid) and grid.shape[1] > 1:
+            found[question].append(Setting(grid, **name))
+
+    for group, tables in grids.groups.items():
+        for budget in grids.budgets:
+            add("scaling", tables.scaling(budget), classifier=budget, group=group)
+        for name in PROJECTION_CLASSIFIERS:
+            for size in grids.config["projection"]["dimensions"]:
+                grid = tables.projection(name, size)
+                add("projection", grid, classifier=name, size=f"{size}-D", group=group)
+    for name in grids.other_classifiers:
+        add("scaling", grids.scaling(name), classifier=name)
+    for size in grids.config["selection"]["sizes"]:
+        add("selection", grids.selection(size), size=f"{size} features")
+    return {question: each for question, each in found.items() if each}
 
 
-def _of_scaling(results: Results) -> Iterator[Setting]:
-    for group, tables in results.groups.items():
-        for budget in results.budgets:
-            yield Setting(f"{classifier_label(budget)}, {group}", tables.scaling(budget), CONTROL)
-    for name in results.other_classifiers:
-        yield Setting(classifier_label(name), results.scaling(name), CONTROL)
-
-
-def _of_projection(results: Results) -> Iterator[Setting]:
-    for group, tables in results.groups.items():
-        for classifier in ("logistic", "neighbours"):
-            for count in results.config["projection"]["dimensions"]:
-                names = {ALL: ALL} | {f"{kind}_{count}": kind for kind in PROJECTIONS}
-                grid = tables.projection(classifier).reindex(columns=list(names))
-                name = f"{classifier_label(classifier)}, {count}-D, {group}"
-                yield Setting(name, grid.rename(columns=names), ALL)
-
-
-def in_brief(question: list[Setting]) -> list[str]:
-    """Return a sentence for each rule, with the settings that it holds in."""
-    rules: dict[str, list[str]] = {}
-    for setting in question:
-        gain = setting.gains[setting.leader].interval.describe("+.1f")
-        who = "" if setting.rule.startswith("Use") else f"at best {method_label(setting.leader)}, "
-        rules.setdefault(setting.rule, []).append(f"{setting.name}: {who}{gain}")
-    return [f"{rule}. {'; '.join(places)}." for rule, places in rules.items()]
-
-
-def named(methods: list[str]) -> str:
-    return in_a_row([method_label(name) for name in methods]) or "none"
+def summary(grids: Grids) -> str:
+    """Return ``summary.txt``: a line for each question's rules, with the settings they hold in."""
+    lines = []
+    for question, each in settings(grids).items():
+        places: dict[str, list[str]] = {}
+        for setting in each:
+            gain = setting.best.interval.describe("+.1f")
+            if setting.best.outcome != "better":
+                gain = f"at best {METHOD_LABELS[setting.leader]}, {gain}"
+            places.setdefault(setting.rule, []).append(f"{setting.name}: {gain}")
+        lines.append(QUESTIONS[question])
+        lines += [f"  {rule}. {'; '.join(where)}." for rule, where in places.items()]
+    return "".join(f"{line}\n" for line in lines)

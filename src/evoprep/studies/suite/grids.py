@@ -1,0 +1,111 @@
+"""The study's scores, arranged for comparing methods with the table as the unit.
+
+A *grid* has a row for each table and split, and a column for each method.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import pandas as pd
+
+from evoprep.compare.store import NO_CLASSIFIER
+from evoprep.experiment.contrast import POINTS, Contrast
+from evoprep.studies.suite.plan import ALL, PROJECTIONS, PROXIES
+
+MARGIN = 1.0  # A difference of fewer points does not matter.
+TWO, MORE = "two classes", "more classes"
+_EMPTY_GRID = pd.DataFrame(index=pd.MultiIndex.from_tuples([], names=["dataset", "split"]))
+
+
+@dataclass(frozen=True)
+class Grids:
+    config: Mapping[str, Any]
+    datasets: pd.DataFrame  # These are the tables that count, indexed by name.
+    by_key: Mapping[tuple[str, str, str], pd.DataFrame]  # A key is (question, classifier, metric).
+
+    @classmethod
+    def of(cls, frames: Mapping[str, pd.DataFrame], config: Mapping[str, Any]) -> Self:
+        """A split on which a method failed is left out for all that share its classifier."""
+        grids: dict[Any, pd.DataFrame] = {}
+        for (question, classifier), fits in frames["scores"].groupby(["question", "classifier"]):
+            methods = fits.groupby(["dataset", "split"])["method"].transform("nunique")
+            for metric, rows in fits[methods == fits["method"].nunique()].groupby("metric"):
+                grid = rows.pivot(index=["dataset", "split"], columns="method", values="score")
+                grids[question, classifier, metric] = grid[rows["method"].unique()]
+        return cls(config, frames["datasets"].set_index("dataset"), grids)
+
+    def only(self, wanted: pd.Series) -> Self:
+        return replace(self, datasets=self.datasets[wanted])
+
+    @cached_property
+    def groups(self) -> dict[str, Self]:
+        is_two = self.datasets["classes"] == 2
+        return {TWO: self.only(is_two), MORE: self.only(~is_two)}
+
+    @property
+    def budgets(self) -> list[str]:
+        return [scenario["name"] for scenario in self.config["scaling"]["scenarios"]]
+
+    @property
+    def other_classifiers(self) -> list[str]:
+        return [name for name, repeats in self.config["scaling"]["repeats"].items() if repeats]
+
+    def grid(self, question: str, metric: str, classifier: str = NO_CLASSIFIER) -> pd.DataFrame:
+        grid = self.by_key.get((question, classifier, metric), _EMPTY_GRID)
+        return grid[grid.index.get_level_values("dataset").isin(self.datasets.index)]
+
+    def scaling(self, classifier: str, metric: str = "accuracy") -> pd.DataFrame:
+        return POINTS * self.grid("scaling", metric, classifier)
+
+    def selection(self, size: int, classifier: str = "forest", filled: bool = True) -> pd.DataFrame:
+        wider = self.only(self.datasets["columns"] > size)
+        metric = f"{classifier}/{size}" if filled else f"{classifier}/at_most_{size}"
+        return POINTS * wider.grid("selection", metric)
+
+    def proxies(self) -> pd.DataFrame:
+        """Return each objective's rank correlation with the test accuracy of random subsets."""
+        grids = {name: self.grid("selection", name) for name in ("silhouette", "pca_loss")}
+        return pd.DataFrame(
+            {name: grid[PROXIES] for name, grid in grids.items() if PROXIES in grid}
+        )
+
+    def projection(self, classifier: str, dimensions: int) -> pd.DataFrame:
+        """Return the grid of all features and of the projections, such as ``pca``, to one size."""
+        grid = POINTS * self.grid("projection", "accuracy", classifier)
+        grid = grid.rename(columns=lambda name: name.removesuffix(f"_{dimensions}"))
+        return grid.filter(items=[ALL, *PROJECTIONS])
+
+
+def table_means(grid: pd.DataFrame) -> pd.DataFrame:
+    return grid.groupby("dataset").mean()
+
+
+class Effect(Contrast):
+    """A contrast over the tables. ``measure`` turns a grid's rows into a number for each table."""
+
+    def __init__(
+        self, grid: pd.DataFrame, measure: Callable[[pd.DataFrame], pd.Series], **options: Any
+    ) -> None:
+        self.grid, self.measure, self.by_table = grid, measure, measure(grid).dropna()
+        self.splits = grid.index.get_level_values("split")
+        super().__init__(self.by_table, **{"margin": MARGIN} | options)
+
+    def noise_share(self) -> float:
+        """Return the share of the variance between tables that the noise of the repeats explains.
+
+        The noise is the jackknife's over repeats: for a mean, their variance ÷ their number.
+        """
+        splits = self.splits.unique()
+        if len(splits) < 2 or not self.by_table.var() > 0:
+            return math.nan
+        without = pd.DataFrame({n: self.measure(self.grid[self.splits != n]) for n in splits})
+        repeats = self.grid.groupby("dataset").size()
+        noise = without.var(axis="columns", ddof=0) * (repeats - 1) * len(splits) / repeats
+        return min(float(noise.mean() / self.by_table.var()), 1.0)
+
+
+def lead(grid: pd.DataFrame, method: str, rival: str, **options: Any) -> Effect:
+    return Effect(grid, lambda rows: table_means(rows[method] - rows[rival]), **options)
