@@ -173,6 +173,8 @@ class Contrast:
         if not self.interval.known:
             return numbers
         (up, down), size = nouns, f"{self.margin:g} {unit}".strip()
+        if self.margin == 1:
+            size = size.replace("points", "point")
         if self.interval.high < self.margin:
             undecided = f"which rules out any {up} that matters ({size} or more)"
         elif self.interval.low > -self.margin:

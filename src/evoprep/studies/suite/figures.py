@@ -34,10 +34,8 @@ _SERIES = [{"color": PALETTE[n], "marker": marker} for n, marker in ((0, "o"), (
 
 def gains(settings: Sequence[Setting], columns: int) -> Figure:
     """Draw a panel for each setting, with each method's gain over doing nothing."""
-    titles = [f"{each.name}, n = {each.best.n_units}" for each in settings]
-    titles = ["\n".join(title.rsplit(", ", 1)) for title in titles]
     height = 0.65 + 0.17 * len(settings[0].gains) + 0.8 / ceil(len(settings) / columns)
-    figure, all_axes = panels(titles, columns, height, sharey=True)
+    figure, all_axes = panels(map(_title, settings), columns, height, sharey=True)
     for axes, setting in zip(all_axes, settings, strict=True):
         labelled = {METHOD_LABELS[name]: gain for name, gain in setting.gains.items()}
         styles = {label: OUTCOME_STYLES[gain.outcome] for label, gain in labelled.items()}
@@ -46,6 +44,11 @@ def gains(settings: Sequence[Setting], columns: int) -> Figure:
     figure.supxlabel(f"Points of accuracy over “{control}”", size="medium")
     shared_legend(figure, {label: OUTCOME_STYLES[name] for name, label in _OUTCOMES.items()})
     return figure
+
+
+def _title(setting: Setting) -> str:
+    lines = (setting.classifier, setting.size), (setting.group, f"n = {setting.best.n_units}")
+    return "\n".join(", ".join(filter(None, line)) for line in lines)
 
 
 def against_traits(effects: pd.DataFrame) -> Figure:

@@ -1,0 +1,16 @@
+import pandas as pd
+
+from evoprep.report.pages import read_section
+from evoprep.studies.suite import claims, section
+from tests.studies.suite.simulated import CONFIG, grid, scores, tidy_files
+
+
+def test_missing_tables_and_failed_fits_are_announced_as_text(tmp_path):
+    frames = tidy_files(scores(grid({}), "scaling", "svm")[:0])
+    frames["claims"], frames["robustness"] = claims.judge(frames, CONFIG, seed=0)
+    frames["missing"] = pd.DataFrame({"dataset": ["wine", "iris"], "how_to_supply": "Copy it."})
+    frames["failures"] = pd.DataFrame({"dataset": ["t00"], "method": "power", "error": "<b>inf"})
+    section.write(tmp_path / "section.json", frames, CONFIG, seed=0)
+    missing, failed = read_section(tmp_path / "section.json")["notices"]
+    assert missing.unescape().endswith("'iris' and 'wine'. Copy it.")
+    assert failed.startswith("1 fit failed") and failed.endswith("power on t00: &lt;b&gt;inf")
