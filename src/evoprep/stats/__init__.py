@@ -1,1 +1,1 @@
-"""Ranks, tests, intervals and verdicts."""
+"""Ranks, tests and intervals. `Contrast` turns the intervals into verdicts and words."""

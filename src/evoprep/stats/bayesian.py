@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from evoprep.stats.intervals import TIE_DECIMALS
 
-_PRIOR_STRENGTH = 0.5  # of one imagined difference of zero
+_PRIOR_STRENGTH = 0.5  # The prior is one imagined difference of zero, with this weight.
 _DRAWS = 50_000
 
 
@@ -25,7 +25,7 @@ def signed_rank_chances(differences: ArrayLike, margin: float) -> Chances:
     values = np.append(0.0, np.asarray(differences, dtype=float))
     if len(values) < 3:
         return Chances()
-    # The draws only integrate, so their seed is fixed.
+    # The draws only approximate an integral, so they need no seed from the config.
     strengths = np.append(_PRIOR_STRENGTH, np.ones(len(values) - 1))
     weights = np.random.default_rng(0).dirichlet(strengths, _DRAWS)
     means = (values[:, None] + values) / 2

@@ -71,7 +71,8 @@ def _t_interval(sample: ArrayLike, alpha: float, overlap: float) -> Interval:
         return Interval(mean)
     variance = math.fsum((values - mean) ** 2) / (n - 1)
     if round(math.sqrt(variance), TIE_DECIMALS) == 0:
-        # Accuracies are discrete, so a few can coincide by luck. Ask the sign test for enough.
+        # Accuracies are discrete, so a few can coincide by luck. Equal values give an interval
+        # only if there are enough of them for the sign test to be significant.
         mean = round(mean, TIE_DECIMALS)
         return Interval(mean, mean, mean) if 2.0 ** (1 - n) <= alpha else Interval(mean)
     margin = float(stats.t.isf(alpha / 2, n - 1)) * math.sqrt(variance * (1 / n + overlap))
@@ -116,7 +117,7 @@ def crossed_interval(
     if len(values) < 2:
         return Interval(mean)
     rng = np.random.default_rng(seed)
-    # Drawing one fewer than there are gives a mean its full variance.
+    # Resampling n − 1 of n units, and not n, makes the variance of their mean unbiased.
     runs, rows = (rng.multinomial(n - 1, [1 / n] * n, resamples) / (n - 1) for n in values.shape)
     variance = np.einsum("bi,ij,bj->b", runs, values, rows).var()
     between_runs = values.mean(axis=1).var(ddof=1) / len(values)

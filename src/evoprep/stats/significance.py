@@ -15,7 +15,7 @@ from evoprep.stats.ranks import rank_rows
 # With fewer ranks than this, the chi-squared form of Friedman's test can reject too often.
 _SMALL_SAMPLE = 70
 _PERMUTATIONS = 20_000
-_MOST_SIGNS = 13  # whose every pattern is tried
+_MOST_SIGNS = 13  # Up to this many differences, Wilcoxon's test tries every pattern of signs.
 
 
 def friedman(scores: pd.DataFrame) -> float:
