@@ -13,7 +13,9 @@ import pyoperon.sklearn
 from deap import algorithms, base, creator, gp, tools
 from gplearn.genetic import SymbolicRegressor
 
-from evoprep.estimators.classifier.paper import CONSTANT_RANGE, PaperSettings, fit_paper
+from evoprep import GPClassifier
+from evoprep.core.seeds import STORED
+from evoprep.estimators.classifier.paper import CONSTANT_RANGE, PaperSettings
 
 FUNCTIONS = {
     "add": np.add,
@@ -35,8 +37,8 @@ creator.create("Program", gp.PrimitiveTree, fitness=creator.Loss)
 
 
 def evoprep(X, y, population, generations, seed):
-    settings = PaperSettings(population, generations, tuple(FUNCTIONS))
-    return fit_paper(X, y, settings, seed).train_loss
+    gp = GPClassifier(population, generations, "paper", list(FUNCTIONS), random_state=STORED + seed)
+    return gp.fit(X, y).train_loss_
 
 
 def best_of_six(X, y, population, generations, seed):

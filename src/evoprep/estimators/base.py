@@ -14,7 +14,7 @@ from evoprep.core.errors import InputError
 from evoprep.estimators.pickling import PublicEstimator
 from evoprep.estimators.weights import weighted_rows
 from evoprep.gp.formulas import Names
-from evoprep.models.encoder import Encoder, Table, as_table, with_raw_input
+from evoprep.models.encoder import Encoder, Table, as_table, is_like_training_array, with_raw_input
 from evoprep.models.features import feature_names, source_columns
 from evoprep.models.formula import FormulaModel
 from evoprep.models.saved import SavedModel
@@ -51,7 +51,8 @@ class TableEstimator(PublicEstimator):
     def _encoded(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "encoder_")
         table = as_table(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
+        if not is_like_training_array(self, X):
+            validate_data(self, X, reset=False, skip_check_array=True)
         return self.encoder_.transform_table(table)
 
     def __sklearn_tags__(self) -> Tags:

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoprep.estimators.pickling import PublicEstimator
 from evoprep.estimators.scalings import fit_scaling
-from evoprep.models.encoder import is_numeric_matrix
+from evoprep.models.encoder import is_like_training_array, is_numeric_matrix
 
 
 class Standardizer(OneToOneFeatureMixin, TransformerMixin, PublicEstimator):
@@ -66,7 +66,10 @@ class Standardizer(OneToOneFeatureMixin, TransformerMixin, PublicEstimator):
         return self.scaling_.apply(self._numbers(X, reset=False))
 
     def _numbers(self, X: Any, reset: bool) -> np.ndarray:
+        """Return X as floats, with only those of scikit-learn's checks that it could fail."""
         ready = is_numeric_matrix(X) and X.dtype == np.float64 and not np.isinf(X).any()
+        if ready and not reset and is_like_training_array(self, X):
+            return X
         return validate_data(
             self, X, reset=reset, skip_check_array=ready, dtype=float, ensure_all_finite="allow-nan"
         )

@@ -98,6 +98,12 @@ def is_numeric_matrix(X: Any) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "biuf"
 
 
+def is_like_training_array(estimator: Any, X: Any) -> bool:
+    """Tell whether X is an array of numbers that matches a fit to unnamed columns."""
+    is_unnamed = not hasattr(estimator, "feature_names_in_")
+    return is_unnamed and is_numeric_matrix(X) and X.shape[1] == estimator.n_features_in_
+
+
 def as_table(X: Any) -> Table:
     """Return a data frame or a matrix. Refuse what is empty, sparse, complex or not a table."""
     is_frame = isinstance(X, pd.DataFrame) and not X.empty

@@ -38,12 +38,16 @@ class Feature:
 
     @property
     def name(self) -> str:
+        return self.name_for(self.column)
+
+    def name_for(self, column: str) -> str:
+        """Return what formulas call this feature if its column has that name."""
         if self.kind == "category":
             more = len(self.categories) - _MOST_NAMED
             named = [*self.categories[:_MOST_NAMED], *[f"{more} more"] * (more > 0)]
-            return f"{self.column}={'|'.join(named)}"
+            return f"{column}={'|'.join(named)}"
         endings = {"number": "", "other": " is rare", "gap": " is missing"}
-        return self.column + endings.get(self.kind, f" ({self.kind})")
+        return column + endings.get(self.kind, f" ({self.kind})")
 
     def values(self, cells: Any) -> np.ndarray:
         """Return the feature's value in each of the cells, which come from ``typed``."""

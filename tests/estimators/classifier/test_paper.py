@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.preprocessing import minmax_scale
 
+from evoprep import GPClassifier
 from evoprep.core.errors import InputError
+from evoprep.core.seeds import STORED
 from evoprep.datasets.catalogue import read_catalogue
 from evoprep.datasets.clean import parse_source
-from evoprep.estimators.classifier.paper import PaperSettings, fit_paper
 from evoprep.gp.primitives import VARIABLE
 from tests.gp.oracle import evaluate_text, seeds
 
@@ -18,28 +19,34 @@ def table(rows, seed=0):
     return X, (X[:, 0] * X[:, 1] + X[:, 2] > 0).astype(int)
 
 
+def fitted(X, y, population, generations, seed, **breeding):
+    gp = GPClassifier(population, generations, "paper", random_state=STORED + seed)
+    return gp.set_params(breeding=breeding).fit(X, y)
+
+
 @given(seeds, st.sampled_from([9, 100, 600]), st.integers(0, 3))
 def test_the_printed_formula_gives_the_loss_and_the_predictions(seed, rows, elites):
     X, y = table(rows)
-    fit = fit_paper(X, y, PaperSettings(300, 5, elites=elites), seed)
-    outputs = np.clip(evaluate_text(fit.model.formula(), X), y.mean() - 10, y.mean() + 10)
-    assert np.mean((np.nan_to_num(outputs, nan=y.mean()) - y) ** 2) == pytest.approx(fit.train_loss)
+    fit = fitted(X, y, 300, 5, seed, elites=elites)
+    outputs = np.clip(evaluate_text(fit.formula_, X), y.mean() - 10, y.mean() + 10)
+    errors = np.nan_to_num(outputs, nan=y.mean()) - y
+    assert np.mean(errors**2) == pytest.approx(fit.train_loss_)
     new, _ = table(200, seed=1)
-    np.testing.assert_array_equal(evaluate_text(fit.model.rule(), new), fit.model.predict(new))
-    assert len(fit.history) == 6 and np.all(np.diff(fit.history) <= 0)
+    np.testing.assert_array_equal(evaluate_text(fit.rule_, new), fit.predict(new))
+    assert len(fit.history_) == 6 and np.all(np.diff(fit.history_) <= 0)
 
 
 def test_constant_features_are_left_out():
     X, y = table(100)
     X = np.insert(X, [0, 2], 7.0, axis=1)
-    trees = [fit_paper(X, y, PaperSettings(30, 10), seed).model.terms[0] for seed in range(30)]
+    trees = [fitted(X, y, 30, 10, seed).model_.terms[0] for seed in range(30)]
     nodes = np.concatenate(trees)
     assert set(nodes["feature"][nodes["symbol"] == VARIABLE]) == {1, 2, 4}
 
 
 def test_a_population_of_elites_is_refused():
     with pytest.raises(InputError, match="elites"):
-        fit_paper(*table(10), PaperSettings(3, 1, elites=3), 0)
+        fitted(*table(10), 3, 1, 0, elites=3)
 
 
 @pytest.mark.parametrize("method", ["original", "minmax"])
@@ -52,5 +59,5 @@ def test_the_median_loss_lies_within_heuristiclabs(shared, dataset, method):
     X, y = parse_source(text, entry.layout("data_dir"))
     train = np.arange(len(y)) % 20 < 13
     X = minmax_scale(X[train]) if method == "minmax" else X[train]
-    ours = [fit_paper(X, y[train], PaperSettings(50, 100), seed).train_loss for seed in range(100)]
+    ours = [fitted(X, y[train], 50, 100, seed).train_loss_ for seed in range(100)]
     assert theirs.quantile(0.2) <= np.median(ours) <= theirs.quantile(0.8)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from evoprep.core.errors import InputError
+from evoprep.core.names import distinct_names
 from evoprep.core.seeds import search_seed
 from evoprep.estimators.base import FormulaClassifier
 from evoprep.estimators.classifier.modern.fitting import ModernSettings, fit_modern
@@ -34,7 +34,7 @@ from evoprep.estimators.weights import class_weights, resampled
 from evoprep.gp.formulas import Names, to_latex, to_sympy
 from evoprep.gp.numerics import exp
 from evoprep.gp.programs import MAX_LENGTH, Tree
-from evoprep.models.features import Feature, feature_names
+from evoprep.models.features import Feature
 from evoprep.models.formula import FormulaModel
 
 _RULES = {
@@ -188,8 +188,11 @@ class GPClassifier(FormulaClassifier):
         progress.say(f"{len(table)} rows, {table.shape[1]} columns, {len(self.classes_)} classes")
         seed = search_seed(self.random_state)
         weights = class_weights(self.class_weight, self.classes_, codes, row_weights)
-        search = self._fit_modern if _is_modern(self) else self._fit_paper
-        search(table, codes, weights, row_weights, seed, progress)
+        if _is_modern(self):
+            weights = weights[codes] * (1 if row_weights is None else row_weights)
+            self._fit_modern(table, codes, weights, seed, progress)
+        else:
+            self._fit_paper(*resampled(table, codes, row_weights), weights, seed, progress)
         self._with_model(*self._front[-1])
         progress.say(f"done: {self.length_} nodes, training loss {self.train_loss_:.4g}")
         return self
@@ -200,16 +203,9 @@ class GPClassifier(FormulaClassifier):
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def _fit_modern(
-        self,
-        X: np.ndarray,
-        codes: np.ndarray,
-        weights: np.ndarray,
-        row_weights: np.ndarray | None,
-        seed: int,
-        progress: Progress,
+        self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int, progress: Progress
     ) -> None:
         settings = ModernSettings(**self._settings(), standardize=self.standardize)
-        weights = weights[codes] * (1 if row_weights is None else row_weights)
         groups = _indicator_groups(self.encoder_.features_)
         with threads_for(self.n_jobs) as threads:
             found = fit_modern(X, codes, settings, seed, weights, threads.map, groups, progress)
@@ -219,15 +215,8 @@ class GPClassifier(FormulaClassifier):
         self.history_ = found.history
 
     def _fit_paper(
-        self,
-        X: np.ndarray,
-        codes: np.ndarray,
-        weights: np.ndarray,
-        row_weights: np.ndarray | None,
-        seed: int,
-        progress: Progress,
+        self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int, progress: Progress
     ) -> None:
-        X, codes = resampled(X, codes, row_weights)
         settings = PaperSettings(**self._settings() | (self.breeding or {}))
         checkpoints = [] if self.checkpoints is None else list(map(int, self.checkpoints))
         threads = effective_n_jobs(self.n_jobs)
@@ -294,7 +283,7 @@ class GPClassifier(FormulaClassifier):
         if len(input_features) != self.n_features_in_:
             raise InputError(f"input_features must name all {self.n_features_in_} columns.")
         new = dict(zip(self.encoder_.columns_, map(str, input_features), strict=True))
-        return feature_names(replace(f, column=new[f.column]) for f in self.encoder_.features_)
+        return distinct_names([f.name_for(new[f.column]) for f in self.encoder_.features_])
 
     @available_if(_is_paper)
     def formula_output(self, X: ArrayLike) -> np.ndarray:

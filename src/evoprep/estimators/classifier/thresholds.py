@@ -43,7 +43,12 @@ def _cut_in_order(
 
 
 def _by_median(outputs: np.ndarray, y: np.ndarray, classes: list[int]) -> list[int]:
-    return sorted(classes, key=lambda label: np.median(outputs[y == label]))
+    def median(label: int) -> float:
+        # This gives the bits of np.median, in a fraction of its time on small arrays.
+        values = np.sort(outputs[y == label])
+        return (values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2
+
+    return sorted(classes, key=median)
 
 
 def fit_thresholds(
