@@ -5,13 +5,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from evoprep.core.files import read_csv
 from evoprep.estimators.scalings import METHODS
 from evoprep.studies.scale.published import Published
 
 ROOT = Path(__file__).parents[3]
-PUBLISHED = Published.read(
-    *(ROOT / f"resources/alshorman2018_{name}.csv" for name in ("datasets", "accuracy", "ranks"))
-)
+PUBLISHED_FILES = {
+    name: ROOT / f"resources/alshorman2018_{name}.csv" for name in ("datasets", "accuracy", "ranks")
+}
+PUBLISHED = Published.of(*map(read_csv, PUBLISHED_FILES.values()))
 
 
 def simulated_runs(

@@ -8,7 +8,7 @@ from evoprep.experiment import contrast
 from evoprep.stats.intervals import bootstrap_interval
 from evoprep.studies.scale import claims
 from evoprep.studies.scale.across_datasets import elsewhere
-from evoprep.studies.scale.columns import no_runs
+from evoprep.studies.scale.collect import COLUMNS
 from evoprep.studies.scaling_claims import WORST, Case
 from tests.stats.test_calibration import allowed_alarms
 from tests.studies.scale.simulated import simulated_runs
@@ -90,7 +90,7 @@ def test_one_repeat_is_inconclusive_and_other_scenarios_are_not_run():
     [
         simulated_runs(methods=["minmax"], tables=1),
         simulated_runs(methods=["zscore", "manhattan"], noise=0, tables=1),
-        no_runs(),
+        pd.DataFrame(columns=COLUMNS["runs"]),
     ],
 )
 def test_a_claim_about_methods_that_were_left_out_is_not_run(runs):

@@ -7,17 +7,17 @@ from scipy import stats
 
 from evoprep.studies.scale import simulated_papers
 from evoprep.studies.scale.audit import audit_table, misprinted_ranks, redrawing_sd
-from evoprep.studies.scale.differences import gap_table
-from evoprep.studies.scale.tables import accuracy_table, agreement_table, ranks_table
+from evoprep.studies.scale.collect import accuracy_table, ranks_table
+from evoprep.studies.scale.tables import agreement, driving_cells
 from tests.studies.scale.simulated import PUBLISHED, simulated_runs
 
 
 def test_the_audit_finds_what_is_odd_in_the_published_tables():
-    assert misprinted_ranks(PUBLISHED).groupby(["scenario", "dataset"]).size().to_dict() == {
-        ("II", "australian"): 2,
-        ("III", "breast_cancer"): 5,
-        ("III", "ilpd"): 6,
-        ("III", "parkinsons"): 5,
+    assert misprinted_ranks(PUBLISHED).groupby(["Scenario", "Data set"]).size().to_dict() == {
+        ("II", "Australian"): 2,
+        ("III", "Breast Cancer"): 5,
+        ("III", "ILPD"): 6,
+        ("III", "Parkinsons"): 5,
     }
     table = audit_table(PUBLISHED)
     assert table["Friedman's p"].round(3).tolist() == [0.036, 0.155, 0.021]
@@ -49,9 +49,9 @@ def test_the_papers_own_means_agree_with_it_perfectly():
     means = PUBLISHED.accuracy["mean"]
     runs = PUBLISHED.accuracy.assign(test_accuracy=means, test_accuracy_heuristiclab=means - 0.01)
     accuracy = accuracy_table(runs, PUBLISHED)
-    agreement = agreement_table(accuracy)
-    assert agreement["Mean distance"].tolist() == pytest.approx([0, 1] * 3)
-    assert agreement["ρ, rank sums"].tolist() == pytest.approx([1] * 6)
+    table = agreement(accuracy).frame
+    assert table["Mean distance"].tolist() == pytest.approx([0, 1] * 3)
+    assert table["ρ, rank sums"].tolist() == pytest.approx([1] * 6)
     ranks = ranks_table(accuracy, PUBLISHED).query("scenario == 'I' and dataset == 'breast_cancer'")
     assert ranks["rank"].tolist() == ranks["published_rank"].tolist() == [3, 7, 1, 6, 2, 4, 5]
 
@@ -60,7 +60,7 @@ def test_the_cells_that_drive_the_papers_gain_are_named():
     cells = PUBLISHED.accuracy.query("scenario == 'I'").rename(columns={"mean": "published_mean"})
     # Ours are level on each table, at the mean of its six standardizations.
     level = cells.query("method != 'original'").groupby("dataset")["published_mean"].mean()
-    row = gap_table(cells.assign(mean=cells["dataset"].map(level))).iloc[0]
+    row = driving_cells(cells.assign(mean=cells["dataset"].map(level))).iloc[0]
     gains = row[["Published", "Ours", "Published, without", "Ours, without"]]
     assert gains.tolist() == pytest.approx([2.76, 0, -1.57, 0], abs=0.005)
     named = row["Cells that drive the difference"]

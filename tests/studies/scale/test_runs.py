@@ -5,15 +5,15 @@ from sklearn.datasets import make_classification
 from sklearn.pipeline import make_pipeline
 
 from evoprep import GPClassifier, Standardizer
+from evoprep.config.loading import load_config
 from evoprep.config.scale import Scenario
 from evoprep.datasets.dataset import Dataset
-from evoprep.datasets.splits import repeated_splits
 from evoprep.estimators.classifier.paper import PaperSettings
 from evoprep.estimators.scalings import METHODS
-from evoprep.studies.scale.baselines import yardstick_runs
-from evoprep.studies.scale.runs import Experiment, main_runs, paper_settings
-from evoprep.studies.scale.second_arm import modern_runs
-from evoprep.studies.scale.variants import variant_runs
+from evoprep.experiment.store import Store
+from evoprep.studies.scale import plan
+from evoprep.studies.scale.collect import COLUMNS, tidy
+from evoprep.studies.scale.design import DESIGNS
 
 YARDSTICKS = ["majority", "logistic", "forest"]
 SCENARIO = {"name": "I", "population": 30, "generations": 10}
@@ -21,35 +21,46 @@ SCENARIO = {"name": "I", "population": 30, "generations": 10}
 
 def problem(repeats=3, seed=0):
     X, y = make_classification(80, 4, weights=[0.7], flip_y=0, random_state=seed)
-    return pd.DataFrame(10 * X + 5).add_prefix("x"), y, repeated_splits(y, 0.65, repeats, 0, "t")
+    splits = Dataset("t", X, y).with_holdouts(0.65, repeats, 0).masks()
+    return pd.DataFrame(10 * X + 5).add_prefix("x"), y, splits
 
 
-def experiment(X, y, splits, seed=0, **changes):
-    return Experiment(Dataset.from_masks("t", X, y, splits), SCENARIO | changes, seed)
+def job(kind, data, methods=(), name="t", seed=0, store=None, **settings):
+    """Return a job's rows of each tidy file. ``data`` is what ``problem`` returns."""
+    settings = {"methods": methods, "scenario": SCENARIO} | settings
+    fits = DESIGNS[kind](Dataset.from_masks(name, *data), settings, seed, store)
+    return {file: rows[COLUMNS[file]] for file, rows in tidy(kind, fits).items()}
+
+
+def main_runs(data, methods, seed=0, **changes):
+    return list(job("runs", data, methods, seed=seed, scenario=SCENARIO | changes).values())
 
 
 def test_a_run_depends_on_its_keys_and_not_on_its_neighbours():
-    few, _ = main_runs(experiment(*problem(2)), ["zscore"])
-    many, _ = main_runs(experiment(*problem(3)), ["original", "zscore"])
+    few, _ = main_runs(problem(2), ["zscore"])
+    many, _ = main_runs(problem(3), ["original", "zscore"])
     same = many.query("method == 'zscore' and repeat < 2").reset_index(drop=True)
     pd.testing.assert_frame_equal(few, same)
-    other, _ = main_runs(experiment(*problem(2), seed=1), ["zscore"])
+    other, _ = main_runs(problem(2), ["zscore"], seed=1)
     assert not set(other["formula"]) & set(few["formula"])
 
 
 def test_test_rows_shape_no_model_except_in_the_variant_that_says_so():
     X, y, splits = problem(1)
     altered = X.mul(np.where(splits[0], 1, 100), axis="index"), np.where(splits[0], y, 1 - y)
-    pair = experiment(X, y, splits), experiment(*altered, splits)
+    pair = (X, y, splits), (*altered, splits)
     first, second = (main_runs(each, list(METHODS))[0] for each in pair)
     assert first["rule"].tolist() == second["rule"].tolist()
-    first, second = (variant_runs(e, ["zscore"], fixed_splits=0, scale_first=True) for e in pair)
+    first, second = (
+        job("variants", each, ["zscore"], fixed_splits=0, scale_first=True)["variants"]
+        for each in pair
+    )
     assert first["train_loss"].item() != second["train_loss"].item()
 
 
 def test_the_recorded_rule_gives_the_recorded_accuracy():
     X, y, splits = problem()
-    runs, _ = main_runs(experiment(X, y, splits, functions=["add", "sub", "mul"]), ["minmax"])
+    runs, _ = main_runs((X, y, splits), ["minmax"], functions=["add", "sub", "mul"])
     for run, train in zip(runs.itertuples(), splits, strict=True):
         scaled = (X - X[train].min()) / (X[train].max() - X[train].min())
         correct = eval(run.rule, vars(np).copy(), dict(scaled.items())) == y
@@ -58,10 +69,10 @@ def test_the_recorded_rule_gives_the_recorded_accuracy():
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_the_public_estimators_give_a_runs_formula(method):
+def test_a_pipeline_on_the_frame_repeats_a_run_from_its_seed(method):
     X, y, splits = problem()
     breeding = {"mutation_rate": 0.5, "elites": 2} if method == "zscore" else {}
-    runs, _ = main_runs(experiment(X, y, splits, **breeding), [method])
+    runs, _ = main_runs((X, y, splits), [method], **breeding)
     for run, train in zip(runs.itertuples(), splits, strict=True):
         model = make_pipeline(
             Standardizer(method).set_output(transform="pandas"),
@@ -74,7 +85,7 @@ def test_the_public_estimators_give_a_runs_formula(method):
 def test_the_learning_curve_is_that_of_runs_with_fewer_generations():
     X, y, splits = problem(1)
     X = (X - 5) / 10
-    runs, curves = main_runs(experiment(X, y, splits), ["original"])
+    runs, curves = main_runs((X, y, splits), ["original"])
     accuracies = [
         GPClassifier(30, generations, "paper", random_state=runs["seed"].item())
         .fit(X[splits[0]], y[splits[0]])
@@ -88,7 +99,7 @@ def test_the_learning_curve_is_that_of_runs_with_fewer_generations():
 
 def test_a_constant_model_shows_heuristiclabs_quirk():
     X, y, splits = problem(20)
-    runs, curves = main_runs(experiment(0 * X, y, splits), ["original"])
+    runs, curves = main_runs((0 * X, y, splits), ["original"])
     majority = np.mean(y[~splits[0]] == 0)
     assert runs["constant"].all()
     assert set(runs["test_accuracy"]) == {majority}
@@ -101,9 +112,9 @@ def test_a_constant_model_shows_heuristiclabs_quirk():
 
 
 def test_the_variants_share_the_main_runs_splits_and_seeds():
-    setup = experiment(*problem())
+    setup = problem()
     losses = main_runs(setup, ["original"])[0]["train_loss"].tolist()
-    runs = variant_runs(setup, ["original"], fixed_splits=2, scale_first=True)
+    runs = job("variants", setup, ["original"], fixed_splits=2, scale_first=True)["variants"]
     fixed = runs.query("variant == 'fixed_split'")
     assert runs.query("variant == 'scale_first'")["train_loss"].tolist() == losses
     assert fixed["split"].tolist() == [0, 0, 0, 1, 1, 1]
@@ -114,7 +125,7 @@ def test_the_second_arm_sees_each_methods_scale_and_no_test_row():
     X, y, splits = problem(1)
     methods = ["original", "manhattan"]
     first, second = (
-        modern_runs(Dataset.from_masks("t", table, y, splits), methods, SCENARIO, seed=0)
+        job("modern", (table, y, splits), methods)["modern"]
         for table in (X, X.mul(np.where(splits[0], 1, 100), axis="index"))
     )
     assert first["rule"].tolist() == second["rule"].tolist()
@@ -125,7 +136,7 @@ def test_the_second_arm_sees_each_methods_scale_and_no_test_row():
 
 def test_the_yardsticks_are_scored_on_the_test_rows():
     X, y, splits = problem(1)
-    runs = yardstick_runs(Dataset.from_masks("t", X, y, splits), YARDSTICKS, seed=0)
+    runs = job("yardsticks", (X, y, splits), models=YARDSTICKS)["yardsticks"]
     majority, *others = runs["test_accuracy"]
     assert majority == np.mean(y[~splits[0]] == 0) < min(others)
 
@@ -133,4 +144,20 @@ def test_the_yardsticks_are_scored_on_the_test_rows():
 def test_the_config_offers_every_setting():
     offered = set(Scenario.model_fields) - {"name", "population"}
     assert offered == set(vars(PaperSettings())) - {"population_size"}
-    assert paper_settings(SCENARIO | {"elites": 3}) == PaperSettings(30, 10, elites=3)
+
+
+def test_stored_fits_serve_only_the_scenario_and_variant_that_made_them(tmp_path):
+    for changes in {}, {"name": "II"}, {"elites": 2}:
+        settings = {"scenario": SCENARIO | changes, "fixed_splits": 1, "scale_first": True}
+        for kind in "runs", "variants", "runs":
+            stored = job(kind, problem(2), ["zscore"], store=Store(tmp_path), **settings)
+            fresh = job(kind, problem(2), ["zscore"], **settings)
+            pd.testing.assert_frame_equal(stored[kind], fresh[kind], check_exact=True)
+
+
+def test_a_scenario_may_have_the_name_of_an_addition():
+    scenarios = [SCENARIO | {"name": name} for name in ("variants", "modern", "yardsticks")]
+    config = load_config({"scale": {"scenarios": scenarios}})["scale"]
+    jobs = plan.jobs(config)
+    for kind, names in plan.job_names(config, config["datasets"]).items():
+        assert {jobs[name].settings["kind"] for name in names} == {kind}

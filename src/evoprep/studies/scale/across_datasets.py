@@ -13,8 +13,7 @@ from evoprep.stats.significance import (
     wilcoxon_against,
     wilcoxon_can_reject,
 )
-from evoprep.studies.scale.columns import AREA, OURS
-from evoprep.studies.scale.scores import mean_by
+from evoprep.studies.scale.scores import AREA, OURS, mean_by
 from evoprep.studies.scaling_claims import Case, label, six_minus_original
 
 TOO_FEW = "too few tables"

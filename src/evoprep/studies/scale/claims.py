@@ -15,9 +15,14 @@ from evoprep.experiment.findings import Finding, Findings, claims_table, robustn
 from evoprep.stats.intervals import ALPHA
 from evoprep.stats.significance import friedman
 from evoprep.studies.scale.across_datasets import elsewhere
-from evoprep.studies.scale.columns import OURS
 from evoprep.studies.scale.published import dataset_name, papers_methods
-from evoprep.studies.scale.scores import NEGLIGIBLE_POINTS, by_scenario, mean_by, points_by_repeat
+from evoprep.studies.scale.scores import (
+    NEGLIGIBLE_POINTS,
+    OURS,
+    by_scenario,
+    mean_by,
+    points_by_repeat,
+)
 from evoprep.studies.scaling_claims import Scalings, cases, judge_case, label, six_minus_original
 from evoprep.studies.statements import STATEMENTS
 

@@ -1,67 +1,48 @@
 """The paper's Tables 2 to 9 in its own layout, with our figures beside its own."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from evoprep.estimators.scalings import METHODS
-from evoprep.report.blocks import Block, Heading, Paragraph, Table
-from evoprep.stats.ranks import rank_rows
-from evoprep.studies.scale.published import PAPER_METHODS, SETTINGS, TABLE_NUMBERS, dataset_name
-from evoprep.studies.scale.results import Results
-from evoprep.studies.scale.runs import paper_settings
-from evoprep.studies.scale.scores import LABELS, by_scenario, mean_by
+from evoprep.estimators.classifier.paper import PaperSettings
+from evoprep.report.tables import Table, best_cells
+from evoprep.studies.scale.published import PAPER_METHODS, SETTINGS, Published, dataset_name
+from evoprep.studies.scale.scores import LABELS, mean_by
 
-# The paper's columns, and then any further methods.
+# The paper's columns come first, and then any further methods.
 _HEADERS = PAPER_METHODS | {key: name for key, name in LABELS.items() if key not in PAPER_METHODS}
 
 
-def paper_tables(results: Results) -> Iterator[Block]:
-    yield Heading("The paper's Tables 2 to 9, ours beside its own")
-    yield Paragraph(
-        "Click on a caption to open its table. The files named _ours have our figures alone."
-    )
-    yield _data_table(results)
-    yield _settings_table(results)
-    ranks = by_scenario(results.ranks)
-    for scenario, cells in by_scenario(results.accuracy).items():
-        yield _accuracy_table(scenario, cells, folded=scenario != results.first_scenario)
-        yield _rank_table(scenario, ranks[scenario], folded=scenario != results.first_scenario)
-
-
-def _data_table(results: Results) -> Table:
+def datasets(data: Mapping[str, pd.DataFrame], published: Published) -> Table:
+    counts = {name: np.bincount(table["class"]) for name, table in data.items()}
     ours = pd.DataFrame(
-        [(*X.shape, np.bincount(y).max(), np.bincount(y).min()) for X, y in results.data.values()],
-        index=list(results.data),
-        columns=results.published.datasets.columns,
+        [(n.sum(), data[name].shape[1] - 1, n.max(), n.min()) for name, n in counts.items()],
+        index=list(data),
+        columns=published.datasets.columns,
     )
-    frame = _interleaved(ours, results.published.datasets).rename(columns=str.capitalize)
-    caption = "Rows, features and the sizes of the two classes."
-    return _beside(
-        Table("table2_datasets", caption, frame, folded=True), "After the paper's Table 2."
-    )
+    return _of_both(_interleaved(ours, published.datasets).rename(columns=str.capitalize))
 
 
-def _settings_table(results: Results) -> Table:
-    columns = {
-        f"Ours, {scenario['name']}": asdict(paper_settings(scenario))
-        for scenario in results.config["scenarios"]
-    }
-    frame = pd.DataFrame(columns).map(lambda v: ", ".join(v) if isinstance(v, tuple) else str(v))
-    budgets = results.published.budgets.rename(columns={"population": "population_size"})
+def all_settings(scenario: Mapping[str, Any]) -> dict[str, str]:
+    """Write out each of the GP's settings in a scenario, be it the scenario's or the default."""
+    given = {key: value for key, value in scenario.items() if key not in ("name", "population")}
+    values = asdict(PaperSettings(scenario["population"], **given))
+    return {key: ", ".join(v) if key == "functions" else str(v) for key, v in values.items()}
+
+
+def settings(scenarios: Sequence[Mapping[str, Any]], published: Published) -> Table:
+    frame = pd.DataFrame({f"Ours, {each['name']}": all_settings(each) for each in scenarios})
+    budgets = published.budgets.rename(columns={"population": "population_size"})
     printed = {name: ", ".join(map(str, values)) for name, values in budgets.items()} | SETTINGS
     frame.insert(0, "Paper", pd.Series(printed))
-    frame = frame.rename(lambda key: key.replace("_", " ").capitalize()).reset_index(
-        names="Setting"
-    )
-    alone = Table("table3_settings_ours", "GP's settings.", frame.drop(columns="Paper"))
-    caption = "After the paper's Table 3. GP's settings; its limits count two wrapper nodes."
-    return Table("table3_settings", caption, frame, folded=True, ours_alone=alone)
+    frame.insert(0, "Setting", frame.index.str.replace("_", " ").str.capitalize())
+    return Table(frame, ours_alone=frame.drop(columns="Paper"))
 
 
-def _accuracy_table(scenario: str, cells: pd.DataFrame, folded: bool) -> Table:
+def accuracy(cells: pd.DataFrame) -> Table:
     def texts(prefix: str) -> pd.DataFrame:
         known = cells.dropna(subset=f"{prefix}mean").set_index(["dataset", "method"])
         sd = known[f"{prefix}sd"].map(lambda sd: "" if pd.isna(sd) else f" ± {sd:.3f}")
@@ -70,29 +51,21 @@ def _accuracy_table(scenario: str, cells: pd.DataFrame, folded: bool) -> Table:
 
     ours, theirs = (mean_by(cells, "dataset", column) for column in ("mean", "published_mean"))
     frame = _interleaved(texts("").loc[ours.index], texts("published_"))
-    ranks = _interleaved(rank_rows(ours), rank_rows(theirs))
-    name, title = _numbered(scenario, "accuracy", 0)
-    caption = f"Test accuracy in scenario {scenario}, mean ± sd. The best of a line is bold."
-    return _beside(Table(name, caption, frame, folded=folded, bold=_lowest(ranks)), title)
+    means = _interleaved(ours, theirs).select_dtypes("number")
+    return _of_both(frame, bold=best_cells(means, "row"))
 
 
-def _rank_table(scenario: str, cells: pd.DataFrame, folded: bool) -> Table:
+def ranks(cells: pd.DataFrame) -> Table:
     ours, theirs = (mean_by(cells, "dataset", column) for column in ("rank", "published_rank"))
     frame = _interleaved(_with_sums(ours), _with_sums(theirs))
-    name, title = _numbered(scenario, "ranks", 1)
-    caption = f"Ranks in scenario {scenario}; 1 is best."
-    table = Table(name, caption, frame, dict.fromkeys(frame, "g"), folded, _lowest(frame))
-    note = " The paper's are as printed, among all seven methods, and summed over the tables shown."
-    return _beside(table, title, note)
+    return _of_both(frame, floats="g", bold=best_cells(-frame.select_dtypes("number"), "row"))
 
 
-def _beside(table: Table, title: str, note: str = "") -> Table:
-    """Give a table of both sources its full caption, and its version without the paper's lines."""
-    names = {title: METHODS[key].label for key, title in PAPER_METHODS.items()}
-    table = replace(table, csv_names=names)
-    ours = table.frame[table.frame["From"] == "ours"].drop(columns="From")
-    alone = replace(table, name=f"{table.name}_ours", frame=ours)
-    return replace(table, caption=f"{title} {table.caption}{note}", ours_alone=alone)
+def _of_both(frame: pd.DataFrame, **options: Any) -> Table:
+    """Return a table of both sources, with a version that leaves out the paper's lines."""
+    ours = frame[frame["From"] == "ours"].drop(columns="From")
+    csv_names = {title: LABELS[key] for key, title in PAPER_METHODS.items()}
+    return Table(frame, ours_alone=ours, csv_names=csv_names, **options)
 
 
 def _with_sums(ranks: pd.DataFrame) -> pd.DataFrame:
@@ -110,16 +83,3 @@ def _interleaved(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(lines)
     methods = [key for key in _HEADERS if key in table]
     return table[[*table.columns.drop(methods), *methods]].rename(columns=_HEADERS)
-
-
-def _lowest(ranks: pd.DataFrame) -> pd.DataFrame:
-    numbers = ranks.select_dtypes("number")
-    return numbers.eq(numbers.min(axis="columns"), axis="index")
-
-
-def _numbered(scenario: str, kind: str, position: int) -> tuple[str, str]:
-    """Return a file name and the start of a caption, with the paper's number if there is one."""
-    if scenario not in TABLE_NUMBERS:
-        return f"scenario_{scenario}_{kind}", "Not in the paper."
-    number = TABLE_NUMBERS[scenario][position]
-    return f"table{number}_{kind}", f"After the paper's Table {number}."

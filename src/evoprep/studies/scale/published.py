@@ -1,12 +1,11 @@
 """What Al Shorman et al. (2018) printed. resources/README.md describes the files."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import pandas as pd
 
-from evoprep.core.files import PathLike, read_csv
-
-# Its seven methods, with its names and in its order. Any others have no part in its claims.
+# The paper's seven methods have its names and its order. Others have no part in its claims.
 PAPER_METHODS = {
     "maximum": "Maximum linear",
     "manhattan": "Manhattan",
@@ -19,9 +18,9 @@ PAPER_METHODS = {
 _DATASET_NAMES = {"ilpd": "ILPD", "monks": "MONK"}
 REPEATS = 30
 TRAIN_FRACTION = 0.65
-# The numbers of each scenario's accuracy table and rank table.
+# These are the numbers of each scenario's accuracy table and rank table.
 TABLE_NUMBERS = {"I": (4, 5), "II": (6, 7), "III": (8, 9)}
-# Its Table 3, under the names of our settings.
+# This is the paper's Table 3, under the names of our settings.
 SETTINGS = {
     "functions": "17 functions",
     "max_length": "15",
@@ -49,12 +48,12 @@ class Published:
     ranks: pd.DataFrame
 
     @classmethod
-    def read(cls, datasets: PathLike, accuracy: PathLike, ranks: PathLike) -> "Published":
-        return cls(read_csv(datasets).set_index("dataset"), read_csv(accuracy), read_csv(ranks))
+    def of(cls, datasets: pd.DataFrame, accuracy: pd.DataFrame, ranks: pd.DataFrame) -> Self:
+        return cls(datasets.set_index("dataset"), accuracy, ranks)
 
     @property
     def majority_rates(self) -> pd.Series:
-        # From the minority's count, because two of the majority's are misprinted.
+        # Two counts of the majority are misprinted, so this uses those of the minority.
         return 1 - self.datasets["minority"] / self.datasets["rows"]
 
     @property

@@ -1,18 +1,22 @@
 """Runs arranged for comparison: a column per method, in the order in which they were run."""
 
-from collections.abc import Callable
-from itertools import combinations
+from functools import partial
 
 import pandas as pd
 
 from evoprep.estimators.scalings import CONTROL, METHODS
-from evoprep.experiment.contrast import POINTS
-from evoprep.stats.intervals import Interval, paired_interval
+from evoprep.experiment.contrast import POINTS, Contrast
+from evoprep.experiment.contrast import gains as gains_over
+from evoprep.stats.intervals import Interval
 from evoprep.stats.ranks import rank_rows
-from evoprep.studies.scale.columns import OURS
 
+CELL = ["scenario", "dataset", "method"]
+OURS, HEURISTICLAB = "test_accuracy", "test_accuracy_heuristiclab"
+AREA = "test_area"  # This is the test accuracy, averaged over the generations.
 NEGLIGIBLE_POINTS = 0.5  # A smaller difference does not matter.
 LABELS = {key: method.label for key, method in METHODS.items()}
+
+difference = partial(Contrast, margin=NEGLIGIBLE_POINTS)
 
 
 def by_scenario(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -41,16 +45,7 @@ def gains(runs: pd.DataFrame, values: str = OURS) -> dict[str, Interval]:
     points = points_by_repeat(runs, values)
     if CONTROL not in points:
         return {}
-    others = points.columns.drop(CONTROL)
-    return {m: paired_interval(points[m] - points[CONTROL], len(others)) for m in others}
-
-
-def pairwise_leads(
-    points: pd.DataFrame, interval: Callable[..., Interval] = paired_interval
-) -> dict[tuple[str, str], Interval]:
-    """Return the lead of the better method in every pair, corrected for their number."""
-    pairs = list(combinations(points.mean().sort_values(ascending=False, kind="stable").index, 2))
-    return {(a, b): interval(points[a] - points[b], comparisons=len(pairs)) for a, b in pairs}
+    return {method: gain.interval for method, gain in gains_over(points, CONTROL).items()}
 
 
 def best(sums: pd.Series) -> str:

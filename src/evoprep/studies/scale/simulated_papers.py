@@ -20,7 +20,7 @@ def accuracy_array(runs: pd.DataFrame, values: str, *axes: str) -> np.ndarray:
 
 
 def with_fresh_splits(by_repeat: np.ndarray, seed: int) -> np.ndarray:
-    """Our design: resample the repeats, whose splits all methods share."""
+    """Resample the repeats, whose splits all methods share, as in our own design."""
     n = by_repeat.shape[-1]
     weights = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), size=PAPERS) / n
     return np.array([(by_repeat * weight).sum(axis=-1) for weight in weights])
@@ -36,12 +36,12 @@ def with_fixed_splits(by_split: np.ndarray, seed: int) -> np.ndarray:
 
 
 def with_luck_alone(by_split: np.ndarray, seed: int) -> np.ndarray:
-    """As with fixed splits, once every method has been given the same mean on each table."""
+    """Deal fixed splits, once every method has been given the same mean on each table."""
     return with_fixed_splits(by_split - by_split.mean(axis=-1, keepdims=True), seed)
 
 
 def paper_rank_sums(papers: np.ndarray) -> np.ndarray:
-    """Return papers × methods."""
+    """Return the rank sums, with a row for each paper and a column for each method."""
     return stats.rankdata(-papers.round(TIE_DECIMALS), axis=-1).sum(axis=1)
 
 

@@ -1,65 +1,81 @@
-"""The study's cells (scenario × data set × method), ours beside the paper's."""
+"""The tables of our own runs, and of how they differ from the paper's."""
 
-import numpy as np
+from collections.abc import Mapping
+
 import pandas as pd
-from scipy import stats
 
 from evoprep.core.correlation import rank_correlation
-from evoprep.stats.intervals import ALPHA, TIE_DECIMALS
-from evoprep.studies.scale.columns import CELL, HEURISTICLAB, OURS
-from evoprep.studies.scale.published import REPEATS, Published
-from evoprep.studies.scale.scores import POINTS, best, by_scenario, mean_by, rank_sums
+from evoprep.estimators.scalings import CONTROL, METHODS
+from evoprep.experiment.baselines import TITLES
+from evoprep.experiment.contrast import POINTS
+from evoprep.report.tables import Table, best_cells, described
+from evoprep.stats.ranks import rank_summary
+from evoprep.studies.scale.across_datasets import against_original
+from evoprep.studies.scale.claims import THEIR_THRESHOLDS
+from evoprep.studies.scale.published import dataset_name
+from evoprep.studies.scale.scores import (
+    LABELS,
+    best,
+    by_scenario,
+    mean_by,
+    points_by_repeat,
+    rank_sums,
+)
 
-# What follows a column's name under each rule for thresholds.
-THRESHOLDS = {"ours": "", "HeuristicLab's": "_heuristiclab"}
+ALL_METHODS = "All standardizations"
+_MOST_NAMED = 3
 
-
-def accuracy_table(runs: pd.DataFrame, published: Published) -> pd.DataFrame:
-    """Return each cell's mean and sd, and whether Welch's test tells it from the paper's."""
-    ours = runs.groupby(CELL, sort=False, as_index=False).agg(
-        repeats=(OURS, "size"),
-        mean=(OURS, "mean"),
-        sd=(OURS, "std"),
-        mean_heuristiclab=(HEURISTICLAB, "mean"),
-        sd_heuristiclab=(HEURISTICLAB, "std"),
-    )
-    theirs = published.accuracy.set_index(CELL)[["mean", "sd"]].add_prefix("published_")
-    cells = ours.join(theirs, on=CELL)
-    for suffix in THRESHOLDS.values():
-        columns = [f"mean{suffix}", f"sd{suffix}", "repeats", "published_mean", "published_sd"]
-        samples = cells[columns].to_numpy(float).T
-        with np.errstate(all="ignore"):  # one repeat has no sd
-            p = stats.ttest_ind_from_stats(*samples, REPEATS, equal_var=False).pvalue
-        p = np.where(np.isnan(samples).any(axis=0), np.nan, p)
-        cells[f"difference{suffix}"] = cells[f"mean{suffix}"] - cells["published_mean"]
-        cells[f"within_noise{suffix}"] = pd.Series(p >= ALPHA, dtype="boolean").mask(np.isnan(p))
-    return cells
+RunsBy = Mapping[str, pd.DataFrame]
 
 
-def ranks_table(accuracy: pd.DataFrame, published: Published) -> pd.DataFrame:
-    """Return each cell's rank among the methods, and the rank that the paper prints."""
-    means = accuracy["mean"].astype(float).round(TIE_DECIMALS)
-    ranks = means.groupby([accuracy["scenario"], accuracy["dataset"]]).rank(ascending=False)
-    printed = published.ranks.set_index(CELL)["rank"].rename("published_rank")
-    return accuracy[CELL].assign(rank=ranks).join(printed, on=CELL)
+def method_means(runs_by_title: RunsBy) -> pd.DataFrame:
+    """Return each method's mean accuracy in percent, in a column for each title."""
+    means = {title: points_by_repeat(runs).mean() for title, runs in runs_by_title.items()}
+    return pd.DataFrame(means).rename(LABELS).rename_axis("Method")
 
 
-def comparable(accuracy: pd.DataFrame) -> pd.DataFrame:
-    """Keep the cells that the paper has too."""
-    return accuracy.dropna(subset="published_mean")
+def methods(scenarios: RunsBy) -> Table:
+    means = method_means(scenarios).add_prefix("Scenario ").reset_index()
+    formulas = {method.label: method.formula for method in METHODS.values()}
+    means.insert(1, "Each column becomes", means["Method"].map(formulas))
+    return Table(means, floats=".2f", bold=best_cells(means.select_dtypes("number")))
 
 
-def agreement_table(accuracy: pd.DataFrame) -> pd.DataFrame:
-    """Return, per scenario and rule for thresholds, how near our cells lie to the paper's."""
+def verdicts_by_thresholds(claims: pd.DataFrame, robustness: pd.DataFrame) -> Table:
+    theirs = robustness[robustness["variation"] == THEIR_THRESHOLDS].set_index("id")
+    ours = claims[claims["id"].isin(theirs.index)].set_index("id")
+    frame = pd.DataFrame({"Claim": ours.index, "Our thresholds": ours["verdict"]})
+    frame["Effect"], frame[THEIR_THRESHOLDS] = described(ours), theirs["verdict"]
+    frame["Effect with them"] = described(theirs)
+    differs = frame["Our thresholds"] != frame[THEIR_THRESHOLDS]
+    bold = pd.DataFrame({"Our thresholds": differs, THEIR_THRESHOLDS: differs})
+    return Table(frame, bold=bold)
+
+
+def other_tables(scenarios: RunsBy) -> Table:
+    titles = {"scenario": "Scenario", "label": "Method", "rank_sum": "Rank sum"}
+    titles |= {"described": "Mean rank", "wins": "Ahead on", "losses": "Behind on"}
+    titles |= {"p_holm": "Holm's p", "outcome": "Against Original"}
+    parts = []
+    for scenario, runs in scenarios.items():
+        ranks = rank_summary(mean_by(runs, "dataset"))
+        ranks["described"] = described(ranks, ".2f", "mean_rank")
+        if CONTROL in ranks.index:
+            ranks = ranks.join(against_original(runs)[["wins", "losses", "p_holm", "outcome"]])
+        parts.append(ranks.assign(scenario=scenario, label=ranks.index.map(LABELS)))
+    frame = pd.concat(parts, ignore_index=True).filter(titles).rename(columns=titles)
+    return Table(frame, {"Holm's p": ".3f"}, floats="g")
+
+
+def agreement(accuracy: pd.DataFrame) -> Table:
+    """Say, per scenario and rule for thresholds, how near our cells lie to the published ones."""
     rows = []
-    for scenario, cells in by_scenario(comparable(accuracy)).items():
+    for scenario, cells in by_scenario(accuracy).items():
         their_sums = rank_sums(cells, "published_mean")
         their_means = mean_by(cells, "dataset", "published_mean")
-        for rule, suffix in THRESHOLDS.items():
-            sums, means = (
-                rank_sums(cells, f"mean{suffix}"),
-                mean_by(cells, "dataset", f"mean{suffix}"),
-            )
+        for rule, suffix in ("ours", ""), ("HeuristicLab's", "_heuristiclab"):
+            sums = rank_sums(cells, f"mean{suffix}")
+            means = mean_by(cells, "dataset", f"mean{suffix}")
             per_table = [rank_correlation(means.loc[d], their_means.loc[d]) for d in means.index]
             rows.append(
                 {
@@ -74,4 +90,56 @@ def agreement_table(accuracy: pd.DataFrame) -> pd.DataFrame:
                     "Paper's best": best(their_sums),
                 }
             )
-    return pd.DataFrame(rows)
+    return Table(pd.DataFrame(rows), {"Mean difference": "+.2f", "Within noise": ".0%"}, ".2f")
+
+
+def driving_cells(accuracy: pd.DataFrame) -> pd.DataFrame:
+    """Compare our gains with the published ones, for all standardizations together and for each.
+
+    A gain is a weighted sum of cells, so each cell has its share of the difference. The table
+    names the cell with the largest share, and any that have half as much.
+    """
+    rows = []
+    for scenario, cells in by_scenario(accuracy).items():
+        others = [method for method in cells["method"].unique() if method != CONTROL]
+        if not others or CONTROL not in set(cells["method"]):
+            continue
+        pairs = {LABELS[m]: cells[cells["method"].isin([m, CONTROL])] for m in others}
+        for name, part in ({ALL_METHODS: cells} | pairs).items():
+            terms = _terms_of_gain(part)
+            shares = terms["published_mean"] - terms["mean"]
+            sizes = (shares if shares.sum() >= 0 else -shares).nlargest(_MOST_NAMED)
+            drivers = part.loc[sizes.index[sizes >= sizes.iloc[0] / 2]]
+            named = "; ".join(
+                f"{dataset_name(cell.dataset)}, {LABELS[cell.method]} "
+                f"({cell.published_mean:.3f} there, {cell.mean:.3f} here)"
+                for cell in drivers.itertuples()
+            )
+            rest = part[~part["dataset"].isin(drivers["dataset"])]
+            without = _terms_of_gain(rest).sum(min_count=1)
+            rows.append([scenario, name, *terms.sum(), named, *without])
+    gains = ["Published", "Ours", "Cells that drive the difference"]
+    return pd.DataFrame(
+        rows, columns=["Scenario", "Method", *gains, "Published, without", "Ours, without"]
+    )
+
+
+def _terms_of_gain(cells: pd.DataFrame) -> pd.DataFrame:
+    """Return what each cell adds to the mean gain over Original, in points."""
+    is_control = cells["method"] == CONTROL
+    weights = POINTS * (~is_control / (~is_control).sum() - is_control / is_control.sum())
+    return cells[["published_mean", "mean"]].mul(weights, axis="index")
+
+
+def beside_yardsticks(runs: pd.DataFrame, method: str, yardsticks: pd.DataFrame) -> pd.DataFrame:
+    """Return one scenario's runs of a method and the yardsticks' runs, each under its title."""
+    ours = runs[runs["method"] == method]
+    ours = ours.assign(method=f"GP, {LABELS[method]}, " + ours["scenario"])
+    both = pd.concat([ours, yardsticks.assign(method=yardsticks["model"].replace(TITLES))])
+    return both.assign(dataset=both["dataset"].map(dataset_name))
+
+
+def yardsticks(runs: pd.DataFrame) -> Table:
+    means = mean_by(runs, "dataset")
+    means.loc["Mean"] = means.mean()
+    return Table(means.reset_index(names="Data set"), floats=".3f")
