@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 
 from evoprep.config.loading import load_config
 from evoprep.estimators.selector.objectives import OBJECTIVES, Scoring, Silhouette
+from evoprep.estimators.selector.pca import standardized
 from evoprep.studies.select.generators import draw_benchmark
-from evoprep.studies.select.repeat import Repeat
 
 SIZES, TIMED_SUBSETS, ROUNDS, SCORED_SUBSETS = (10, 50), 4, 5, 40
 TARGETS = {"pca_loss": (500, 100), "accuracy": (10, 10), "silhouette": (8, 3)}
@@ -81,8 +81,8 @@ def long_silhouette():
 def main():
     config = load_config({})["select"]
     dataset, _ = draw_benchmark(config["synthetic"], seed=0, repeat=0)
-    repeat = Repeat(dataset, 0, config, seed=0)
-    X, y, scoring = repeat.X, repeat.y, Scoring(**config["scoring"])
+    rows, y = dataset.rows(dataset.splits[0].train)
+    X, scoring = standardized(np.ascontiguousarray(rows)), Scoring(**config["scoring"])
     print("| Objective | Features | evoprep, ms | scikit-learn, ms | Ratio | Target | Score gap |")
     print("|---|---|---|---|---|---|---|")
     with threadpool_limits(1), warnings.catch_warnings():

@@ -18,8 +18,8 @@ from benchmarks.common import CONFIG, children_seconds, show
 from benchmarks.tables import patients
 from evoprep.config.loading import load_config
 from evoprep.core.installation import PIPELINE
+from evoprep.estimators.selector.pca import standardized
 from evoprep.studies.select.generators import draw_benchmark
-from evoprep.studies.select.repeat import Repeat
 
 RELEASE = "29dab50"
 EVOPREP = ["-c", "from evoprep.cli import main; main()"]
@@ -145,8 +145,9 @@ def write_inputs(folder):
     wide = pd.DataFrame(rng.normal(size=(60, 22_000)).round(4)).add_prefix("gene_")
     wide.assign(kind=rng.choice(["a", "b"], 60)).to_csv(folder / "wide.csv", index=False)
     config = load_config({})["select"]
-    repeat = Repeat(draw_benchmark(config["synthetic"], seed=0, repeat=0)[0], 0, config, seed=0)
-    np.savez(folder / "benchmark.npz", repeat.X, repeat.y)
+    dataset, _ = draw_benchmark(config["synthetic"], seed=0, repeat=0)
+    X, y = dataset.rows(dataset.splits[0].train)
+    np.savez(folder / "benchmark.npz", standardized(np.ascontiguousarray(X)), y)
 
 
 def main(data_dir, long):

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import laplacian
+from scipy.spatial.distance import cdist
 from sklearn.datasets import load_wine
 from sklearn.feature_selection import f_classif
+from sklearn.neighbors import kneighbors_graph
 
-from evoprep.estimators.rankers import RANKERS, RankingSelector
+from evoprep.estimators.rankers import RANKERS, RankingSelector, laplacian_scores
 
 
 @pytest.mark.parametrize("name", sorted(RANKERS.keys() - {"laplacian", "random"}))
@@ -23,3 +26,15 @@ def test_mrmr_follows_its_definition():
         rest = [column for column in range(13) if column not in order]
         order.append(max(rest, key=lambda c: f[c] / (r[c, order].mean() if order else 1)))
     assert RankingSelector("mrmr", 5).fit(X, y).order_.tolist() == order
+
+
+def test_laplacian_scores_follow_their_matrix_form():
+    X = np.random.default_rng(0).normal(size=(60, 4))
+    near, squares = kneighbors_graph(X, 5).toarray() > 0, cdist(X, X, "sqeuclidean")
+    weights = (near | near.T) * np.exp(-squares / squares[near | near.T].mean())
+    centred = X - np.average(X, axis=0, weights=weights.sum(axis=0))
+    expected = np.diag(centred.T @ laplacian(weights) @ centred) / (
+        weights.sum(axis=0) @ centred**2
+    )
+    scores = laplacian_scores(np.column_stack([X, np.zeros(60)]))
+    np.testing.assert_allclose(scores, [*expected, np.inf])

@@ -45,7 +45,7 @@ rule fit:
     log:
         "logs/fit/{study}/{job}.log",
     wildcard_constraints:
-        study="suite",
+        study="suite|select",
     cache: True
     conda:
         ENVIRONMENT

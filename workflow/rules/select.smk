@@ -1,151 +1,62 @@
 # The select study (Cherpitel et al. 2026): multiobjective feature selection.
 
+from evoprep.studies.select import plan as select_plan
 
-include: "select_inputs.smk"
+SELECT = config["select"]
+SELECT_JOBS = select_plan.jobs(SELECT)
+SELECT_SWEEPS = list(select_plan.sweep_points(SELECT))
+SELECT_FILES = {
+    **{name: f"results/select/{name}.csv" for name in select_plan.JOINED_FILES},
+    **{name: f"results/select/first_repeat/{name}.csv" for name in select_plan.EXAMPLE_FILES},
+    **({"sensitivity": "results/select/sensitivity.csv"} if SELECT_SWEEPS else {}),
+}
+
+JOB_OF["select"] = lambda wildcards: SELECT_JOBS[wildcards.job]
+TIDY_FILES["select"] = lambda: SELECT_FILES
+
+
+def select_repeats(wildcards):
+    with plain_errors():
+        jobs = select_plan.repeats(SELECT, available(SELECT["datasets"]))
+    return {
+        "searches": [f"results/select/jobs/{job}/searches.parquet" for job in jobs],
+        "columns": [f"results/select/jobs/{job}/columns.csv" for job in jobs],
+        **{name: f"results/select/jobs/{jobs[0]}/{name}.csv" for name in select_plan.EXAMPLE_FILES},
+    }
 
 
 rule select:
     input:
-        expand("results/select/{name}.csv", name=[*SELECT_JOINED, "claims"]),
+        list(SELECT_FILES.values()),
+        "results/select/claims.csv",
         "results/select/section.json",
 
 
-rule select_compile:
+# A job of this rule is one repeat of one data set. The sweeps' jobs are those of the rule `fit`.
+use rule fit as select_search with:
     output:
-        touch("results/.compiled/select"),
+        fits="results/{study}/jobs/{job}/searches.parquet",
+        **{
+            name: f"results/{{study}}/jobs/{{job}}/{name}.csv"
+            for name in ("columns", "training", *select_plan.EXAMPLE_FILES)
+        },
     log:
-        "logs/select_compile.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(400),
-        runtime=minutes(3),
-    params:
-        code=code_fingerprint("evoprep.studies.select.runs"),
-    script:
-        "../../scripts/select_compile.py"
-
-
-# One job holds a whole repeat, so that its runs and yardsticks share their scores.
-rule select_synthetic:
-    input:
-        compiled=rules.select_compile.output,
-    output:
-        **select_repeat_files("synthetic"),
-    log:
-        "logs/select_synthetic/{repeat}.log",
+        "logs/{study}_search/{job}.log",
     wildcard_constraints:
-        repeat=r"\d+",
-    cache: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(500),
-        runtime=minutes(select_plan.expected_minutes(SELECT_SYNTHETIC)),
-    params:
-        seed=config["seed"],
-        repeat=lambda wildcards: int(wildcards.repeat),
-        settings=SELECT_SYNTHETIC,
-        code=code_fingerprint("evoprep.studies.select.runs", "evoprep.studies.select.generators"),
-    script:
-        "../../scripts/select_synthetic.py"
+        study="select",
+        job=r"\w+/\d+",
 
 
-rule select_real:
+use rule score as select_score with:
     input:
-        table=clean_table("{dataset}"),
-        splits="results/select/splits/{dataset}.npy",
-        compiled=rules.select_compile.output,
+        unpack(select_repeats),
+        sweeps=expand("results/select/jobs/{job}/fits.parquet", job=SELECT_SWEEPS),
+        records=source_records(SELECT["datasets"]),
     output:
-        **select_repeat_files("{dataset}"),
+        **SELECT_FILES,
     log:
-        "logs/select_real/{dataset}/{repeat}.log",
-    wildcard_constraints:
-        dataset="|".join(CATALOGUE),
-        repeat=r"\d+",
-    cache: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(500),
-        runtime=minutes(select_plan.expected_minutes(SELECT_REAL)),
+        "logs/select_score.log",
     params:
-        seed=config["seed"],
-        dataset="{dataset}",
-        repeat=lambda wildcards: int(wildcards.repeat),
-        settings=SELECT_REAL,
-        code=code_fingerprint("evoprep.studies.select.runs"),
-    script:
-        "../../scripts/select_real.py"
-
-
-rule select_sweep:
-    input:
-        compiled=rules.select_compile.output,
-    output:
-        outcomes="results/select/sweeps/{point}.csv",
-    log:
-        "logs/select_sweep/{point}.log",
-    cache: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(500),
-        runtime=minutes(lambda w: select_plan.expected_minutes(SELECT_POINTS[w.point])),
-    params:
-        seed=config["seed"],
-        settings=lambda wildcards: SELECT_POINTS[wildcards.point],
-        code=code_fingerprint("evoprep.studies.select.sweeps"),
-    script:
-        "../../scripts/select_sweep.py"
-
-
-rule select_collect:
-    input:
-        unpack(select_pieces),
-    output:
-        **{name: f"results/select/{name}.csv" for name in SELECT_JOINED},
-    log:
-        "logs/select_collect.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(300),
-        runtime=minutes(2),
-    params:
-        # Snakemake notices a changed set of inputs, but not a changed order.
-        order=[SELECT["datasets"], list(SELECT_POINTS)],
-    script:
-        "../../scripts/join_tables.py"
-
-
-rule select_section:
-    input:
-        unpack(select_example),
-        **{name: f"results/select/{name}.csv" for name in SELECT_JOINED},
-    output:
-        claims="results/select/claims.csv",
-        robustness="results/select/robustness.csv",
-        section="results/select/section.json",
-        figures=report(
-            directory("results/select/figures"), patterns=["{name}.png"], category="Select"
-        ),
-        tables=directory("results/select/tables"),
-    log:
-        "logs/select_section.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(500),
-        runtime=minutes(5),
-    params:
+        design="evoprep.studies.select.design",
         config=SELECT,
-        code=code_fingerprint(
-            "evoprep.studies.select.robustness",
-            "evoprep.studies.select.section",
-            "evoprep.report.sections",
-        ),
-    script:
-        "../../scripts/select_section.py"
+        code=lambda _: code_fingerprint("evoprep.studies.select.design"),

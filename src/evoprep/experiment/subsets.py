@@ -75,3 +75,13 @@ def proxy_correlation(
     """Return the rank correlation of a better score with test accuracy, or NaN if undefined."""
     merits = -OBJECTIVES[objective].cost(pd.Series(list(scores)))
     return rank_correlation(merits, pd.Series(list(accuracies)))
+
+
+def proxy_correlations(subsets: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """Return the ``proxy_correlation`` of each group of rows. One of the keys is ``objective``."""
+    groups = subsets.groupby(keys, sort=False)
+    correlations = [
+        proxy_correlation(rows["objective"].iloc[0], rows["score"], rows["test_accuracy"])
+        for _, rows in groups
+    ]
+    return pd.Series(correlations, groups.size().index, float, "proxy_correlation")

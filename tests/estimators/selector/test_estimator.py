@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -13,7 +14,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from evoprep import ParetoSelector
-from evoprep.estimators.selector.objectives import OBJECTIVES
+from evoprep.core.seeds import STORED
+from evoprep.estimators.selector.objectives import OBJECTIVES, SharedObjective
 
 X, y = load_wine(return_X_y=True, as_frame=True)
 
@@ -139,3 +141,18 @@ def test_only_verbose_prints(capsys):
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) == 5
     assert lines[3].endswith(f"generation 3 of 3: best score {selector.front_['score'].min():.4g}")
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_a_shared_objective_saves_scores_and_changes_no_search(objective):
+    shared = small(SharedObjective(objective), n_jobs=2)
+    for rows, seed in (slice(None), 1), (slice(None), 2), (slice(0, None, 2), 2):
+        tried = set()
+        for size in "min", "max":
+            options = {"size": size, "init": "random", "random_state": STORED + seed}
+            found = clone(shared).set_params(**options).fit(X[rows], y[rows])
+            alone = small(objective, **options).fit(X[rows], y[rows])
+            pd.testing.assert_frame_equal(found.history_, alone.history_)
+            tried |= set(found.history_["features"])
+        assert found.n_evaluations_ == len(tried)
+    assert pickle.dumps(shared.objective) == pickle.dumps(SharedObjective(objective))

@@ -2,6 +2,7 @@ import moocore
 import numpy as np
 import pandas as pd
 import pytest
+from evoprep.studies.select.repeat import Repeat
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.moo.sms import SMSEMOA
 from pymoo.indicators.hv import HV
@@ -18,7 +19,6 @@ from evoprep.estimators.selector.search import OPTIMIZERS, Search, evolve
 from evoprep.estimators.selector.starts import STARTS
 from evoprep.estimators.selector.survival import FAR_CORNER, least_contributor
 from evoprep.studies.select.generators import draw_benchmark
-from evoprep.studies.select.repeat import Repeat
 
 
 @pytest.fixture(scope="module")

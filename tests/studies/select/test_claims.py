@@ -16,7 +16,7 @@ JUDGES = {
     ),
     "F3": (claims.silhouette_is_weak, dict.fromkeys(OBJECTIVES, 0)),
     "F4": (lambda scores: claims.pca_keeps_up(10, scores), {"accuracy": 0, "pca_loss": -0.02}),
-    "F5": (lambda scores: claims.start_matters("pca_loss", "min", scores), dict.fromkeys("abc", 0)),
+    "F5": (lambda scores: claims.start_matters("PCA loss", scores), dict.fromkeys("abc", 0)),
 }
 
 
@@ -31,7 +31,9 @@ def judged(name, seed, n_repeats=10, **shifts):
 
 @pytest.mark.parametrize("name", JUDGES)
 def test_without_a_difference_about_one_study_in_twenty_finds_one(name):
-    decided = sum(judged(name, seed).verdict != "inconclusive" for seed in range(STUDIES))
+    decided = sum(
+        judged(name, seed).verdict in ("supported", "contradicted") for seed in range(STUDIES)
+    )
     assert decided / STUDIES <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / STUDIES)
 
 
@@ -55,9 +57,21 @@ def test_a_planted_difference_is_found(name, shifts, verdict):
 
 def test_the_effect_is_the_planted_gap_in_points():
     claim = judged("F4", seed=0, n_repeats=400, pca_loss=-0.05)
-    assert claim.low < -7 < claim.high < claim.low + 0.4
-    assert claim.evidence.startswith("Not reproduced on our benchmark.")
-    assert f"{claim.effect:+.1f} points".replace("-", "−") in claim.evidence
+    gap = claim.interval
+    assert gap.low < -7 < gap.high < gap.low + 0.4
+    assert f"{gap.estimate:+.1f} points".replace("-", "−") in claim.evidence
+
+
+def test_only_a_sure_gap_of_few_points_is_negligible():
+    assert judged("F1", seed=0, n_repeats=100, c=0.01).verdict == "negligible"
+    assert judged("F1", seed=0, n_repeats=100, c=0.03).verdict == "supported"
+    assert judged("F5", seed=0, n_repeats=100, c=0.01).verdict == "supported"
+
+
+def test_correlations_that_are_undefined_were_still_run():
+    correlations = pd.DataFrame({"silhouette": [np.nan] * 3, "pca_loss": np.nan})
+    assert claims.silhouette_is_weak(correlations).verdict == "inconclusive"
+    assert claims.silhouette_is_weak(correlations[["silhouette"]]).verdict == "not run"
 
 
 @pytest.mark.parametrize("name", JUDGES)

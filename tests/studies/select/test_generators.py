@@ -1,15 +1,18 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
 from evoprep.core.errors import InputError
-from evoprep.studies.select.generators import draw_benchmark
-from evoprep.studies.select.repeat import Repeat
+from evoprep.estimators.selector.pca import standardized
+from evoprep.studies.select.generators import draw_benchmark, features_of_kind
 
 
 def drawn(config, repeat=0, **changes):
     dataset, columns = draw_benchmark(config["synthetic"] | changes, 0, repeat)
-    return Repeat(dataset, repeat, config, 0, columns)
+    X, y = dataset.rows(dataset.splits[repeat].train)
+    return SimpleNamespace(X=standardized(X.to_numpy()), y=y, columns=columns)
 
 
 @pytest.fixture(scope="module")
@@ -17,17 +20,15 @@ def problem(default):
     return drawn(default, train_rows=2000)
 
 
-def test_has_the_protocols_shape_and_is_standardized_on_training_rows(default):
+def test_has_the_protocols_shape(default):
     problem, (dataset, _) = drawn(default), draw_benchmark(default["synthetic"], 0, 0)
     assert (problem.X.shape, len(dataset.splits[0].test)) == ((500, 100), 2000)
     assert problem.columns["kind"].value_counts(sort=False).tolist() == [10, 20, 20, 10, 20, 20]
-    assert problem.features_of_kind("informative").tolist() != list(range(10))
-    np.testing.assert_allclose(problem.X.std(axis=0), 1)
-    np.testing.assert_allclose(problem.X.mean(axis=0), 0, atol=1e-12)
+    assert features_of_kind(problem.columns, "informative") != tuple(range(10))
 
 
 def test_each_column_comes_from_its_recorded_parents(problem):
-    X, informative = problem.X, set(problem.features_of_kind("informative"))
+    X, informative = problem.X, set(features_of_kind(problem.columns, "informative"))
     n_parents = {"linear redundant": 3, "non-linear redundant": 2, "sweep": 1}
     explained = {}
     for column in problem.columns.itertuples():

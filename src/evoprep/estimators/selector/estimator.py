@@ -120,6 +120,8 @@ class ParetoSelector(SelectorMixin, TableEstimator):
     (178, 4)
     """
 
+    __module__ = "evoprep"  # Pickles name the public class, so that this file can move.
+
     def __init__(
         self,
         objective: str | SharedObjective = "pca_loss",
@@ -196,6 +198,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
 
     @property
     def _quality(self) -> str:
+        """The objective's name. A study passes a ``SharedObjective`` in place of the name."""
         objective = self.objective
         return objective.name if isinstance(objective, SharedObjective) else objective
 
@@ -221,7 +224,9 @@ class ParetoSelector(SelectorMixin, TableEstimator):
                 "None; without labels, use pca_loss or silhouette."
             )
         rows, columns = as_frame(X).shape
-        if rows < 2 or not 2 <= columns <= MAX_COLUMNS:
+        # The limit guards users against a very slow search, but a study chooses its own sizes.
+        is_too_wide = columns > MAX_COLUMNS and not isinstance(self.objective, SharedObjective)
+        if min(rows, columns) < 2 or is_too_wide:
             raise InputError(
                 f"Selecting needs 2 rows and 2 to {MAX_COLUMNS:,} columns, "
                 f"but X has {columns:,} feature(s) and {rows:,} sample(s)."

@@ -45,7 +45,7 @@ class Formulation:
         by_quality = np.argsort(costs[:, 0])
         reach = np.ptp(costs, axis=0)
         stretched = (costs - costs.min(axis=0)) / np.where(reach > 0, reach, 1)
-        # Rounded, so that a straight front is a tie, which the best score wins.
+        # Rounding makes all subsets of a straight front tie, and the best score then wins.
         shortfall = stretched.sum(axis=1).round(9)
         return front.iloc[by_quality[np.argmin(shortfall[by_quality])]]
 

@@ -45,7 +45,7 @@ class Objective(ABC):
         self.n_features = X.shape[1]
         self._scoring, self._seed = scoring, seed
         self._scores: dict[bytes, float] = {}
-        self._foreseen: dict[bytes, float] = {}
+        self._prefetched: dict[bytes, float] = {}
         self._owners: np.ndarray | None = None
         self._prepare(X, y if self.supervised else None)
 
@@ -66,19 +66,19 @@ class Objective(ABC):
     def score(self, subset: np.ndarray) -> float:
         key = _key(subset)
         if key not in self._scores:
-            known = key in self._foreseen
-            self._scores[key] = self._foreseen.pop(key) if known else self._of_columns(subset)
+            known = key in self._prefetched
+            self._scores[key] = self._prefetched.pop(key) if known else self._of_columns(subset)
         return self._scores[key]
 
     def knows(self, subset: np.ndarray) -> bool:
-        return _key(subset) in self._scores or _key(subset) in self._foreseen
+        return _key(subset) in self._scores or _key(subset) in self._prefetched
 
-    def foresee(self, subsets: Sequence[np.ndarray]) -> None:
+    def prefetch(self, subsets: Sequence[np.ndarray]) -> None:
         """Let the threads, if there are several, score subsets that will probably be asked for."""
         if self.threads.size > 1:
             new = [subset for subset in subsets if not self.knows(subset)]
             scores = self.threads.map(self._of_columns, new)
-            self._foreseen.update(zip(map(_key, new), scores, strict=True))
+            self._prefetched.update(zip(map(_key, new), scores, strict=True))
 
     def _of_columns(self, subset: np.ndarray) -> float:
         if self._owners is not None:
@@ -104,7 +104,7 @@ class Objective(ABC):
         rest = [column for column in range(self.n_features) if column not in order]
         while len(order) < size:
             subsets = [np.sort([*order, column]) for column in rest]
-            self.foresee(subsets)
+            self.prefetch(subsets)
             scores = [self.score(subset) for subset in subsets]
             order.append(rest.pop(int(np.argmin(self.cost(np.array(scores))))))
         return order

@@ -27,7 +27,7 @@ class Search:
     population: int = 50
     generations: int = 40
     crossover_rate: float = 0.9
-    mutation_rate: float = 1.0  # bits flipped per offspring, on average
+    mutation_rate: float = 1.0  # This many bits of a child are flipped, on average.
 
     @property
     def budget(self) -> int:
@@ -47,7 +47,7 @@ def evolve(
     """
     objective, run = formulation.objective, _Run(formulation, search)
     start = STARTS[init](objective, search.population, np.random.default_rng(seed))
-    objective.foresee([np.flatnonzero(bits) for bits in start])
+    objective.prefetch([np.flatnonzero(bits) for bits in start])
     with _seeded(seed):
         population = [run.admit(_Subset(bits.tobytes())) for bits in start if not run.exhausted]
         for run.generation in range(1, search.generations + 1):
@@ -77,7 +77,7 @@ class _Subset(bytearray):
     """One byte per feature, 1 if it is selected."""
 
     costs: tuple[float, float]
-    fitness: _Costs  # the same, in the form that DEAP's selection reads
+    fitness: _Costs  # DEAP's selection reads the costs in this form.
 
     @property
     def features(self) -> np.ndarray:
@@ -94,7 +94,7 @@ class _Run:
         self.history: list[tuple[int, int, float, tuple[int, ...]]] = []
         n_features = formulation.objective.n_features
         self._n_subsets = 2**n_features
-        self._taken = {bytes(n_features)}  # the empty subset is never allowed
+        self._taken = {bytes(n_features)}  # This keeps the empty subset from being tried.
 
     @property
     def exhausted(self) -> bool:
@@ -112,7 +112,7 @@ class _Run:
         )
         return subset
 
-    def foresee(self, couples: Iterator[Sequence[_Subset]]) -> None:
+    def prefetch(self, couples: Iterator[Sequence[_Subset]]) -> None:
         """Score the couples' children on several cores, then forget that they were bred.
 
         The search breeds them again with the same random numbers, and so finds their scores ready.
@@ -124,7 +124,7 @@ class _Run:
             children.append(self._take(self._child(*couple)))
             if objective.knows(children[0].features):
                 break
-        objective.foresee([child.features for child in children])
+        objective.prefetch([child.features for child in children])
         self._taken.difference_update(map(bytes, children))
         random.setstate(state)
 
@@ -147,13 +147,13 @@ class _Run:
 
 
 def _sms_emoa(run: _Run, population: list[_Subset]) -> list[_Subset]:
-    """One generation: breed one subset at a time, and drop the one that adds least."""
+    """Run a generation: breed one subset at a time, and drop the one that adds least."""
     _drop_least_contributors(population, run.search.population)
     for _ in range(run.search.population):
         if run.exhausted:
             break
-        # Most children are dropped at once, and the next ones then have the parents foreseen here.
-        run.foresee(tools.selRandom(population, 2) for _ in range(run.threads))
+        # Most children are dropped at once, so the next few can be bred and scored in advance.
+        run.prefetch(tools.selRandom(population, 2) for _ in range(run.threads))
         population.append(run.breed(*tools.selRandom(population, 2)))
         _drop_least_contributors(population, run.search.population)
     return population
@@ -166,14 +166,14 @@ def _drop_least_contributors(population: list[_Subset], count: int) -> None:
 
 
 def _nsga2(run: _Run, population: list[_Subset]) -> list[_Subset]:
-    """One generation: keep the best by rank and crowding, and breed as many again from them."""
+    """Run a generation: keep the best by rank and crowding, and breed as many again."""
     for subset in population:
         subset.fitness = _Costs(subset.costs)
     parents = tools.selNSGA2(population, min(len(population), run.search.population), nd="log")
     # DEAP's tournament needs a multiple of four entrants, and returns as many winners.
     winners = cycle(tools.selTournamentDCD(4 * parents, 4 * len(parents)))
     couples = [(next(winners), next(winners)) for _ in range(run.search.population)]
-    run.foresee(iter(couples))
+    run.prefetch(iter(couples))
     return parents + [run.breed(*couple) for couple in couples if not run.exhausted]
 
 

@@ -1,227 +1,267 @@
 """The paper's five claims, judged on the synthetic benchmark and paired by repeat.
 
-The rules take a ``train_fraction``. Below 1 the repeats are splits of one table. They then share
-rows, which rank tests cannot allow for, so corrected intervals decide.
+The splits of a real table share rows, which rank tests cannot allow for. There, and only there,
+corrected intervals decide.
 """
 
-import math
-from collections.abc import Sequence
-from dataclasses import astuple, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
-from evoprep.stats.intervals import ALPHA, Interval, corrected_interval
-from evoprep.stats.significance import (
-    describe_friedman,
-    describe_p,
-    friedman,
-    wilcoxon_against,
-    wilcoxon_can_reject,
+from evoprep.core.names import count
+from evoprep.experiment.contrast import (
+    INDEPENDENT,
+    POINTS,
+    AllPairs,
+    Contrast,
+    Splits,
+    all_of,
+    gains,
 )
-from evoprep.stats.verdicts import Claim, Verdict, in_words, non_inferiority, superiority
-from evoprep.studies.select.plan import SYNTHETIC
-from evoprep.studies.select.results import Results, label, rows_where
+from evoprep.experiment.findings import Finding, Findings, claims_table, robustness_table
+from evoprep.report.tables import number
+from evoprep.stats.intervals import ALPHA
+from evoprep.stats.significance import describe_p, friedman, wilcoxon_against, wilcoxon_can_reject
+from evoprep.studies.select.plan import SYNTHETIC, Settings, describe_point
+from evoprep.studies.select.scores import (
+    Frames,
+    at_sizes,
+    by_dataset,
+    label,
+    repeats_of,
+    rows_where,
+)
 from evoprep.studies.statements import STATEMENTS
 
-MARGIN = 2.0  # points of accuracy that PCA loss may lie behind supervised search
+MARGIN = 2.0  # A difference of fewer points of accuracy than this does not matter.
 NOT_REPRODUCED = "not reproduced on our benchmark"
 
-CLAIMS = {name: text for name, text in STATEMENTS.items() if name.startswith("F")}
+Variations = Iterator[tuple[str, Findings]]
+
 _GAP = ("gap", "reversal")
+_MINIMISED = "size minimised only"
+_COMPARED_BY = {"F3": {"silhouette", "pca_loss"}, "F4": {"accuracy", "pca_loss"}}
+# Each of these settings is read by only one objective.
+_READ_BY = {"components": "pca_loss", "clusters": "silhouette"}
 
 
-def judge_claims(results: Results) -> list[Claim]:
-    if SYNTHETIC not in results.datasets:
-        return [_untested(name, "the synthetic benchmark") for name in CLAIMS]
-    runs, real = rows_where(results.outcomes, dataset=SYNTHETIC), on_real_tables(results)
-    claims = judge_runs(runs, results.config["compare_sizes"])
-    return [replace(claim, elsewhere=_elsewhere(claim.id, real)) for claim in claims]
-
-
-def on_real_tables(results: Results) -> dict[str, list[Claim]]:
-    limits, train_fraction = results.config["compare_sizes"], results.config["train_fraction"]
-    return {
-        str(name): judge_runs(runs, limits, train_fraction)
-        for name, runs in results.outcomes.groupby("dataset", sort=False)
-        if name != SYNTHETIC
+def judge(frames: Frames, config: Settings, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return ``claims.csv`` and ``robustness.csv``."""
+    runs = {name: data["runs"] for name, data in by_dataset(frames, config).items()}
+    if SYNTHETIC not in runs:
+        missing = {f"F{n}": Finding.not_run("the synthetic benchmark") for n in range(1, 6)}
+        return claims_table("select", STATEMENTS, missing), robustness_table([])
+    real = {
+        name: judge_runs(each, config["compare_sizes"], repeats_of(name, config))
+        for name, each in runs.items()
     }
+    ours = real.pop(SYNTHETIC)
+    variations = [
+        *_at_sweeps(runs[SYNTHETIC], frames.get("sensitivity"), config),
+        *_by_other_rules(runs[SYNTHETIC], config["compare_sizes"]),
+        *(
+            (f"on {dataset.capitalize()}", {name: found[name] for name in found if name in ours})
+            for dataset, found in real.items()
+        ),
+    ]
+    reported = {name: _reported(name, found, real) for name, found in ours.items()}
+    return claims_table("select", STATEMENTS, reported), robustness_table(variations)
 
 
-def _elsewhere(name: str, real: dict[str, list[Claim]]) -> str:
+def _reported(name: str, found: Finding, real: Mapping[str, Findings]) -> Finding:
+    """Add what the real tables say of a claim."""
+    if found.verdict == "contradicted":
+        # We chose the benchmark's settings, so a contradiction may be ours and not the paper's.
+        found = replace(found, evidence=f"{NOT_REPRODUCED.capitalize()}. {found.evidence}")
     spec = {"F3": "+.2f", "F5": "+.3f"}.get(name[:2], "+.1f")
-    found = [
-        f"on {dataset.capitalize()} {Interval(x.effect, x.low, x.high).describe(spec)}, {x.verdict}"
-        for dataset, claims in real.items()
-        for x in claims
-        if x.id == name and not math.isnan(x.effect)
-    ]
-    if found:
-        return f"Real tables, allowing for shared rows: {'; '.join(found)}."
-    if not real:
-        return "Real tables: none was run."
-    return "Real tables: they lack the runs for this case; select.real.inits adds starts."
+    others = "; ".join(
+        f"on {dataset.capitalize()} {each[name].interval.describe(spec)}, {each[name].verdict}"
+        for dataset, each in real.items()
+        if name in each and each[name].contrast
+    )
+    if others:
+        return replace(found, elsewhere=f"Real tables, allowing for shared rows: {others}.")
+    lacking = "they lack the runs for this case; select.real.inits adds starts"
+    return replace(found, elsewhere=f"Real tables: {lacking if real else 'none was run'}.")
 
 
-def judge_runs(runs: pd.DataFrame, limits: Sequence[int], train_fraction: float = 1) -> list[Claim]:
-    """Judge the claims on the ``Results.outcomes`` of one data set."""
-    minimised, starts = rows_where(runs, size="min"), runs["init"].unique()
-    proxies = runs.drop_duplicates(["objective", "repeat"])
-    return [
-        *(
-            formulation_matters(init, by_formulation(rows_where(runs, init=init)), train_fraction)
-            for init in starts
-        ),
-        *(
-            silhouette_is_small(
-                init, by_objective(rows_where(minimised, init=init), "best_size"), train_fraction
-            )
-            for init in starts
-        ),
-        silhouette_is_weak(by_objective(proxies, "proxy_correlation"), train_fraction),
-        *(pca_keeps_up(limit, at_size(runs, limit), train_fraction) for limit in limits),
-        *(
-            start_matters(objective, size, by_start(each, "hypervolume"), train_fraction)
-            for (objective, size), each in runs.groupby(["objective", "size"], sort=False)
-        ),
-    ]
+def judge_runs(runs: pd.DataFrame, limits: Sequence[int], over: Splits = INDEPENDENT) -> Findings:
+    """Judge the claims on the ``runs`` that ``by_dataset`` gives for one data set."""
+    findings, starts = {}, runs["init"].unique()
+    for init in starts:
+        accuracies = _by_formulation(rows_where(runs, init=init))
+        findings[f"F1/{init}"] = formulation_matters(init, accuracies, over)
+    for init in starts:
+        sizes = _by("objective", rows_where(runs, size="min", init=init), "best_size")
+        findings[f"F2/{init}"] = silhouette_is_small(init, sizes, over)
+    proxies = _by("objective", runs.drop_duplicates(["objective", "repeat"]), "proxy_correlation")
+    findings["F3"] = silhouette_is_weak(proxies, over)
+    for limit in limits:
+        findings[f"F4/{limit}"] = pca_keeps_up(limit, _at_size(runs, limit), over)
+    for (objective, size), each in runs.groupby(["objective", "size"], sort=False):
+        volumes = _by("init", each, "hypervolume")
+        findings[f"F5/{objective}/{size}"] = start_matters(label(objective, size), volumes, over)
+    return findings
 
 
-def by_formulation(runs: pd.DataFrame, values: str = "best_accuracy") -> pd.DataFrame:
+def _by(columns: str, runs: pd.DataFrame, values: str) -> pd.DataFrame:
+    return runs.pivot(index="repeat", columns=columns, values=values)
+
+
+def _by_formulation(runs: pd.DataFrame, values: str = "best_accuracy") -> pd.DataFrame:
     """Return repeats × formulations, each named with the mean size of its best-scoring subset."""
     sizes = runs.groupby(["objective", "size"])["best_size"].transform("mean")
     keys = zip(runs["objective"], runs["size"], sizes, strict=True)
     names = [f"{label(objective, size)}; {mean:.1f} features" for objective, size, mean in keys]
-    return runs.assign(name=names).pivot(index="repeat", columns="name", values=values)
+    return _by("name", runs.assign(name=names), values)
 
 
-def by_objective(runs: pd.DataFrame, values: str) -> pd.DataFrame:
-    return runs.pivot(index="repeat", columns="objective", values=values)
+def _at_size(runs: pd.DataFrame, limit: int) -> pd.DataFrame:
+    return _by("objective", rows_where(runs, size="min", init="fixed"), f"at {limit}")
 
 
-def by_start(runs: pd.DataFrame, values: str) -> pd.DataFrame:
-    return runs.pivot(index="repeat", columns="init", values=values)
-
-
-def at_size(runs: pd.DataFrame, limit: int) -> pd.DataFrame:
-    return by_objective(rows_where(runs, size="min", init="fixed"), f"at {limit}")
-
-
-def formulation_matters(init: str, accuracies: pd.DataFrame, train_fraction: float = 1) -> Claim:
-    """F1, from repeats × formulations."""
+def formulation_matters(init: str, accuracies: pd.DataFrame, over: Splits = INDEPENDENT) -> Finding:
+    """Judge F1 from repeats × formulations."""
     measure = f"From the {init} start, the test accuracy (%) of the best-scoring subset"
-    return _differ(f"F1/{init}", 100 * accuracies, train_fraction, measure, "formulations", ".1f")
+    return _differ(POINTS * accuracies, over, MARGIN, measure, "formulations")
 
 
-def silhouette_is_small(init: str, sizes: pd.DataFrame, train_fraction: float = 1) -> Claim:
-    """F2, from repeats × objectives."""
+def silhouette_is_small(init: str, sizes: pd.DataFrame, over: Splits = INDEPENDENT) -> Finding:
+    """Judge F2 from repeats × objectives."""
     if "silhouette" not in sizes or sizes.shape[1] < 2:
-        return _untested(f"F2/{init}", "silhouette and another objective, with size minimised")
+        return Finding.not_run("silhouette and another objective, with size minimised")
     measure = f"From the {init} start, the mean size of the best-scoring subset"
-    return _silhouette_is_lowest(f"F2/{init}", sizes, train_fraction, measure, ".1f")
+    return _silhouette_is_lowest(sizes, over, measure, ".1f")
 
 
-def silhouette_is_weak(correlations: pd.DataFrame, train_fraction: float = 1) -> Claim:
-    """F3, from repeats × objectives."""
-    pair = correlations.reindex(columns=["silhouette", "pca_loss"]).dropna()
+def silhouette_is_weak(correlations: pd.DataFrame, over: Splits = INDEPENDENT) -> Finding:
+    """Judge F3 from repeats × objectives."""
+    if _COMPARED_BY["F3"] - set(correlations):
+        return Finding.not_run("silhouette and PCA loss")
+    pair = correlations[["silhouette", "pca_loss"]].dropna()
     if pair.empty:
-        return _untested("F3", "silhouette and PCA loss, on random subsets that differ")
+        return Finding("inconclusive", "The random subsets do not differ, so they cannot be ranked")
     measure = "On random subsets, the rank correlation of a better score with test accuracy"
-    return _silhouette_is_lowest("F3", pair, train_fraction, measure, ".2f")
+    return _silhouette_is_lowest(pair, over, measure, ".2f")
 
 
 def pca_keeps_up(
-    limit: int, accuracies: pd.DataFrame, train_fraction: float = 1, margin: float = MARGIN
-) -> Claim:
-    """F4, from repeats × objectives."""
-    pair = 100 * accuracies.reindex(columns=["pca_loss", "accuracy"]).dropna()
-    if pair.empty:
-        return _untested(
-            f"F4/{limit}", "PCA loss and accuracy, size minimised, from the fixed start"
-        )
-    gap = corrected_interval(pair["pca_loss"] - pair["accuracy"], train_fraction)
-    ours, theirs = pair.mean()
+    limit: int, accuracies: pd.DataFrame, over: Splits = INDEPENDENT, margin: float = MARGIN
+) -> Finding:
+    """Judge F4 from repeats × objectives."""
+    if _COMPARED_BY["F4"] - set(accuracies):
+        return Finding.not_run("PCA loss and accuracy, size minimised, from the fixed start")
+    ours, theirs = POINTS * accuracies["pca_loss"], POINTS * accuracies["accuracy"]
+    gap = Contrast(ours, theirs, over=over, margin=margin)
     evidence = (
-        f"With at most {limit} features, PCA loss reaches {ours:.1f}% and supervised search "
-        f"{theirs:.1f}%: {in_words(gap, margin, spec='+.1f')}, where up to {margin:g} behind "
-        f"counts as matching{_shortage(gap.known, pair)}"
+        f"With at most {limit} features, PCA loss reaches {ours.mean():.1f}% and supervised "
+        f"search {theirs.mean():.1f}%: {gap.matching_words(spec='+.1f')}"
     )
-    return _claim(f"F4/{limit}", non_inferiority(gap, margin), evidence, gap)
+    return Finding(gap.non_inferiority, evidence + _shortage(gap, gap.interval.known), gap)
 
 
 def start_matters(
-    objective: str, size: str, volumes: pd.DataFrame, train_fraction: float = 1
-) -> Claim:
-    """F5, from repeats × starts."""
-    measure = f"For {label(objective, size)}, the hypervolume"
-    return _differ(f"F5/{objective}/{size}", volumes, train_fraction, measure, "starts", ".3f")
+    formulation: str, volumes: pd.DataFrame, over: Splits = INDEPENDENT, margin: float = 0
+) -> Finding:
+    """Judge F5 from repeats × starts. Hypervolume is not in points, and so has no margin."""
+    return _differ(volumes, over, margin, f"For {formulation}, the hypervolume", "starts")
 
 
-def _differ(
-    name: str, scores: pd.DataFrame, train_fraction: float, measure: str, kind: str, spec: str
-) -> Claim:
-    """Friedman's test that the columns differ; the effect is the gap from lowest to highest."""
+def _differ(scores: pd.DataFrame, over: Splits, margin: float, measure: str, kind: str) -> Finding:
+    """Judge that the columns differ. The effect is the gap from the lowest to the highest."""
     if scores.shape[1] < 2:
-        return _untested(name, f"two {kind} or more")
-    means = scores.mean().sort_values(kind="stable")
-    lowest, highest = means.index[[0, -1]]
-    # The widest of all pairs' gaps was picked, so the interval allows for all of them.
-    pairs = math.comb(scores.shape[1], 2)
-    gap = corrected_interval(scores[highest] - scores[lowest], train_fraction, pairs)
-    p = friedman(scores)
-    unanimous = pd.DataFrame([range(scores.shape[1])] * len(scores))
+        return Finding.not_run(f"two {kind} or more")
+    pairs, means = AllPairs(scores, over=over, margin=margin), scores.mean()
+    highest, lowest = pairs.widest()
+    gap, verdict = pairs.pairs[highest, lowest], pairs.verdict(by_ranks=True)
+    unit, spec = ("points", ".1f") if margin else ("", ".3f")
     evidence = (
         f"{measure} runs from {means[lowest]:{spec}} ({lowest}) to {means[highest]:{spec}} "
-        f"({highest}): {in_words(gap, 0, '', '+' + spec, _GAP)}; {describe_friedman(p, gap)}"
-    ) + _shortage(friedman(unanimous) < ALPHA, scores)
-    differ = p < ALPHA if train_fraction == 1 else gap.low > 0
-    return _claim(name, "supported" if differ else "inconclusive", evidence, gap)
+        f"({highest}): {gap.words(unit, '+' + spec, _GAP)}"
+    )
+    if verdict == "negligible":
+        return Finding(verdict, evidence, gap)
+    if over != INDEPENDENT:
+        return Finding("supported" if gap.interval.low > 0 else "inconclusive", evidence, gap)
+    unanimous = pd.DataFrame([range(scores.shape[1])] * len(scores))
+    evidence += f"; {pairs.friedman_words()}{_shortage(gap, friedman(unanimous) < ALPHA)}"
+    return Finding(verdict, evidence, gap)
 
 
-def _silhouette_is_lowest(
-    name: str, scores: pd.DataFrame, train_fraction: float, measure: str, spec: str
-) -> Claim:
-    """Wilcoxon's tests against each other column; the effect is the gap to the lowest of them."""
-    tests = wilcoxon_against(scores, "silhouette")
-    gaps = {
-        other: corrected_interval(scores[other] - scores["silhouette"], train_fraction, len(tests))
-        for other in tests.index
-    }
-    verdict: Verdict = "inconclusive"
-    if train_fraction < 1:
-        each = {superiority(gap) for gap in gaps.values()}
-        holds, fails = each == {"supported"}, "contradicted" in each
+def _silhouette_is_lowest(scores: pd.DataFrame, over: Splits, measure: str, spec: str) -> Finding:
+    """Test each other column by Wilcoxon's test. The effect is the gap to the lowest of them."""
+    tests, gaps = wilcoxon_against(scores, "silhouette"), gains(scores, "silhouette", over=over)
+    if over != INDEPENDENT:
+        verdict = all_of(gap.superiority for gap in gaps.values())
+    # Support needs every test, but any one can contradict, so only that needs Holm's method.
+    elif ((tests["p_holm"] < ALPHA) & (tests["wins"] < tests["losses"])).any():
+        verdict = "contradicted"
+    elif ((tests["p"] < ALPHA) & (tests["wins"] > tests["losses"])).all():
+        verdict = "supported"
     else:
-        # Support needs every test, but any one can contradict, so only that needs Holm's method.
-        holds = ((tests["p"] < ALPHA) & (tests["wins"] > tests["losses"])).all()
-        fails = ((tests["p_holm"] < ALPHA) & (tests["wins"] < tests["losses"])).any()
-    if holds or fails:
-        verdict = "supported" if holds else "contradicted"
+        verdict = "inconclusive"
     gap = gaps[tests["difference"].idxmin()]
-    mean = {name: f"{value:{spec}}".replace("-", "−") for name, value in scores.mean().items()}
+    means = {name: number(value, spec) for name, value in scores.mean().items()}
     others = " and ".join(
-        f"{mean[other]} for {label(other)} (Wilcoxon {describe_p(p)})"
+        f"{means[other]} for {label(other)} (Wilcoxon {describe_p(p)})"
         for other, p in tests["p"].items()
     )
     evidence = (
-        f"{measure} is {mean['silhouette']} for silhouette, against {others}: "
-        f"{'at least ' if len(tests) > 1 else ''}{in_words(gap, 0, '', '+' + spec, _GAP)}"
-    ) + _shortage(wilcoxon_can_reject(len(scores)), scores)
-    return _claim(name, verdict, evidence, gap)
-
-
-def _shortage(is_enough: bool, repeats: pd.DataFrame) -> str:
-    count = "1 repeat is" if len(repeats) == 1 else f"{len(repeats)} repeats are"
-    return "" if is_enough else f"; {count} too few to decide"
-
-
-def _claim(name: str, verdict: Verdict, evidence: str, effect: Interval) -> Claim:
-    claim = CLAIMS[name.split("/")[0]]
-    # We had to choose the benchmark's settings, so a contradiction may be ours and not the paper's.
-    start = f"{NOT_REPRODUCED.capitalize()}. " if verdict == "contradicted" else ""
-    return Claim("select", name, claim, verdict, f"{start}{evidence}.", *astuple(effect))
-
-
-def _untested(name: str, needs: str) -> Claim:
-    return _claim(
-        name, "inconclusive", f"This run cannot tell: it needs {needs}", Interval(math.nan)
+        f"{measure} is {means['silhouette']} for silhouette, against {others}: "
+        f"{'at least ' if len(tests) > 1 else ''}{gap.words('', '+' + spec, _GAP)}"
     )
+    return Finding(verdict, evidence + _shortage(gap, wilcoxon_can_reject(len(scores))), gap)
+
+
+def _shortage(gap: Contrast, is_enough: bool) -> str:
+    repeats = count(gap.n_units, "repeat is", "repeats are")
+    return "" if is_enough else f"; {repeats} too few to decide"
+
+
+def _by_other_rules(runs: pd.DataFrame, limits: Sequence[int]) -> Variations:
+    for margin in MARGIN / 2, MARGIN * 2:
+        found = {f"F4/{k}": pca_keeps_up(k, _at_size(runs, k), margin=margin) for k in limits}
+        yield f"a margin of {margin:g}", found
+    for init, each in runs.groupby("init", sort=False):
+        for name, accuracies in {
+            "the mean of a front's subsets": _by_formulation(each, "front_accuracy"),
+            _MINIMISED: _by_formulation(rows_where(each, size="min")),
+        }.items():
+            yield name, {f"F1/{init}": formulation_matters(str(init), accuracies)}
+    for (objective, size), each in runs.groupby(["objective", "size"], sort=False):
+        points = POINTS * _by("init", each, "best_accuracy")
+        finding = start_matters(label(objective, size), points, margin=MARGIN)
+        yield "test accuracy in place of hypervolume", {f"F5/{objective}/{size}": finding}
+
+
+def _at_sweeps(main: pd.DataFrame, swept: pd.DataFrame | None, config: Settings) -> Variations:
+    if swept is None or "min" not in config["sizes"]:
+        return
+    defaults = {**config["search"], **config["scoring"], **config["synthetic"]}
+    swept = swept[swept["init"].isin(config["inits"]) & swept["objective"].isin(main["objective"])]
+    for sweep in config["sensitivity"]:
+        for point in sweep["points"]:
+            rows = rows_where(swept, sweep=sweep["name"], point=describe_point(point))
+            changes = {key: value for key, value in point.items() if value != defaults[key]}
+            if changes and not rows.empty:
+                yield from _at_point(main, rows, changes, config["compare_sizes"])
+
+
+def _at_point(
+    main: pd.DataFrame, rows: pd.DataFrame, changes: Settings, limits: Sequence[int]
+) -> Variations:
+    """Judge the claims that a sweep's point bears on, and for which it has the runs."""
+    keys, objectives = ["objective", "init", "repeat"], set(main["objective"])
+    swept = rows.drop_duplicates(keys).join(at_sizes(rows, keys), on=keys).assign(size="min")
+    rerun = set(swept["objective"])
+    # An objective that reads none of the changed settings would only repeat its main runs.
+    affected = {name for name in objectives for key in changes if _READ_BY.get(key, name) == name}
+    kept = main[~main["objective"].isin(affected | rerun) & main["init"].isin(swept["init"])]
+    runs = pd.concat([swept, rows_where(kept, size="min")])
+    for name, found in judge_runs(runs, limits).items():
+        claim, *case = name.split("/")
+        needed = {case[0]} if claim == "F5" else _COMPARED_BY.get(claim, objectives)
+        if needed & rerun and needed <= set(runs["objective"]):
+            variation = describe_point(changes) + (f", {_MINIMISED}" if claim == "F1" else "")
+            yield variation, {name: found}

@@ -1,27 +1,52 @@
-"""The counterparts of the paper's six figures, for the first data set."""
+"""The counterparts of the paper's six figures, and the colours of all the study's figures."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from evoprep.report.style import GREY, INK, new_figure
-from evoprep.studies.select.colours import KINDS, add_legend, formulation_colour
-from evoprep.studies.select.results import Results, label, rows_where
+from evoprep.estimators.selector.objectives import OBJECTIVES
+from evoprep.experiment.contrast import POINTS
+from evoprep.report.figures import shared_legend
+from evoprep.report.style import GREY, INK, PALETTE, new_figure
+from evoprep.studies.select.scores import Frames, baselines, label, rows_where
 
+BELOW = "lower center"
+# These are from Paul Tol's muted scheme, which is safe for colour-blind readers and unlike PALETTE.
+KINDS = {
+    "informative": "#332288",
+    "linear redundant": "#88ccee",
+    "non-linear redundant": "#44aa99",
+    "sweep": "#ddcc77",
+    "noise": "#bbbbbb",
+    "structured noise": "#882255",
+}
+_BASELINES: dict[str, dict] = {
+    "all_features": {"color": INK, "linestyle": "--", "linewidth": 0.8},
+    "informative": {"color": KINDS["informative"], "linestyle": "-.", "linewidth": 0.8},
+    "majority": {"color": GREY, "linestyle": ":", "linewidth": 1},
+}
 _BEST: dict = {"marker": "D", "markersize": 6, "mec": INK, "mew": 0.8, "linestyle": ""}
 _KIND_LEGEND = {kind: {"color": colour, "linewidth": 7} for kind, colour in KINDS.items()}
 
 
-def correlation_map(results: Results) -> Figure:
-    """The paper's Figure 1."""
+def formulation_colour(objective: str, size: str = "min") -> Any:
+    """Each objective has a hue, in a paler tint when size is maximised."""
+    hue = PALETTE[list(OBJECTIVES).index(objective)]
+    return hue if size == "min" else sns.light_palette(hue, 5)[2]
+
+
+def correlation_map(data: Frames, correlations: pd.DataFrame) -> Figure:
+    """Draw the paper's Figure 1."""
     # The rows of `columns` are in order of kind; the features themselves are shuffled.
-    columns = rows_where(results.columns, dataset=results.datasets[0], repeat=0)
+    columns = rows_where(data["columns"], repeat=0)
     order = columns["feature"].to_numpy()
     figure, axes = new_figure(width=6.4, height=5.8)
-    matrix = results.correlations.to_numpy()[np.ix_(order, order)]
+    matrix = correlations.to_numpy()[np.ix_(order, order)]
     image = axes.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
     figure.colorbar(image, label="Correlation", shrink=0.8)
     strip = -0.5 - 0.025 * len(order)
@@ -31,7 +56,7 @@ def correlation_map(results: Results) -> Figure:
     reach = (2 * strip, len(order) - 0.5)
     axes.set(xlim=reach, ylim=reach[::-1], xlabel="Feature, by kind", ylabel="Feature, by kind")
     axes.grid(False)
-    add_legend(figure, _KIND_LEGEND, columns=3)
+    shared_legend(figure, _KIND_LEGEND, BELOW, columns=3)
     return figure
 
 
@@ -53,10 +78,10 @@ def _panels(rows: pd.DataFrame) -> tuple[Figure, Iterator[tuple[Axes, str, str]]
     return figure, ((axes, objectives[row], inits[column]) for (row, column), axes in places)
 
 
-def search_history(results: Results, size: str) -> Figure:
-    """The paper's Figures 2 and 3."""
-    history = rows_where(results.history, size=size)
-    fronts = rows_where(results.fronts, dataset=results.datasets[0], size=size, repeat=0)
+def search_history(data: Frames, history: pd.DataFrame, size: str) -> Figure:
+    """Draw the paper's Figures 2 and 3."""
+    history = rows_where(history, size=size)
+    fronts = rows_where(data["fronts"], size=size, repeat=0)
     figure, panels = _panels(history)
     start_style: dict = {"color": INK, "marker": "x", "ls": "", "markersize": 3.5, "mew": 0.7}
     legend = {"initial population": start_style}
@@ -76,52 +101,45 @@ def search_history(results: Results, size: str) -> Figure:
         legend[f"front for {label(objective)}"] = style
         axes.set_ylabel(label(objective))
         axes.label_outer()
-    add_legend(figure, legend, columns=4)
+    shared_legend(figure, legend, BELOW, columns=4)
     return figure
 
 
-def kind_shares(results: Results) -> pd.DataFrame:
-    """For each subset on a front, its keys and the share of each kind of feature in it."""
-    dataset = results.datasets[0]
-    fronts = rows_where(results.fronts, dataset=dataset)
-    kinds = rows_where(results.columns, dataset=dataset).set_index(["repeat", "feature"])["kind"]
+def kind_shares(fronts: pd.DataFrame, columns: pd.DataFrame) -> pd.DataFrame:
+    """Add to each subset of the fronts the share of each kind of feature in it."""
+    kinds = columns.set_index(["repeat", "feature"])["kind"]
     features = fronts["features"].astype(str).str.split().explode().astype(int)
     found = kinds.loc[pd.MultiIndex.from_arrays([fronts["repeat"][features.index], features])]
     shares = pd.get_dummies(found.set_axis(features.index)).groupby(level=0).mean()
     return fronts.join(shares.reindex(columns=list(KINDS), fill_value=0.0))
 
 
-def composition(shares: pd.DataFrame, size: str) -> Figure:
-    """The paper's Figures 4 and 5."""
-    shares = rows_where(shares, size=size)
+def composition(data: Frames, size: str) -> Figure:
+    """Draw the paper's Figures 4 and 5."""
+    shares = kind_shares(rows_where(data["fronts"], size=size), data["columns"])
     sizes = np.arange(1, shares["n_features"].max() + 1)
     figure, panels = _panels(shares)
     for axes, objective, init in panels:
         runs = rows_where(shares, objective=objective, init=init)
-        tops = (
-            runs.groupby("n_features")[list(KINDS)]
-            .mean()
-            .reindex(sizes, fill_value=0)
-            .cumsum(axis=1)
-        )
+        means = runs.groupby("n_features")[list(KINDS)].mean()
+        tops = means.reindex(sizes, fill_value=0).cumsum(axis=1)
         for kind in reversed(KINDS):
             axes.stairs(tops[kind], np.append(0, sizes) + 0.5, fill=True, color=KINDS[kind], lw=0)
         axes.set(ylim=(0, 1), ylabel=f"{label(objective)}:\nshare of the subset")
         axes.label_outer()
-    add_legend(figure, _KIND_LEGEND, columns=6)
+    shared_legend(figure, _KIND_LEGEND, BELOW, columns=6)
     return figure
 
 
 def mean_where_found(accuracies: pd.DataFrame) -> pd.Series:
     """Average sizes × runs, in per cent. A size that most runs lack stays a gap."""
-    return 100 * accuracies.mean(axis=1).where(accuracies.notna().mean(axis=1) >= 0.5)
+    return POINTS * accuracies.mean(axis=1).where(accuracies.notna().mean(axis=1) >= 0.5)
 
 
-def all_fronts(results: Results) -> Figure:
-    """The paper's Figure 6."""
-    dataset = results.datasets[0]
-    fronts, outcomes = (rows_where(x, dataset=dataset) for x in (results.fronts, results.outcomes))
-    inits, sizes = fronts["init"].unique(), range(1, results.n_features(dataset) + 1)
+def all_fronts(data: Frames) -> Figure:
+    """Draw the paper's Figure 6."""
+    fronts = data["fronts"]
+    inits, sizes = fronts["init"].unique(), range(1, data["columns"]["feature"].nunique() + 1)
     layout: dict = {"sharex": True, "sharey": "row", "squeeze": False, "height_ratios": [4, 1]}
     figure, grid = new_figure(2, len(inits), height=5, **layout)
     legend = {}
@@ -129,34 +147,28 @@ def all_fronts(results: Results) -> Figure:
         for keys, found in rows_where(fronts, init=init).groupby(["objective", "size"], sort=False):
             style = legend[label(*keys)] = {"color": formulation_colour(*keys), "linewidth": 1.8}
             dots = {"s": 6, "lw": 0, "alpha": 0.4, "color": style["color"], "rasterized": True}
-            axes.scatter(found["n_features"], 100 * found["test_accuracy"], **dots)
+            axes.scatter(found["n_features"], POINTS * found["test_accuracy"], **dots)
             runs = found.pivot(index="n_features", columns="repeat", values="test_accuracy")
             runs = runs.reindex(sizes)
             axes.plot(mean_where_found(runs.interpolate(limit_area="inside")), **style)
             below.plot(100 * runs.notna().cummax().mean(axis=1), drawstyle="steps-post", **style)
-        for keys, runs in rows_where(outcomes, init=init).groupby(["objective", "size"]):
-            best = runs["best_size"].mean(), 100 * runs["best_accuracy"].mean()
+        for keys, runs in rows_where(data["runs"], init=init).groupby(["objective", "size"]):
+            best = runs["best_size"].mean(), POINTS * runs["best_accuracy"].mean()
             axes.plot(*best, color=formulation_colour(*keys), **_BEST)
         legend["best-scoring subset"] = _BEST | {"color": "white"}
-        legend |= draw_baselines(axes, results, dataset)
+        legend |= draw_baselines(axes, data)
         axes.set(title=f"{init} start", ylabel="Test accuracy (%)")
         below.set(xlabel="Features", ylabel="Runs (%)")
     for axes in grid.flat:
         axes.label_outer()
-    add_legend(figure, legend, columns=4)
+    shared_legend(figure, legend, BELOW, columns=4)
     return figure
 
 
-def draw_baselines(axes: Axes, results: Results, dataset: str) -> dict[str, dict]:
+def draw_baselines(axes: Axes, data: Frames) -> dict[str, dict]:
     """Draw the yardsticks that are one subset each, and return their legend."""
-    styles: dict[str, dict] = {
-        "all_features": {"color": INK, "linestyle": "--", "linewidth": 0.8},
-        "informative": {"color": KINDS["informative"], "linestyle": "-.", "linewidth": 0.8},
-        "majority": {"color": GREY, "linestyle": ":", "linewidth": 1},
-    }
-    legend = {}
+    accuracies = baselines(data)
+    styles = {method: style for method, style in _BASELINES.items() if method in accuracies}
     for method, style in styles.items():
-        if len(accuracies := results.baseline(dataset, method)):
-            axes.axhline(100 * accuracies.mean(), **style)
-            legend[label(method)] = style
-    return legend
+        axes.axhline(POINTS * accuracies[method], **style)
+    return {label(method): style for method, style in styles.items()}

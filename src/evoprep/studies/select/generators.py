@@ -10,11 +10,12 @@ from evoprep.core.errors import InputError
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.dataset import Dataset, Split
 from evoprep.estimators.selector.pca import standardized
+from evoprep.experiment.subsets import Subset, as_subset
 from evoprep.studies.select.plan import SYNTHETIC, Settings
 
 _BENDS = (lambda u: np.tanh(2 * u), np.square, lambda u: np.sin(2 * u), np.abs)
 
-# A column's kind, its parents among the informative columns, its block or correlation, its values.
+# A column is its kind, its informative parents, its block or correlation, and its values.
 _Column = tuple[str, np.ndarray, dict[str, float], np.ndarray]
 
 
@@ -56,6 +57,10 @@ def draw_benchmark(settings: Settings, seed: int, repeat: int) -> tuple[Dataset,
     return Dataset(SYNTHETIC, pd.DataFrame(X), y, {repeat: split}), columns
 
 
+def features_of_kind(columns: pd.DataFrame, kind: str) -> Subset:
+    return as_subset(columns["feature"][columns["kind"] == kind])
+
+
 def _columns(informative: np.ndarray, settings: Settings, seed: int) -> Iterator[_Column]:
     rng = np.random.default_rng(derive_seed(seed, "columns"))
     n_rows, n_informative = informative.shape
@@ -87,7 +92,7 @@ def _columns(informative: np.ndarray, settings: Settings, seed: int) -> Iterator
         yield "sweep", np.array([parent]), {"correlation": correlation}, copy
     for _ in range(settings["noise"]):
         yield "noise", orphan, {}, noise()
-    # Last, so that a change in the amount of structured noise leaves the other columns as they are.
+    # Structured noise is drawn last, so that more of it leaves the other columns as they are.
     for block in range(settings["noise_blocks"]):
         common = noise()
         for _ in range(settings["noise_block_size"]):

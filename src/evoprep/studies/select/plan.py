@@ -4,44 +4,36 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from evoprep.core.errors import InputError
+from evoprep.experiment.jobs import Job
 
 Settings = Mapping[str, Any]
 
 SYNTHETIC = "synthetic"
-# What each repeat writes. The first are joined over all repeats; the rest are too large for that.
+# These files hold the rows of all repeats.
 JOINED_FILES = ("runs", "fronts", "convergence", "yardsticks", "proxy", "columns")
-REPEAT_FILES = (*JOINED_FILES, "history", "correlations", "training")
+# These are too large to be joined, and the report shows those of the first repeat alone.
+EXAMPLE_FILES = ("history", "correlations")
 
 _SHARED = ("search", "scoring", "test_trees")
-_SECONDS_PER_SUBSET = {"pca_loss": 0.0005}
-_SECONDS_OTHERWISE = 0.003  # at 500 rows
+_YARDSTICKS_IN_SEARCHES = 4  # The yardsticks cost about as much as this many searches.
 
 
-def repeats(config: Settings, datasets: Collection[str]) -> list[tuple[str, int]]:
-    """Return each of the available data sets with each of its repeats, synthetic data first."""
+def repeats(config: Settings, datasets: Collection[str]) -> list[str]:
+    """Name a job for each repeat of the available ``datasets``, the synthetic one first."""
     if not datasets:
         raise InputError(
             "No source supplied any of select.datasets; set data_dir, or add synthetic."
         )
     n_real = min(config["repeats"], config["real"]["repeats"])
     return [
-        (dataset, repeat)
+        f"{dataset}/{repeat}"
         for dataset in sorted(datasets, key=lambda name: name != SYNTHETIC)
         for repeat in range(config["repeats"] if dataset == SYNTHETIC else n_real)
     ]
 
 
-def repeat_settings(config: Settings, dataset: str) -> Settings:
-    settings = {
-        key: config[key] for key in (*_SHARED, "objectives", "sizes", "yardsticks", "proxy")
-    }
-    if dataset == SYNTHETIC:
-        return settings | {"inits": config["inits"], "synthetic": config["synthetic"]}
-    return settings | {"inits": config["real"]["inits"]}
-
-
 def sweep_points(config: Settings) -> dict[str, Settings]:
-    """Return the settings of each point of each sweep, by a name that can stand in a path."""
+    """Return the settings of each point of each sweep, by the name of its job."""
     points: dict[str, Settings] = {}
     for sweep in config["sensitivity"] if SYNTHETIC in config["datasets"] else []:
         for changes in sweep["points"]:
@@ -52,7 +44,7 @@ def sweep_points(config: Settings) -> dict[str, Settings]:
             if changes.keys() - config["search"].keys():
                 settings["proxy"] = config["proxy"]
             name = "_".join(f"{key}-{value}" for key, value in changes.items())
-            points[f"{sweep['name']}/{name}"] = settings | {
+            points[f"sweeps/{sweep['name']}/{name}"] = settings | {
                 "objectives": sweep["objectives"],
                 "sizes": ["min"],
                 "inits": sweep["inits"],
@@ -65,14 +57,27 @@ def describe_point(changes: Settings) -> str:
     return ", ".join(f"{key}: {value}" for key, value in changes.items())
 
 
-def expected_minutes(settings: Settings) -> float:
-    """Return a generous estimate of a job's run time, for a scheduler."""
-    search = settings["search"]
-    n_runs = len(settings["sizes"]) * len(settings["inits"]) + 4  # the yardsticks cost about four
+def jobs(config: Settings) -> dict[str, Job]:
+    """One job holds a whole repeat, so that its searches and yardsticks share their scores."""
+    planned = {name: _job(point) for name, point in sweep_points(config).items()}
+    design = {key: config[key] for key in (*_SHARED, "objectives", "sizes", "yardsticks", "proxy")}
+    for name in repeats(config, config["datasets"]):
+        dataset, repeat = name.split("/")
+        settings = design | {"dataset": dataset, "repeat": int(repeat)}
+        if dataset == SYNTHETIC:
+            planned[name] = _job(settings | {key: config[key] for key in ("inits", "synthetic")})
+        else:
+            files = f"results/data/clean/{dataset}.csv", f"results/select/splits/{dataset}.npy"
+            planned[name] = _job(settings | {"inits": config["real"]["inits"]}, *files)
+    return planned
+
+
+def _job(settings: Settings, *inputs: str) -> Job:
+    search, rows = settings["search"], settings.get("synthetic", {}).get("train_rows", 500)
+    n_runs = len(settings["sizes"]) * len(settings["inits"]) + _YARDSTICKS_IN_SEARCHES
     n_subsets = settings.get("repeats", 1) * n_runs * search["population"] * search["generations"]
-    rows = settings.get("synthetic", {}).get("train_rows", 500)
-    seconds = sum(
-        _SECONDS_PER_SUBSET.get(name, _SECONDS_OTHERWISE * max(1, rows / 500) ** 2)
+    seconds_each = sum(
+        0.0002 if name == "pca_loss" else 0.001 * max(1, rows / 500) ** 2
         for name in settings["objectives"]
     )
-    return 3 + 2 * n_subsets * seconds / 60
+    return Job(inputs, settings, n_subsets * seconds_each, engines=["selector"])

@@ -1,115 +1,127 @@
 """The study's tables. Accuracies are in per cent, and each cell is a mean over repeats."""
 
+from collections.abc import Mapping, Sequence
+
 import pandas as pd
 
-from evoprep.stats.intervals import corrected_interval, paired_interval
-from evoprep.studies.select.plan import SYNTHETIC
-from evoprep.studies.select.results import Results, label, rows_where
+from evoprep.experiment.contrast import POINTS, Contrast
+from evoprep.report.tables import Table, interval_columns
+from evoprep.studies.select.plan import Settings
+from evoprep.studies.select.scores import Frames, label, repeats_of, rows_where
 
-_FORMULATION = ["objective", "size", "init"]
+_FORMULATION = ["objective", "size"]
 
 
 def _in_words(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    frame = frame.assign(**{column: frame[column].map(label) for column in columns})
-    return frame.rename(columns={"init": "start"})
+    frame = frame.reset_index().rename(columns={"init": "start"})
+    return frame.assign(**{column: frame[column].map(label) for column in columns})
 
 
-def formulations(results: Results, dataset: str) -> pd.DataFrame:
-    """What each formulation finds from each start."""
-    runs = rows_where(results.outcomes, dataset=dataset).groupby(_FORMULATION, sort=False)
-    table = pd.DataFrame(
-        {
-            "smallest size": runs["smallest_size"].mean(),
-            "best-scoring size": runs["best_size"].mean(),
-            "its accuracy": 100 * runs["best_accuracy"].mean(),
-            "mean on the front": 100 * runs["front_accuracy"].mean(),
-        }
-    )
-    for limit in results.config["compare_sizes"]:
-        at = rows_where(results.curves, dataset=dataset, limit=limit).groupby(_FORMULATION)
-        table[f"at {limit}"] = 100 * at["test_accuracy"].mean()
-        table[f"reach {limit}"] = at["n_features"].agg(lambda n: f"{(n > 0).sum()} of {len(n)}")
-    return _in_words(table.reset_index(), "objective")
+def _reach(accuracies: pd.Series) -> str:
+    return f"{accuracies.count()} of {len(accuracies)}"
 
 
-def hypervolumes(results: Results, dataset: str) -> pd.DataFrame:
-    """The mean and standard deviation for each start, beside the yardsticks' means."""
-    runs = rows_where(results.runs, dataset=dataset)
-    table = pd.DataFrame(index=pd.MultiIndex.from_frame(runs[["objective", "size"]]).unique())
-    for init, each in runs.groupby("init", sort=False):
-        volumes = each.groupby(["objective", "size"])["hypervolume"]
+def formulations(data: Frames, limits: Sequence[int]) -> pd.DataFrame:
+    """Return what each formulation finds from each start."""
+    runs = data["runs"].groupby([*_FORMULATION, "init"], sort=False)
+    columns = {
+        "smallest size": runs["smallest_size"].mean(),
+        "best-scoring size": runs["best_size"].mean(),
+        "its accuracy": POINTS * runs["best_accuracy"].mean(),
+        "mean on the front": POINTS * runs["front_accuracy"].mean(),
+    }
+    for limit in limits:
+        columns[f"at {limit}"] = POINTS * runs[f"at {limit}"].mean()
+        columns[f"reach {limit}"] = runs[f"at {limit}"].agg(_reach)
+    return _in_words(pd.DataFrame(columns), "objective")
+
+
+def hypervolumes(data: Frames) -> pd.DataFrame:
+    """Return the mean and standard deviation for each start, beside the yardsticks' means."""
+    table = pd.DataFrame(index=pd.MultiIndex.from_frame(data["runs"][_FORMULATION]).unique())
+    for init, each in data["runs"].groupby("init", sort=False):
+        volumes = each.groupby(_FORMULATION)["hypervolume"]
         table[f"{init} start"], table[f"{init} sd"] = volumes.mean(), volumes.std()
-    for method, each in yardstick_volumes(results, dataset).groupby("method", sort=False):
-        table[label(method)] = each.groupby(["objective", "size"])["hypervolume"].mean()
-    return _in_words(table.reset_index(), "objective")
+    for method, each in _yardstick_fronts(data).groupby("method", sort=False):
+        table[label(method)] = each.groupby(_FORMULATION)["hypervolume"].mean()
+    return _in_words(table, "objective")
 
 
-def yardstick_volumes(results: Results, dataset: str) -> pd.DataFrame:
-    rows = rows_where(results.yardsticks, dataset=dataset).dropna(subset="hypervolume")
-    return rows.drop_duplicates(["method", "objective", "size", "repeat"])
+def _yardstick_fronts(data: Frames) -> pd.DataFrame:
+    rows = data["yardsticks"].dropna(subset="hypervolume")
+    return rows.drop_duplicates(["method", *_FORMULATION, "repeat"])
 
 
-def yardsticks(results: Results, dataset: str) -> pd.DataFrame:
-    """Test accuracy at the compared sizes, for the searches that minimise size and the rest."""
-    searches = rows_where(results.curves, dataset=dataset, size="min")
+def greedy_wins(data: Frames) -> dict[str, str]:
+    """Count, by objective, the repeats in which greedy selection beats the best search."""
+    greedy = rows_where(_yardstick_fronts(data), method="greedy", size="min")
+    if greedy.empty:
+        return {}
+    keys = ["objective", "repeat"]
+    searches = rows_where(data["runs"], size="min").groupby(keys)["hypervolume"].max()
+    wins = greedy.set_index(keys)["hypervolume"].sub(searches).round(9) > 0
+    return {name: f"{won.sum()} of {len(won)}" for name, won in wins.groupby("objective")}
+
+
+def yardsticks(data: Frames, limits: Sequence[int]) -> pd.DataFrame:
+    """Return test accuracy at these sizes, for the searches that minimise size and the rest."""
+    searches = rows_where(data["curves"], size="min")
     searches = searches.assign(method="search from the " + searches["init"] + " start")
-    curves = pd.concat([searches, rows_where(results.yardstick_curves, dataset=dataset)])
-    curves = curves[curves["limit"].isin(results.config["compare_sizes"])]
+    curves = pd.concat([searches, data["yardstick_curves"]])
+    curves = curves[curves["limit"].isin(limits)]
     cells = curves.groupby(["method", "objective", "limit"], sort=False)["test_accuracy"]
-    table = 100 * cells.mean().where(cells.count() == cells.size()).unstack(sort=False)
+    table = POINTS * cells.mean().where(cells.count() == cells.size()).unstack(sort=False)
     table = table.rename(columns="at {}".format).rename_axis(columns=None)
-    return _in_words(table.reset_index(), "method", "objective")
+    return _in_words(table, "method", "objective")
 
 
-def accuracy_gaps(results: Results) -> pd.DataFrame:
-    """Each unsupervised objective's accuracy minus that of supervised search, in points."""
+def accuracy_gaps(datasets: Mapping[str, Frames], config: Settings) -> pd.DataFrame:
+    """Return each unsupervised objective's accuracy minus that of supervised search, in points."""
     rows = []
-    for dataset, init in results.runs[["dataset", "init"]].drop_duplicates().to_numpy():
-        for limit in results.config["compare_sizes"]:
-            at = rows_where(results.curves, dataset=dataset, size="min", init=init, limit=limit)
-            if "accuracy" not in set(at["objective"]) or (at["n_features"] == 0).any():
-                continue
-            accuracies = 100 * results.accuracy_at(dataset, init, limit)
-            for objective in accuracies.columns.drop("accuracy"):
-                gaps = accuracies[objective] - accuracies["accuracy"]
-                gap = (
-                    paired_interval(gaps)
-                    if dataset == SYNTHETIC
-                    else corrected_interval(gaps, results.config["train_fraction"])
-                )
-                rows.append(
-                    (dataset, label(objective), init, limit, gap.estimate, gap.low, gap.high)
-                )
-    return pd.DataFrame(
-        rows, columns=["data set", "objective", "start", "size", "gap", "low", "high"]
-    )
+    for name, data in datasets.items():
+        for init, runs in rows_where(data["runs"], size="min").groupby("init", sort=False):
+            for limit in config["compare_sizes"]:
+                at = POINTS * runs.pivot(index="repeat", columns="objective", values=f"at {limit}")
+                if "accuracy" not in at or at.isna().any(axis=None):
+                    continue
+                for objective in at.columns.drop("accuracy"):
+                    gap = Contrast(at[objective], at["accuracy"], over=repeats_of(name, config))
+                    keys = {"data set": name, "objective": label(objective), "start": init}
+                    numbers = interval_columns(gap.interval, ["gap", "low", "high"])
+                    rows.append(keys | {"size": limit} | numbers)
+    return pd.DataFrame(rows)
 
 
-def sweep(outcomes: pd.DataFrame) -> pd.DataFrame:
-    """One sweep at one size. ``change`` is from the first point, with its interval."""
-    rows = []
+def sweep(outcomes: pd.DataFrame, limit: int) -> Table:
+    """Return one sweep at one size. ``change`` is from the first point, with its interval."""
+    rows, outcomes = [], rows_where(outcomes, limit=limit).set_index("repeat")
     for (objective, init), runs in outcomes.groupby(["objective", "init"], sort=False):
-        points = [point.set_index("repeat") for _, point in runs.groupby("point", sort=False)]
-        for point in points:
-            change = paired_interval(
-                100 * (point["test_accuracy"] - points[0]["test_accuracy"]).dropna()
-            )
-            chosen = point["n_features"].sum()
+        first = rows_where(runs, point=runs["point"].iloc[0])["test_accuracy"]
+        for name, point in runs.groupby("point", sort=False):
+            change = Contrast(POINTS * (point["test_accuracy"] - first))
+            noise, chosen = point["n_structured_noise"].sum(), point["n_features"].sum()
             rows.append(
                 {
                     "objective": label(objective),
                     "start": init,
-                    "point": point["point"].iloc[0],
-                    "accuracy": 100 * point["test_accuracy"].mean(),
-                    "reach": f"{point['test_accuracy'].count()} of {len(point)}",
-                    "change": change.estimate,
-                    "low": change.low,
-                    "high": change.high,
-                    "structured noise": point["n_structured_noise"].sum() / chosen
-                    if chosen
-                    else None,
+                    "point": name,
+                    "accuracy": POINTS * point["test_accuracy"].mean(),
+                    "reach": _reach(point["test_accuracy"]),
+                    **interval_columns(change.interval, ["change", "low", "high"]),
+                    "structured noise": noise / chosen if chosen else None,
                     "hypervolume": point["hypervolume"].mean(),
                     "sd": point["hypervolume"].std(),
                 }
             )
-    return pd.DataFrame(rows)
+    formats = {"hypervolume": ".3f", "sd": ".3f", "structured noise": ".0%", "change": "+.1f"}
+    return Table(pd.DataFrame(rows), formats, floats=".1f")
+
+
+def failing_points(points: pd.DataFrame, majority: float) -> list[str]:
+    """Name the rows of a ``sweep`` that lose half of the best one's lead over the majority class.
+
+    The drop must be significant too, or noise would halve a lead that was never there.
+    """
+    best = points["accuracy"].max()
+    halved = (best > majority) & (points["accuracy"] < (best + majority) / 2)
+    return list(points["point"][halved & (points["high"] < 0)])
