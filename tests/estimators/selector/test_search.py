@@ -2,7 +2,6 @@ import moocore
 import numpy as np
 import pandas as pd
 import pytest
-from evoprep.studies.select.repeat import Repeat
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.moo.sms import SMSEMOA
 from pymoo.indicators.hv import HV
@@ -15,6 +14,7 @@ from pymoo.problems.functional import FunctionalProblem
 from evoprep.config.loading import load_config
 from evoprep.estimators.selector.fronts import SIZES, Formulation, best_within
 from evoprep.estimators.selector.objectives import PCALoss, Scoring
+from evoprep.estimators.selector.pca import standardized
 from evoprep.estimators.selector.search import OPTIMIZERS, Search, evolve
 from evoprep.estimators.selector.starts import STARTS
 from evoprep.estimators.selector.survival import FAR_CORNER, least_contributor
@@ -24,7 +24,8 @@ from evoprep.studies.select.generators import draw_benchmark
 @pytest.fixture(scope="module")
 def formulate():
     default = load_config({})["select"]
-    X = Repeat(draw_benchmark(default["synthetic"], 0, 0)[0], 0, default, seed=0).X
+    dataset, _ = draw_benchmark(default["synthetic"], 0, 0)
+    X = standardized(np.ascontiguousarray(dataset.rows(dataset.splits[0].train)[0]))
     return lambda width, size="min": Formulation(PCALoss(X[:, :width], None, Scoring(), 0), size)
 
 
