@@ -1,27 +1,23 @@
 """What the catalogue says of a comparison's tables: whom to credit, and how to supply one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from evoprep.core.names import listing
+from evoprep.report.tables import CREDIT
 
-_CREDITS = ["title", "credit", "licence", "doi", "note"]
-
-Credits = Mapping[str, Mapping[str, str]]  # by table, those that are missing too
+Credits = Mapping[str, Mapping[str, str]]  # By table, including those that are missing.
 
 
 def credited(datasets: pd.DataFrame, credits: Credits) -> pd.DataFrame:
     listed = pd.DataFrame([credits.get(name, {}) for name in datasets["dataset"]])
-    return datasets.join(listed.mask(listed == "").reindex(columns=_CREDITS))
+    return datasets.join(listed.mask(listed == "").reindex(columns=[*CREDIT, "note"]))
 
 
-def missing_notices(supplied: Iterable[str], credits: Credits) -> Iterator[str]:
+def missing(supplied: Iterable[str], credits: Credits) -> dict[str, list[str]]:
+    """Group the tables that no source supplied by the advice on how to supply them."""
     remedies: dict[str, list[str]] = {}
-    for name in credits.keys() - set(supplied):
-        remedies.setdefault(credits[name]["how_to_supply"], []).append(name)
-    for remedy, names in sorted(remedies.items()):
-        if remedy:  # a stand-in that was not needed has none
-            yield (
-                f"Left out, because no source supplied the data: {listing(sorted(names))}. {remedy}"
-            )
+    for name in sorted(credits.keys() - set(supplied)):
+        if remedy := credits[name]["how_to_supply"]:  # A stand-in that was not needed has none.
+            remedies.setdefault(remedy, []).append(name)
+    return dict(sorted(remedies.items()))
