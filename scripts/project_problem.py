@@ -1,7 +1,8 @@
+from evoprep.core.files import write_csv
 from evoprep.core.jobs import job
-from evoprep.studies.project.datasets import make_dataset, write_dataset
+from evoprep.studies.project.problems import make_table
 
 with job(snakemake.log[0]):
     params = snakemake.params
-    dataset = make_dataset(params.dataset, snakemake.input, params.drawing, params.seed)
-    write_dataset(dataset, snakemake.output[0])
+    table = make_table(params.dataset, snakemake.input, params.drawing, params.seed)
+    write_csv(table, snakemake.output[0])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from evoprep import GPProjection
 from evoprep.core.rng import new_rng
 from evoprep.estimators.projection.fitting import fit_projection
 from evoprep.estimators.projection.scoring import Scorer
@@ -100,11 +101,18 @@ def test_crossover_is_homologous_and_keeps_the_limits():
 def test_each_generations_fitness_is_the_accuracy_of_its_model(fitness, rescale):
     X, y = ripley(120)
     X, y = X * [1e5, 1] + [0, 1e4], y + (X[:, 0] > 0.4)
-    settings = Settings(generations=15, fitness=fitness, rescale=rescale, **SMALL)
-    evolution = fit_projection(X, y, settings, seed=0)
-    fitnesses = [entry["best_fitness"] for entry in evolution.history]
-    accuracies = [np.mean(model.predict(X) == y) for model in evolution.champions]
+    projection = GPProjection(generations=15, fitness=fitness, rescale=rescale, **SMALL).fit(X, y)
+    fitnesses = list(projection.history_["best_fitness"])
+    accuracies = [np.mean(stage.predict(X) == y) for stage in projection.staged()]
     assert fitnesses == pytest.approx(accuracies) and fitnesses == sorted(fitnesses)
+
+
+def test_a_stage_is_what_a_shorter_search_returns():
+    X, y = ripley(120)
+    stages = GPProjection(generations=8, **SMALL).fit(X, y).staged()
+    shorter = [GPProjection(generations=count, **SMALL).fit(X, y) for count in range(9)]
+    assert [stage.formulas_ for stage in stages] == [each.formulas_ for each in shorter]
+    assert len(set(stages)) == len({tuple(each.formulas_) for each in shorter}) > 1
 
 
 def test_the_three_ways_to_stop():

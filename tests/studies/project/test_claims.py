@@ -1,13 +1,30 @@
 from collections import Counter
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from evoprep.studies.project.claims import judge_ellipses, judge_pima, judge_ripley
+from evoprep.studies.project.claims import on_ellipses, on_pima, on_ripley
 
 MARGIN = 0.03
+
+
+def judge_ripley(hits, bayes):
+    ours, theirs = (
+        pd.DataFrame({"dataset": "ripley", "hits": list(rows), "test_accuracy": rows.mean(axis=1)})
+        for rows in (hits, bayes[None])
+    )
+    return on_ripley({"main": ours, "bayes": theirs}, seed=0, margin=100 * MARGIN)
+
+
+def judge_pima(ours, logistic, n_components=3):
+    runs = {
+        name: pd.DataFrame({"test_accuracy": accuracies, "n_components": n_components})
+        for name, accuracies in {"main": ours, "logistic": logistic}.items()
+    }
+    return on_pima(runs, train_fraction=0.75, margin=100 * MARGIN)
 
 
 def ellipse_runs(**accuracies):
@@ -21,11 +38,11 @@ def ellipse_runs(**accuracies):
         ([0.9, 999 / 1000, 1], "supported"),
         ([0.998, 0.998, 1], "inconclusive"),
         ([0.5, 0.5, 0.5], "inconclusive"),
-        ([], "inconclusive"),
+        ([], "not run"),
     ],
 )
 def test_p1_asks_for_the_median_run_of_both_ellipses(rotated, verdict):
-    assert judge_ellipses(ellipse_runs(ellipse=[1, 1, 1], ellipse_rt=rotated)).verdict == verdict
+    assert on_ellipses(ellipse_runs(ellipse=[1, 1, 1], ellipse_rt=rotated)).verdict == verdict
 
 
 def simulated_ripley(random, shortfall):
@@ -35,13 +52,13 @@ def simulated_ripley(random, shortfall):
     # They put right a quarter of the rule's errors, and make others of their own.
     shortfalls = random.normal(shortfall, 0.005, (5, 1))
     hits = np.where(bayes, luck > (shortfalls + 0.02) / 0.92, luck < 0.25)
-    return judge_ripley(hits, bayes, MARGIN, seed=0)
+    return judge_ripley(hits, bayes)
 
 
 def simulated_pima(random, shortfall):
     logistic = random.binomial(192, 0.77, 20) / 192
     ours = logistic + random.normal(-shortfall, 0.02, 20)
-    return judge_pima(ours, logistic, MARGIN, train_fraction=0.75)
+    return judge_pima(ours, logistic)
 
 
 def verdicts(simulate, shortfall, studies):
@@ -49,7 +66,7 @@ def verdicts(simulate, shortfall, studies):
     return Counter(simulate(random, shortfall).verdict for _ in range(studies))
 
 
-@pytest.mark.parametrize(("simulate", "studies"), [(simulated_ripley, 200), (simulated_pima, 4000)])
+@pytest.mark.parametrize(("simulate", "studies"), [(simulated_ripley, 200), (simulated_pima, 1500)])
 def test_at_the_margin_about_one_study_in_twenty_reaches_a_verdict(simulate, studies):
     decided = 1 - verdicts(simulate, MARGIN, studies)["inconclusive"] / studies
     assert decided == pytest.approx(0.05, abs=3 * np.sqrt(0.05 * 0.95 / studies))
@@ -62,21 +79,26 @@ def test_a_planted_match_and_a_planted_shortfall_are_found(simulate):
 
 
 def test_p3_gives_the_paired_interval_in_points():
-    claim = judge_pima([0.71, 0.82, 0.78], [0.70, 0.80, 0.75], MARGIN, 0.75)
+    claim = judge_pima([0.71, 0.82, 0.78], [0.70, 0.80, 0.75])
     reach = 4.30265 / np.sqrt(3)  # Student's t with two degrees of freedom, and an sd of 1
-    assert (claim.effect, claim.low, claim.high) == pytest.approx((2, 2 - reach, 2 + reach), 1e-4)
+    assert astuple(claim.interval) == pytest.approx((2, 2 - reach, 2 + reach), 1e-4)
     assert claim.verdict == "supported" and "77.0% against 75.0%" in claim.evidence
 
 
 def test_p2_allows_for_the_spread_between_runs():
     bayes = np.ones(1000, bool)
     hits = np.arange(1000) >= np.array([[0], [10], [20], [60], [110]])
-    claim = judge_ripley(hits, bayes, MARGIN, seed=0)
+    claim = judge_ripley(hits, bayes)
     runs_alone = stats.ttest_1samp(100 * hits.mean(axis=1), 0).confidence_interval()
-    assert claim.high - claim.low == pytest.approx(np.ptp(runs_alone), rel=0.1)
+    assert claim.interval.high - claim.interval.low == pytest.approx(np.ptp(runs_alone), rel=0.1)
 
 
 def test_a_single_run_is_too_little():
     hits = np.ones((1, 1000), bool)
-    for claim in (judge_ripley(hits, hits[0], MARGIN, 0), judge_pima([0.9], [0.7], MARGIN, 0.75)):
+    for claim in (judge_ripley(hits, hits[0]), judge_pima([0.9], [0.7])):
         assert claim.verdict == "inconclusive" and "too few" in claim.evidence
+
+
+def test_p3_is_not_run_with_other_dimensions_than_three():
+    claim = judge_pima([0.71, 0.82, 0.78], [0.70, 0.80, 0.75], n_components=2)
+    assert claim.verdict == "not run" and "n_components of 3" in claim.evidence

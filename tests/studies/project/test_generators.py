@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from evoprep.datasets.dataset import Dataset
-from evoprep.studies.project.datasets import make_dataset, read_dataset, rows_of, write_dataset
+from evoprep.core.files import read_csv, write_csv
 from evoprep.studies.project.generators import (
     FOCI,
     bayes_classes,
@@ -11,6 +10,7 @@ from evoprep.studies.project.generators import (
     draw_ellipse,
     draw_ripley,
 )
+from evoprep.studies.project.problems import as_dataset, make_table, split_of
 
 DRAWING = {"train_rows": 60, "test_rows": 80, "distance_ratio": 1.5}
 
@@ -44,18 +44,27 @@ def test_the_bayes_rule_scores_92_percent_on_ripleys_test_file(shared):
     assert np.mean(bayes_classes(table[:, :2]) == table[:, 2]) == 0.92
 
 
+def points_of(name, drawing, repeat):
+    dataset = as_dataset(name, make_table(name, [], drawing, seed=0))
+    return [dataset.X.to_numpy()[rows] for rows in split_of(dataset, repeat)]
+
+
 @pytest.mark.parametrize("name", ["ellipse", "ripley_drawn"])
 def test_test_rows_are_new_and_leave_the_training_rows_alone(name):
-    (X, _), (X_test, _) = rows_of(make_dataset(name, [], DRAWING, seed=0), 3)
+    X, X_test = points_of(name, DRAWING, 3)
     assert (len(X), len(X_test)) == (60, 80) and not np.isin(X_test, X).any()
-    (same, _), _ = rows_of(make_dataset(name, [], DRAWING | {"test_rows": 50}, seed=0), 0)
+    same, _ = points_of(name, DRAWING | {"test_rows": 50}, 0)
     np.testing.assert_array_equal(same, X)
 
 
 def test_a_problem_with_many_splits_survives_its_file(tmp_path):
     X, y = draw_ripley(40, seed=0)
-    problem = Dataset.from_masks("problem", X, y, np.random.default_rng(0).random((12, 40)) < 0.7)
-    write_dataset(problem, tmp_path / "problem.csv")
+    masks = np.random.default_rng(0).random((12, 40)) < 0.7
+    write_csv(X.assign(**{"class": y}), tmp_path / "clean.csv")
+    np.save(tmp_path / "splits.npy", masks)
+    table = make_table("pima", [tmp_path / "clean.csv", tmp_path / "splits.npy"], {}, seed=0)
+    write_csv(table, tmp_path / "pima.csv")
+    dataset = as_dataset("pima", read_csv(tmp_path / "pima.csv"))
     np.testing.assert_equal(
-        rows_of(read_dataset(tmp_path / "problem.csv"), 11), rows_of(problem, 11)
+        (dataset.X.to_numpy(), dataset.y, dataset.masks()), (X.values, y, masks)
     )

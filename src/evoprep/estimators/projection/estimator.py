@@ -1,6 +1,8 @@
 """The project study's method as a scikit-learn estimator."""
 
 from collections.abc import Sequence
+from copy import copy
+from itertools import pairwise
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -22,6 +24,7 @@ from evoprep.estimators.projection.settings import BREEDING, Settings
 from evoprep.estimators.threads import N_JOBS, threads_for
 from evoprep.estimators.weights import class_weights, resampled
 from evoprep.gp.formulas import to_latex, to_sympy
+from evoprep.models.formula import FormulaModel
 
 # Settings checks the other parameters.
 _RULES = {
@@ -105,6 +108,8 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
     1.0
     """
 
+    __module__ = "evoprep"  # Pickles name the public class, so that this file can move.
+
     def __init__(
         self,
         n_components: int | Literal["auto"] = 3,
@@ -157,14 +162,31 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         rows = resampled(table, codes, weights)
         with threads_for(self.n_jobs) as threads:
             evolution = fit_projection(*rows, settings, int(seed), threads.map, progress)
-        self.model_ = evolution.model
-        self.formulas_ = self.model_.formulas(self._names)
+        self._champions = evolution.champions
+        self._use(evolution.model)
         self.history_ = pd.DataFrame(evolution.history)
         self.stopped_ = evolution.stopped
         self.n_components_ = self._n_features_out = len(self.formulas_)
         fitness = evolution.history[-1]["best_fitness"]
         progress.say(f"stopped ({self.stopped_}) at fitness {fitness:.4g}")
         return self
+
+    def _use(self, model: FormulaModel) -> None:
+        self.model_, self.formulas_ = model, model.formulas(self._names)
+
+    def staged(self) -> list[Self]:
+        """Return a fitted copy for each row of ``history_``, with the best projection until then.
+
+        Generations with the same best projection share one copy.
+        """
+        # A pickle from an earlier release holds only its last projection.
+        check_is_fitted(self, "_champions", msg="staged() needs a new fit of this %(name)s.")
+        stages: list[Self] = []
+        for start, end in pairwise([*self._champions, len(self.history_)]):
+            stage = copy(self)
+            stage._use(self._champions[start])
+            stages += [stage] * (end - start)
+        return stages
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Return the formulas' values. Where one is not finite, its training mean stands in."""

@@ -9,14 +9,14 @@ import numpy as np
 
 from evoprep.core.errors import InputError
 from evoprep.core.seeds import derive_seed
-from evoprep.datasets.splits import stratified_split
+from evoprep.datasets.dataset import Dataset, Split
 from evoprep.estimators.progress import SILENT, Progress
 from evoprep.estimators.projection.rescaling import Rescaling
 from evoprep.estimators.projection.scoring import Scorer
 from evoprep.estimators.projection.search import Evolution, evolve
 from evoprep.estimators.projection.settings import Settings
 
-AUTO_CANDIDATES = (1, 2, 3, 4)
+_AUTO_CANDIDATES = (1, 2, 3, 4)
 _AUTO_HELD_OUT = 0.25
 
 
@@ -35,11 +35,12 @@ def fit_projection(
         settings = replace(settings, n_components=_choose_dimensions(fit, X, y, settings, seed))
     rows = np.random.default_rng(derive_seed(seed, "order")).permutation(len(y))
     if settings.max_samples and len(y) > settings.max_samples:
-        rows = rows[_share(y[rows], settings.max_samples / len(y), derive_seed(seed, "sample"))]
+        share = settings.max_samples / len(y)
+        rows = rows[_split(y[rows], share, derive_seed(seed, "sample")).train]
     n_fitted = len(rows)
     if settings.validation_fraction:
-        fitted = _hold_out(y[rows], settings.validation_fraction, derive_seed(seed, "validation"))
-        rows, n_fitted = np.concatenate([rows[fitted], rows[~fitted]]), int(fitted.sum())
+        split = _hold_out(y[rows], settings.validation_fraction, derive_seed(seed, "validation"))
+        rows, n_fitted = rows[np.concatenate(split)], len(split.train)
     X, y = X[rows], y[rows]
 
     rescaling = Rescaling.of(X) if settings.rescale else None
@@ -49,40 +50,40 @@ def fit_projection(
     if rescaling is None:
         return evolution
     folded = {
-        model: replace(model, terms=[rescaling.fold_into(tree) for tree in model.trees])
-        for model in set(evolution.champions)
+        generation: replace(model, terms=[rescaling.fold_into(tree) for tree in model.trees])
+        for generation, model in evolution.champions.items()
     }
-    return replace(evolution, champions=[folded[model] for model in evolution.champions])
+    return replace(evolution, champions=folded)
 
 
 def _choose_dimensions(
     fit: Callable, X: np.ndarray, y: np.ndarray, settings: Settings, seed: int
 ) -> int:
     """Return the fewest dimensions within one standard error of the best, on held-out rows."""
-    fitted = _hold_out(y, _AUTO_HELD_OUT, derive_seed(seed, "auto"))
+    train, test = _hold_out(y, _AUTO_HELD_OUT, derive_seed(seed, "auto"))
     accuracies = {}
-    for size in AUTO_CANDIDATES:
+    for size in _AUTO_CANDIDATES:
         trial = replace(settings, n_components=size)
-        model = fit(X[fitted], y[fitted], trial, derive_seed(seed, "auto", size)).model
-        accuracies[size] = float(np.mean(model.predict(X[~fitted]) == y[~fitted]))
+        model = fit(X[train], y[train], trial, derive_seed(seed, "auto", size)).model
+        accuracies[size] = float(np.mean(model.predict(X[test]) == y[test]))
         if accuracies[size] == 1:
             break
     best = max(accuracies.values())
-    enough = best - math.sqrt(best * (1 - best) / np.sum(~fitted))
+    enough = best - math.sqrt(best * (1 - best) / len(test))
     return min(size for size, accuracy in accuracies.items() if accuracy >= enough)
 
 
-def _share(y: np.ndarray, fraction: float, seed: int) -> np.ndarray:
-    """Return a mask of that share of each class. A class's only row is always in it."""
-    mask = np.bincount(y)[y] == 1
-    if not mask.all():
-        mask[~mask] = stratified_split(y[~mask], fraction, seed)
-    return mask
+def _split(y: np.ndarray, train_fraction: float, seed: int) -> Split:
+    """Return a stratified holdout. A class of one row cannot be split, so that row trains."""
+    is_training = np.bincount(y)[y] == 1
+    if len(others := np.flatnonzero(~is_training)):
+        holdout = Dataset("inner", None, y[others]).holdout(train_fraction, seed)
+        is_training[others[holdout.train]] = True
+    return Split.from_mask(is_training)
 
 
-def _hold_out(y: np.ndarray, fraction: float, seed: int) -> np.ndarray:
-    """Return a mask of the rows that remain."""
-    remaining = _share(y, 1 - fraction, seed)
-    if remaining.all():
+def _hold_out(y: np.ndarray, test_fraction: float, seed: int) -> Split:
+    split = _split(y, 1 - test_fraction, seed)
+    if not len(split.test):
         raise InputError("No row can be held out for validation, since every class has only one.")
-    return remaining
+    return split

@@ -27,15 +27,15 @@ _MAX_GIGABYTES = 8
 
 @dataclass(frozen=True)
 class Evolution:
-    """A finished search, with one entry per generation in both lists."""
+    """A finished search. A champion is an individual that was better than all before it."""
 
-    champions: list[FormulaModel]  # the best individual so far
-    history: list[dict[str, float]]
-    stopped: str  # "perfect", "patience" or "limit"
+    champions: dict[int, FormulaModel]  # The keys are the generations in which they appeared.
+    history: list[dict[str, float]]  # It has one entry per generation.
+    stopped: str  # This is "perfect", "patience" or "limit".
 
     @property
     def model(self) -> FormulaModel:
-        return self.champions[-1]
+        return self.champions[max(self.champions)]
 
 
 def evolve(
@@ -47,7 +47,7 @@ def evolve(
     shallowest, deepest = (int(depth) + 1 for depth in settings.initial_depths)
     create(rng, grammar, population, shallowest, deepest)
     breeding = int(settings.tournament_size), float(settings.crossover_probability)
-    champions: list[FormulaModel] = []
+    champions: dict[int, FormulaModel] = {}
     history: list[dict[str, float]] = []
     best_loss, best_length, last_gain = math.inf, 0, 0
     for generation in range(settings.generations + 1):
@@ -56,16 +56,15 @@ def evolve(
         leader = np.lexsort((lengths, losses))[0]
         if losses[leader] < best_loss:
             last_gain = generation
-        # Among equally fit individuals, the shortest is the one to read.
+        # Of equally fit individuals the shortest wins, since it is the easiest to read.
         if (losses[leader], lengths[leader]) < (best_loss, best_length):
             best_loss, best_length = float(losses[leader]), int(lengths[leader])
-            champion = scorer.model(population[leader])
+            champions[generation] = scorer.model(population[leader])
         if best_loss == math.inf:
             raise InputError(
                 "None of the first projections is finite on every training row; "
                 "rescale the columns, choose other functions or enlarge the population."
             )
-        champions.append(champion)
         history.append(
             {
                 "generation": generation,

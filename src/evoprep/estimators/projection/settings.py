@@ -20,7 +20,7 @@ from evoprep.gp.grammar import Grammar, new_grammar
 
 MAX_COMPONENTS = 32
 FITNESSES = ("perceptron", "fisher")
-# The paper's three groups. Its division is protected, also where it is named alone.
+# The paper has three groups of functions. Its division is protected, even when named alone.
 _SPELLED_OUT = {
     "arithmetic": ("add", "sub", "mul", "protected_div"),
     "quadratic": ("square", "sqrt"),
@@ -55,7 +55,7 @@ _RULES = {
 
 @dataclass(frozen=True)
 class Settings:
-    """The parameters of ``GPProjection``, then those of breeding. The defaults are the study's."""
+    """The parameters of ``GPProjection``, and then the keys of its ``breeding``."""
 
     n_components: int | Literal["auto"] = 3
     population_size: int = 500
@@ -68,7 +68,7 @@ class Settings:
     max_length: int = 200
     max_samples: int | None = None
     rescale: bool = False
-    initial_depths: Sequence[int] = (2, 6)  # as in lil-gp, a lone leaf has depth 0
+    initial_depths: Sequence[int] = (2, 6)  # A lone leaf has depth 0, as in lil-gp.
     max_depth: int = 17
     tournament_size: int = 7
     crossover_probability: float = 0.9

@@ -1,128 +1,115 @@
-"""The paper's three claims, judged on our runs."""
+"""The paper's three claims, judged on our runs, and again under other choices than ours."""
 
-from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from evoprep.core.seeds import derive_seed
-from evoprep.stats.intervals import (
-    Interval,
-    corrected_interval,
-    crossed_interval,
-    paired_interval,
-)
-from evoprep.stats.verdicts import Claim, Verdict, in_words, non_inferiority
-from evoprep.studies.project.datasets import hits
-from evoprep.studies.project.plan import ELLIPSES, RIPLEYS, SWAPPED
-from evoprep.studies.project.results import TITLES, Results
+from evoprep.experiment.contrast import INDEPENDENT, POINTS, Contrast, Splits
+from evoprep.experiment.findings import Finding, claims_table, robustness_table
+from evoprep.studies.project.plan import ELLIPSES, MAIN, RIPLEYS, SWAPPED, Config
+from evoprep.studies.project.tidy import BAYES, BAYES_SWAPPED, TITLES, Frames, lead, runs_by_dataset
 
-SEPARABLE = 0.999
-_CLAIMS = {
+_SEPARABLE = 0.999
+_STATEMENTS = {
     "P1": "Both ellipses become linearly separable.",
     "P2": "On Ripley's data the projection matches strong methods.",
     "P3": "On Pima three dimensions do as well as eight.",
 }
+# These are the counterparts of the three methods that the paper compares with.
+_RIVALS = {
+    "linear_svm": "a linear SVM",
+    "logistic": "logistic regression",
+    "mlp": "a multilayer perceptron",
+}
 
 
-def judge_claims(results: Results) -> list[Claim]:
-    margin = results.config["margin"]
-    return [judge_ellipses(results.runs), on_ripley(results, margin), on_pima(results, margin)]
+def judge(frames: Frames, config: Config, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return ``claims.csv`` and ``robustness.csv``."""
+    runs, margin = runs_by_dataset(frames, config), POINTS * config["margin"]
+    ripley = next((runs[name] for name in RIPLEYS if name in runs), {})
+    p1 = partial(on_ellipses, frames["runs"])
+    p2 = partial(on_ripley, ripley, derive_seed(seed, "P2"), margin=margin)
+    p3 = partial(on_pima, runs.get("pima", {}), config["train_fraction"], margin=margin)
+    variations = [
+        ("the worst run, not the median", {"P1": p1(summary="min")}),
+        ("on test rows", {"P1": p1(rows="test")}),
+        ("allowing for shared rows", {"P3": p3(shared=True)}),
+    ]
+    for rival, title in _RIVALS.items():
+        # P3 itself is judged against logistic regression.
+        on_both = {} if rival == "logistic" else {"P3": p3(rival=rival)}
+        variations.append((f"against {title}", {"P2": p2(rival=rival), **on_both}))
+    variations.append(("Ripley's larger file trains", {"P2": p2(SWAPPED, BAYES_SWAPPED)}))
+    for other in margin / 2, margin * 2:
+        findings = {"P2": p2(margin=other), "P3": p3(margin=other)}
+        variations.append((f"a margin of {other:g}", findings))
+    claims = claims_table("project", _STATEMENTS, {"P1": p1(), "P2": p2(), "P3": p3()})
+    return claims, robustness_table(variations)
 
 
-def on_ripley(results: Results, margin: float, rival: str = "", swapped: bool = False) -> Claim:
-    """Judge P2 against the Bayes rule, or against the baseline ``rival``."""
-    if not (names := results.among(RIPLEYS)):
-        return _unjudged("P2", "Ripley's data was not run.")
-    name, variants = names[0], results.variants
-    runs = results.repeated(name, variants[variants["variant"] == SWAPPED] if swapped else None)
-    if runs.empty:
-        return _unjudged("P2", "The option 'swapped' was not run.")
-    theirs = results.bayes_hits(name, swapped)
-    if rival:
-        theirs = hits(results.baseline(name, rival), len(theirs))[0]
-    seed = derive_seed(results.seed, "P2")
-    return judge_ripley(hits(runs, len(theirs)), theirs, margin, seed, TITLES[name])
-
-
-def on_pima(
-    results: Results, margin: float, rival: str = "logistic", shared: bool = False
-) -> Claim:
-    runs, baseline = results.repeated("pima"), results.baseline("pima", rival)
-    if runs.empty:
-        return _unjudged("P3", "Pima was not run.")
-    if baseline.empty:
-        return _unjudged("P3", f"The baseline {rival!r} was not run.")
-    if (size := results.config["budgets"]["pima"]["n_components"]) != 3:
-        return _unjudged("P3", f"Pima was run with n_components of {size}, not 3.")
-    ours, theirs = runs["test_accuracy"], baseline["test_accuracy"][runs["repeat"]]
-    return judge_pima(ours, theirs, margin, results.config["train_fraction"], shared)
-
-
-def judge_ellipses(runs: pd.DataFrame, summary: str = "median", rows: str = "train") -> Claim:
-    """A search that falls short does not show that no projection exists, so never contradict."""
+def on_ellipses(runs: pd.DataFrame, summary: str = "median", rows: str = "train") -> Finding:
+    """Judge P1. It is never contradicted, since a search can miss a projection that exists."""
     if missing := [name for name in ELLIPSES if name not in set(runs["dataset"])]:
-        return _unjudged("P1", f"It needs both ellipses, and this run lacks {missing[0]!r}.")
+        return Finding.not_run(" and ".join(f"the data set {name!r}" for name in missing))
     accuracies = runs.groupby("dataset")[["train_accuracy", "test_accuracy"]].agg(summary)
     train, test = accuracies.loc[list(ELLIPSES)].to_numpy().T
     evidence = (
         f"The median run classifies {train[0]:.2%} of the ellipse's training rows and "
-        f"{train[1]:.2%} of the rotated one's, where {SEPARABLE:.1%} is asked; "
-        f"on test rows the medians are {test[0]:.2%} and {test[1]:.2%}."
+        f"{train[1]:.2%} of the rotated one's, where {_SEPARABLE:.1%} is asked; "
+        f"on test rows the medians are {test[0]:.2%} and {test[1]:.2%}"
     )
     lower = (train if rows == "train" else test).min()
-    verdict: Verdict = "supported" if lower >= SEPARABLE else "inconclusive"
-    return Claim("project", "P1", _CLAIMS["P1"], verdict, evidence, 100 * lower)
+    effect = Contrast([lower], scale=POINTS)
+    return Finding("supported" if lower >= _SEPARABLE else "inconclusive", evidence, effect)
 
 
-def judge_ripley(
-    ours: np.ndarray, bayes: np.ndarray, margin: float, seed: int, title: str = "Ripley"
-) -> Claim:
-    """Compare which test rows the runs get right (runs × rows) with the Bayes rule, row by row."""
-    gap = crossed_interval(ours.astype(float) - bayes, seed=seed)
-    comparison = (
-        f"On {title}, the mean test accuracy is {ours.mean():.1%} against the Bayes rule's "
-        f"{bayes.mean():.1%}"
+def on_ripley(
+    runs: Frames, seed: int, variant: str = MAIN, rival: str = BAYES, *, margin: float
+) -> Finding:
+    """Judge P2 by which test rows our runs and the rival get right."""
+    if variant not in runs or rival not in runs:
+        return Finding.not_run("Ripley's data")
+    ours, theirs = runs[variant], runs[rival]
+    evidence = (
+        f"On {TITLES[ours['dataset'].iloc[0]]}, the mean test accuracy is "
+        f"{ours['test_accuracy'].mean():.1%} against the Bayes rule's "
+        f"{theirs['test_accuracy'].mean():.1%}"
     )
-    return _matching("P2", comparison, gap, margin, too_few="runs")
+    return _matching(evidence, lead(ours, theirs, seed, margin=margin), "runs")
 
 
-def judge_pima(
-    ours: Sequence[float],
-    logistic: Sequence[float],
-    margin: float,
+def on_pima(
+    runs: Frames,
     train_fraction: float,
+    margin: float,
+    rival: str = "logistic",
     shared: bool = False,
-) -> Claim:
-    """Compare test accuracies split by split; ``shared`` lets the corrected interval decide."""
-    differences = np.asarray(ours) - np.asarray(logistic)
-    comparison = (
-        f"The mean test accuracy is {np.mean(ours):.1%} against {np.mean(logistic):.1%} for "
-        "logistic regression on all eight features"
+) -> Finding:
+    """Judge P3 split by split. With ``shared``, the interval allows for shared rows."""
+    if MAIN not in runs:
+        return Finding.not_run("the data set 'pima'")
+    if rival not in runs:
+        return Finding.not_run(f"the baseline {rival!r}")
+    ours, theirs = runs[MAIN], runs[rival]
+    if (ours["n_components"] != 3).any():
+        return Finding.not_run("a projection of Pima with n_components of 3")
+    evidence = (
+        f"The mean test accuracy is {ours['test_accuracy'].mean():.1%} against "
+        f"{theirs['test_accuracy'].mean():.1%} for logistic regression on all eight features"
     )
-    corrected = corrected_interval(differences, train_fraction)
+    corrected = lead(ours, theirs, over=Splits(train_fraction), margin=margin)
+    plain = lead(ours, theirs, over=INDEPENDENT, margin=margin)
     elsewhere = (
         "The splits share rows. Corrected for that, as for new patients, the difference is "
-        f"{corrected.scaled(100).describe('+.1f', 'points')}, which is "
-        f"{non_inferiority(corrected, margin)}."
+        f"{corrected.interval.describe('+.1f', 'points')}, which is {corrected.non_inferiority}."
     )
-    gap = corrected if shared else paired_interval(differences)
-    return _matching("P3", comparison, gap, margin, "splits", elsewhere if gap.known else "")
+    finding = _matching(evidence, corrected if shared else plain, "splits")
+    return replace(finding, elsewhere=elsewhere) if finding.interval.known else finding
 
 
-def _matching(
-    name: str, comparison: str, gap: Interval, margin: float, too_few: str, elsewhere: str = ""
-) -> Claim:
-    points = gap.scaled(100)
-    rule = f"where up to {100 * margin:g} behind counts as matching"
-    evidence = (
-        f"{comparison}: {in_words(points, 100 * margin, spec='+.1f')}, "
-        f"{rule if gap.known else f'with too few {too_few} to judge'}."
-    )
-    bounds = points.estimate, points.low, points.high
-    verdict = non_inferiority(gap, margin)
-    return Claim("project", name, _CLAIMS[name], verdict, evidence, *bounds, elsewhere)
-
-
-def _unjudged(name: str, reason: str) -> Claim:
-    return Claim("project", name, _CLAIMS[name], "inconclusive", reason)
+def _matching(evidence: str, gap: Contrast, units: str) -> Finding:
+    too_few = "" if gap.interval.known else f"; too few {units}"
+    words = gap.matching_words(spec="+.1f")
+    return Finding(gap.non_inferiority, f"{evidence}: {words}{too_few}", gap)

@@ -1,31 +1,37 @@
-"""The study's figures. Each shows the run with the best training accuracy, on its training rows."""
+"""The study's figures. A projection is shown by one run, on its training rows."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.colors import ListedColormap
-from matplotlib.lines import Line2D
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from evoprep.models.formula import FormulaModel
-from evoprep.report.blocks import Figure
+from evoprep.report.figures import panels, shared_legend
 from evoprep.report.style import INK, PALETTE, new_figure
-from evoprep.studies.project.datasets import rows_of
 from evoprep.studies.project.generators import bayes_classes, ellipse_classes
 from evoprep.studies.project.plan import ELLIPSES
-from evoprep.studies.project.results import TITLES, Results
+from evoprep.studies.project.problems import as_dataset, split_of
+from evoprep.studies.project.tidy import TITLES, Frames
 
 _MARKERS = "o^"
 _GRID = 300
 _CURVES = (("train", "Training", PALETTE[2], "-"), ("test", "Test", PALETTE[3], "--"))
 
 
-def projection(results: Results, dataset: str) -> Figure:
-    """Show a two-feature data set before and after its projection."""
-    run = results.shown_run(dataset)
-    model = results.model(run)
-    (X, y), _ = rows_of(results.datasets[dataset], run["repeat"])
+def _model_and_rows(run: pd.Series, frames: Frames) -> tuple[FormulaModel, np.ndarray, np.ndarray]:
+    dataset = as_dataset(run["dataset"], frames[f"problems/{run['dataset']}"])
+    X, y = dataset.rows(split_of(dataset, run["repeat"]).train)
+    return FormulaModel.from_dict(json.loads(run["model"])), X.to_numpy(), y
+
+
+def projection(run: pd.Series, frames: Frames) -> tuple[Figure, np.ndarray]:
+    """Show two features before and after their projection. Also return which rows are left out."""
+    model, X, y = _model_and_rows(run, frames)
     coordinates = model.standardized(X).astype(float)
     figure, (before, after, edge_on) = new_figure(1, 3, height=3.4, gridspec_kw={"wspace": 0.08})
     _scatter(before, X, y)
@@ -53,16 +59,8 @@ def projection(results: Results, dataset: str) -> Figure:
         xlabel="Position along the boundary",
         ylabel="Distance from the boundary",
     )
-    figure.legend(*before.get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    caption = (
-        f"{TITLES[dataset]} before and after the projection of run {run['repeat'] + 1}, in "
-        "standardized coordinates. On the right, look at how well the perceptron's flat "
-        f"boundary parts the classes: {run['train_accuracy']:.1%} of these training rows are on "
-        "their own side."
-    )
-    if hidden.any():
-        caption += f" Far outliers are left out of the picture ({hidden.sum()} of {len(y)} rows)."
-    return Figure(f"{dataset}_projection", caption, figure)
+    shared_legend(figure, where="lower center")
+    return figure, hidden
 
 
 def _along_and_across(model: FormulaModel, coordinates: np.ndarray) -> np.ndarray:
@@ -86,65 +84,46 @@ def _scatter(axes: Any, points: np.ndarray, y: np.ndarray, clip: bool = False) -
     return hidden
 
 
-def boundaries(results: Results, datasets: Sequence[str]) -> Figure:
-    """Show what the flat boundary of each projection is in the original plane."""
-    width = 1.5 + 2.5 * len(datasets)
-    figure, (panels,) = new_figure(1, len(datasets), width=width, height=3.5, squeeze=False)
-    for axes, dataset in zip(panels, datasets, strict=True):
-        run = results.shown_run(dataset)
-        (X, y), _ = rows_of(results.datasets[dataset], run["repeat"])
+def boundaries(
+    runs: Mapping[str, pd.Series], names: list[str], frames: Frames, distance_ratio: float
+) -> Figure:
+    """Show what the flat boundary of each data set's projection is in the original plane."""
+    titles = [f"{TITLES[name]}, run {runs[name]['repeat'] + 1}" for name in names]
+    figure, all_axes = panels(titles, len(names), height=3.5, width=1.5 + 2.5 * len(names))
+    for axes, name in zip(all_axes, names, strict=True):
+        model, X, y = _model_and_rows(runs[name], frames)
         margin = 0.04 * np.ptp(X, axis=0)
         grid = np.meshgrid(*np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, _GRID).T)
         points = np.column_stack([side.ravel() for side in grid])
-        ours = results.model(run).predict(points).reshape(_GRID, _GRID)
-        if dataset in ELLIPSES:
-            truth = ellipse_classes(dataset, points, results.config["ellipses"]["distance_ratio"])
+        ours = model.predict(points).reshape(_GRID, _GRID)
+        if name in ELLIPSES:
+            truth = ellipse_classes(name, points, distance_ratio)
         else:
             truth = bayes_classes(points)
         axes.contourf(*grid, ours, [-0.5, 0.5, 1.5], cmap=ListedColormap(PALETTE[:2]), alpha=0.2)
         _scatter(axes, X, y)
         dashed = {"colors": INK, "linestyles": "dashed", "linewidths": 1, "zorder": 3}
         axes.contour(*grid, truth.reshape(_GRID, _GRID), [0.5], **dashed)
-        axes.set(title=f"{TITLES[dataset]}, run {run['repeat'] + 1}", xlabel="x1", ylabel="x2")
+        axes.set(xlabel="x1", ylabel="x2")
         axes.grid(False)
-    ideal = Line2D([], [], color=INK, linestyle="dashed", label="Ideal boundary")
-    handles = [*panels[0].get_legend_handles_labels()[0], ideal]
-    figure.legend(handles=handles, loc="outside lower center", ncols=3)
-    caption = (
-        "The class that the model gives to each point of the original plane (shaded), with the "
-        "training rows. Look at where the shading leaves the dashed line, which is the ellipse "
-        "itself or the Bayes rule's boundary."
-    )
-    return Figure("boundaries", caption, figure)
+    shared_legend(figure, {"Ideal boundary": {"color": INK, "linestyle": "dashed"}}, "lower center")
+    return figure
 
 
-def learning_curves(results: Results, datasets: Sequence[str]) -> Figure:
+def learning_curves(histories: Mapping[str, pd.DataFrame], names: list[str]) -> Figure:
     """Show the accuracy of the best individual so far, over the generations."""
-    count = len(datasets)
-    columns = count if count <= 3 else -(-count // 2)
-    width = min(9, 1.5 + 3.75 * columns)
-    figure, panels = new_figure(-(-count // columns), columns, width=width, squeeze=False)
-    for axes in panels.flat[count:]:
-        axes.remove()
-    for axes, dataset in zip(panels.flat, datasets, strict=False):
-        history = results.repeated(dataset, results.history)
+    figure, all_axes = panels([TITLES[name] for name in names], 2 if len(names) == 4 else 3)
+    for axes, name in zip(all_axes, names, strict=True):
+        accuracies = histories[name].pivot(index="generation", columns="repeat")
         for part, label, colour, dashes in _CURVES:
-            runs = 100 * history.pivot(
-                index="generation", columns="repeat", values=f"{part}_accuracy"
-            )
+            runs = 100 * accuracies[f"{part}_accuracy"]
             line: dict[str, Any] = {"color": colour, "drawstyle": "steps-post"}
             axes.plot(runs, linewidth=0.6, alpha=0.3, **line)
             # A run that has stopped keeps its last model.
             mean = runs.ffill().mean(axis=1)
             line |= {"linestyle": dashes, "marker": "o", "markevery": [-1]}
             axes.plot(mean, linewidth=2, label=label, **line)
-        axes.set(title=TITLES[dataset], xlabel="Generation", ylabel="Accuracy, %")
+        axes.set(xlabel="Generation", ylabel="Accuracy, %")
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    caption = (
-        "Accuracy of the best individual so far: thin lines are runs, and thick ones their mean. "
-        "Overfitting shows as a training curve that climbs while the test curve does not."
-    )
-    if unbred := [TITLES[name] for name in results.datasets if name not in datasets]:
-        caption += f" No curve for {' or '.join(unbred)}: every run ended in its first population."
-    return Figure("learning_curves", caption, figure)
+    shared_legend(figure, where="lower center")
+    return figure

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 FOCI = {"ellipse": ((-10, 0), (10, 0)), "ellipse_rt": ((10, -10), (1, 7))}
-_NAMES = ["x1", "x2"]  # as in the clean tables
+_NAMES = ["x1", "x2"]  # The clean tables name their columns in the same way.
 
-# Ripley's mixture: class × component × coordinate, with equal weights throughout.
+# Ripley's mixture has these centres (class × component × coordinate), all of equal weight.
 _CENTRES = np.array([[(-0.7, 0.3), (0.3, 0.3)], [(-0.3, 0.7), (0.4, 0.7)]])
 _VARIANCE = 0.03
 

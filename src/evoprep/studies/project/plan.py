@@ -1,20 +1,24 @@
 """Which runs a config asks for, and how they are cut into jobs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-Config = Mapping[str, Any]  # the config's `project` section
-Run = dict[str, int]  # population and repeat
+from evoprep.experiment.jobs import Job, pack
+
+Config = Mapping[str, Any]  # The config's `project` section.
+Run = tuple[int, int]  # A population's size, and the number of a repeat.
+
+PROBLEM = "results/project/problems/{dataset}.csv"
+FITS = "results/project/jobs/{job}/fits.parquet"
 
 MAIN = "main"
-SWAPPED = "swapped"  # Ripley's sizes as the paper states them: his larger file trains
+SWAPPED = "swapped"  # Ripley's larger file trains, as the paper states the sizes.
 ELLIPSES = ("ellipse", "ellipse_rt")
 RIPLEYS = ("ripley", "ripley_drawn")
-# The options that change the search. The others train a classifier on the main runs' projections.
-_SEARCH_OPTIONS = ("auto", "validation", "fisher", SWAPPED)
-
-# Individuals in a job, if no run stops early: a minute or two.
-_JOB_SIZE = 900_000
+# These options train a classifier on the main runs' projections. The others change the search.
+_CLASSIFIERS = ("forest", "svm")
+# The guess at a run's time is high for many runs, so the jobs are planned long.
+_JOB_SECONDS = 90
 
 
 def budget(config: Config, dataset: str) -> Config:
@@ -32,57 +36,62 @@ def repeats(config: Config, dataset: str) -> int:
     return min(config["repeats"], budget(config, dataset).get("runs", config["repeats"]))
 
 
-def _options(config: Config, dataset: str) -> list[str]:
-    # The ellipses have no noise, and so leave nothing to improve on.
+def jobs(config: Config, dataset: str) -> dict[str, Job]:
+    """Return a data set's jobs, in the order of their rows in the tidy files."""
+    population = budget(config, dataset)["population"]
+    runs = [(population, repeat) for repeat in range(repeats(config, dataset))]
+    other_sizes = set(config["pima_populations"] if dataset == "pima" else ()) - {population}
+    main_runs = runs + [(size, 0) for size in sorted(other_sizes)]
+    option_runs = runs[: config["variants"]["repeats"]]
+    # The ellipses have no noise, so they leave the options nothing to improve on.
     options = [] if dataset in ELLIPSES else config["variants"]["options"]
-    return [name for name in options if name != SWAPPED or dataset in RIPLEYS]
+
+    found = dict(_searches(config, dataset, MAIN, main_runs))
+    main_fits = [FITS.format(job=name) for name in found]
+    for option in options:
+        if option not in _CLASSIFIERS and (option != SWAPPED or dataset in RIPLEYS):
+            found.update(_searches(config, dataset, option, option_runs))
+    problem = PROBLEM.format(dataset=dataset)
+    if classifiers := [option for option in options if option in _CLASSIFIERS]:
+        settings = {"dataset": dataset, "classifiers": classifiers, "runs": option_runs}
+        seconds = len(option_runs) / 2
+        found[f"{dataset}/afterwards"] = Job([problem, *main_fits], settings, seconds)
+    if baselines := config["baselines"]:
+        size = budget(config, dataset)["n_components"]
+        settings = {"dataset": dataset, "baselines": baselines, "n_components": size}
+        found[f"{dataset}/baselines"] = Job([problem], settings, config["repeats"] / 2)
+    return found
 
 
-def searches(config: Config, dataset: str) -> list[str]:
-    return [MAIN, *(name for name in _options(config, dataset) if name in _SEARCH_OPTIONS)]
+def _searches(
+    config: Config, dataset: str, variant: str, runs: list[Run]
+) -> Iterator[tuple[str, Job]]:
+    sizes, search = budget(config, dataset), config["search"]
+    rows = drawing(config, dataset).get("train_rows", 600)
+    steps = (sizes["generations"] + 1) * rows * (sizes["n_components"] + 1)
+    # A run that does not stop early takes this long for each member of its population.
+    seconds = 6e-11 * steps * (search["cycles"] + 50) * {"auto": 5, SWAPPED: 4}.get(variant, 1)
+    parameters = _parameters(config, dataset, variant)
+    batches = pack(runs, [seconds * size for size, _ in runs], _JOB_SECONDS)
+    for number, batch in enumerate(batches):
+        settings = {"dataset": dataset, "variant": variant, "runs": batch, "search": parameters}
+        populations = [size for size, _ in batch]
+        # Beside the libraries, a job holds two generations of trees at 16 bytes a node.
+        megabytes = 500 + 32e-6 * max(populations) * sizes["n_components"] * search["max_length"]
+        inputs = [PROBLEM.format(dataset=dataset)]
+        job = Job(inputs, settings, seconds * sum(populations), megabytes, ["projection"])
+        yield f"{dataset}/{variant}/{number}", job
 
 
-def classifiers(config: Config, dataset: str) -> list[str]:
-    return [name for name in _options(config, dataset) if name not in _SEARCH_OPTIONS]
-
-
-def search_settings(config: Config, dataset: str, variant: str) -> dict[str, Any]:
-    """Return the fields of ``Settings`` that a data set's runs share."""
+def _parameters(config: Config, dataset: str, variant: str) -> dict[str, Any]:
+    """Return the parameters of ``GPProjection`` that a variant's runs on a data set share."""
+    breeding = dict(config["search"])
+    search = {key: breeding.pop(key) for key in ("functions", "cycles", "max_length")}
+    sizes = {key: budget(config, dataset)[key] for key in ("n_components", "generations")}
     changes: dict[str, dict[str, Any]] = {
         "auto": {"n_components": "auto"},
         "validation": {"validation_fraction": config["variants"]["validation_fraction"]},
         "fisher": {"fitness": "fisher"},
     }
-    sizes = {key: budget(config, dataset)[key] for key in ("n_components", "generations")}
-    return {**config["search"], "patience": config["patience"], **sizes, **changes.get(variant, {})}
-
-
-def main_runs(config: Config, dataset: str) -> list[Run]:
-    population = budget(config, dataset)["population"]
-    runs = [{"population": population, "repeat": n} for n in range(repeats(config, dataset))]
-    others = set(config["pima_populations"] if dataset == "pima" else ()) - {population}
-    return runs + [{"population": size, "repeat": 0} for size in sorted(others)]
-
-
-def option_runs(config: Config, dataset: str) -> list[Run]:
-    """Return the main runs that each option repeats in its own way."""
-    count = min(repeats(config, dataset), config["variants"]["repeats"])
-    return main_runs(config, dataset)[:count]
-
-
-def individuals(config: Config, dataset: str, variant: str, runs: list[Run]) -> int:
-    """Return how many individuals these runs breed if none stops early, weighted by their cost."""
-    tries = {"auto": 5, SWAPPED: 4}.get(variant, 1)
-    generations = budget(config, dataset)["generations"] + 1
-    return tries * generations * sum(run["population"] for run in runs)
-
-
-def batches(config: Config, dataset: str, variant: str) -> list[list[Run]]:
-    """Cut the runs into jobs that are worth their start-up. A large run is a job by itself."""
-    jobs: list[list[Run]] = []
-    for run in (main_runs if variant == MAIN else option_runs)(config, dataset):
-        if jobs and individuals(config, dataset, variant, [*jobs[-1], run]) <= _JOB_SIZE:
-            jobs[-1].append(run)
-        else:
-            jobs.append([run])
-    return jobs
+    shared = {**search, **sizes, "breeding": breeding, "patience": config["patience"]}
+    return shared | changes.get(variant, {})

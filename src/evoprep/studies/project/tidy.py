@@ -1,0 +1,65 @@
+"""Views of the tidy files, from which the claims, tables and figures are computed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evoprep.experiment.contrast import POINTS, Contrast, RunsByRows
+from evoprep.studies.project.generators import bayes_classes
+from evoprep.studies.project.plan import MAIN, RIPLEYS, SWAPPED, Config, budget
+from evoprep.studies.project.problems import as_dataset, hits
+
+Frames = Mapping[str, pd.DataFrame]
+
+# The Bayes rule stands among the methods on Ripley's data, once for each file that can test.
+BAYES, BAYES_SWAPPED = "bayes", "bayes_swapped"
+TITLES = {
+    "ellipse": "Ellipse",
+    "ellipse_rt": "Rotated ellipse",
+    "ripley": "Ripley",
+    "ripley_drawn": "Ripley (drawn)",
+    "pima": "Pima",
+}
+
+
+def repeated(frame: pd.DataFrame, config: Config, name: str) -> pd.DataFrame:
+    """Return the rows of a data set's repeated runs: all but Pima's other populations."""
+    population = budget(config, name)["population"]
+    return frame[(frame["dataset"] == name) & (frame["population"] == population)]
+
+
+def runs_by_method(frames: Frames, config: Config, name: str) -> dict[str, pd.DataFrame]:
+    """Return a data set's main runs, options and baselines, by name and indexed by repeat.
+
+    Ripley's runs also get the column ``hits``, which tells the test rows that each got right.
+    """
+    main = repeated(frames["runs"].merge(frames["models"]), config, name)
+    options = repeated(frames["variants"], config, name).groupby("variant")
+    baselines = main[["dataset", "repeat"]].merge(frames["baselines"]).groupby("method")
+    groups = [(MAIN, main), *options, *baselines]
+    found = {method: runs.set_index("repeat", drop=False) for method, runs in groups}
+    if name in RIPLEYS:
+        dataset = as_dataset(name, frames[f"problems/{name}"])
+        train, test = dataset.splits[0]
+        for method, runs in found.items():
+            n_rows = len(train if method == SWAPPED else test)
+            runs["hits"] = [hits(mask, n_rows) for mask in runs["test_errors"]]
+        is_right = bayes_classes(dataset.X.to_numpy()) == dataset.y
+        for method, right in (BAYES, is_right[test]), (BAYES_SWAPPED, is_right[train]):
+            found[method] = pd.DataFrame({"hits": [right], "test_accuracy": right.mean()})
+    return found
+
+
+def runs_by_dataset(frames: Frames, config: Config) -> dict[str, Frames]:
+    names = frames["runs"]["dataset"].unique()
+    return {name: runs_by_method(frames, config, name) for name in names}
+
+
+def lead(ours: pd.DataFrame, theirs: pd.DataFrame, seed: int = 0, **options: Any) -> Contrast:
+    """Contrast two methods' test accuracies in points: by run and row on Ripley, else by split."""
+    if "hits" in ours:
+        rows = np.stack(ours["hits"]), np.stack(theirs["hits"])
+        return Contrast(*rows, over=RunsByRows(seed), scale=POINTS, **options)
+    return Contrast(ours["test_accuracy"], theirs["test_accuracy"], scale=POINTS, **options)
