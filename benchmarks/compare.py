@@ -15,10 +15,10 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.common import show, timed
 from benchmarks.dry_run import snakemake
 from benchmarks.suite import load
-from evoprep.compare.splitting import folds
 from evoprep.compare.steps import locate
 from evoprep.core.jobs import read_usage
 from evoprep.core.seeds import derive_seed
+from evoprep.datasets.dataset import Dataset
 from evoprep.models.encoder import Encoder
 
 SCALERS = ["StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler", "Normalizer"]
@@ -41,14 +41,14 @@ def plain_loop(tables):
     scores = {}
     for name, (X, labels) in tables.items():
         y = np.unique(labels, return_inverse=True)[1]
-        for split, (train, test) in enumerate(folds(y, None, 5, derive_seed(0, "split", name, 0))):
+        folds = Dataset(name, X, y).folds(5, derive_seed(0, "split", name, 0))
+        for split, (train, test) in enumerate(folds):
             encoder = Encoder().fit(X.iloc[train], y[train])
             X_train, X_test = encoder.transform(X.iloc[train]), encoder.transform(X.iloc[test])
             for method in METHODS:
                 for classifier in CLASSIFIERS:
                     steps = (
-                        locate(step, Path())()
-                        for step in (METHODS[method], CLASSIFIERS[classifier])
+                        locate(step, {})() for step in (METHODS[method], CLASSIFIERS[classifier])
                     )
                     fitted = make_pipeline(*steps).fit(X_train, y[train])
                     scores[name, method, classifier, split] = fitted.score(X_test, y[test])
@@ -69,7 +69,7 @@ def main(data_dir):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _, total = snakemake(folder, config, "compare")
-        work = {r: working_seconds(folder, f"compare_{r}") for r in ("fit", "scores", "report")}
+        work = {r: working_seconds(folder, f"compare_{r}") for r in ("fit", "score", "report")}
         jobs = len(list(folder.glob("logs/**/*.log")))
         ours = pd.read_csv(folder / "results/compare/cheap/scores.csv")
         config["compare"] = [COMPARISON | {"splits": {"repeats": 21}}]  # 100,800 fits are new

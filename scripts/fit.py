@@ -9,7 +9,7 @@ design = import_module(snakemake.params.design)
 
 with job(snakemake.log[0]):
     params, files, output = snakemake.params, list(snakemake.input.data), snakemake.output
-    request = params.settings, params.seed, [file_digest(path) for path in files]
+    request = params.settings, params.seed, {path: file_digest(path) for path in files}
     with store_for_job(params.store, params.code, output.fits, request) as store:
         frames = design.fit(params.settings, files, params.seed, store)
         write_fits(frames.pop("fits"), output.fits, timed=bool(output.get("times")))

@@ -6,5 +6,5 @@ from evoprep.core.jobs import job
 section = import_module(f"evoprep.studies.{snakemake.wildcards.study}.section")
 
 with job(snakemake.log[0]):
-    frames = {name: read_csv(path) for name, path in snakemake.input.items()}
+    frames = {name: read_csv(path) for name, path in snakemake.input.items() if name != "records"}
     section.write(snakemake.output.section, frames, snakemake.params.config, snakemake.params.seed)

@@ -4,14 +4,14 @@ import pandas as pd
 from sklearn.datasets import make_classification
 from threadpoolctl import threadpool_limits
 
-from evoprep.compare.checks import check_comparison
-from evoprep.compare.fitting import fit_batch
-from evoprep.compare.plan import plan_fits
-from evoprep.compare.results import Scores, read_results, write_results
-from evoprep.compare.scores import collect
-from evoprep.compare.sources import find_sources
-from evoprep.compare.store import INDEX, PREDICTIONS
+from evoprep.compare.design import fit
+from evoprep.compare.plan import plan_comparison
+from evoprep.compare.results import read_results
+from evoprep.compare.scores import score
 from evoprep.config.loading import load_config
+from evoprep.core.files import write_csv
+from evoprep.experiment.fits import read_keys, write_fits
+from evoprep.experiment.store import Store
 
 SCALER = "sklearn.preprocessing.StandardScaler"
 KNN = "sklearn.neighbors.KNeighborsClassifier"
@@ -72,31 +72,34 @@ def checked(**changes):
     return load_config({"compare": [entry(**changes)]})["compare"][0]
 
 
-def planned(folder, seed=0, **changes):
-    comparison = checked(**changes)
-    check_comparison(comparison, folder)
-    sources = find_sources(comparison, [], folder)
-    return comparison, sources, plan_fits(comparison, sources, seed, folder, folder / "fits")
+def planned(folder, **changes):
+    return plan_comparison(checked(**changes), [], folder)
 
 
-def new_cells(folder, **changes):
-    return {
-        cell
-        for batch in planned(folder, **changes)[2].new.values()
-        for cell in batch["work"]["cells"]
-    }
+def new_fits(folder, **changes):
+    """Run the comparison, and count the fits that it adds to the store."""
+
+    def stored():
+        return sum(len(read_keys(path)) for path in folder.glob("fits/*/*.parquet"))
+
+    before = stored()
+    compared(folder, **changes)
+    return stored() - before
 
 
-def compared(folder, **changes):
-    comparison, sources, plan = planned(folder, **changes)
-    paths, store = {source.name: source.path for source in sources}, folder / "fits"
-    with threadpool_limits(1):
-        for key, batch in plan.new.items():
-            inputs = [paths[name] for name in batch["work"]["tables"]]
-            fit_batch(
-                batch["work"], inputs, folder, store / (key + PREDICTIONS), store / (key + INDEX)
-            )
-    elsewhere = [folder / name for name in comparison["scores"]]
-    files = {name: folder / f"results/{name}.csv" for name in Scores.__annotations__}
-    write_results(collect(store, plan.scoring, elsewhere), files)
-    return read_results(files)
+def compared(folder, seed=0, **changes):
+    comparison, plan = checked(**changes), planned(folder, **changes)
+    files = {"fits": [], "datasets": [], "elsewhere": [folder / n for n in comparison["scores"]]}
+    for number in plan.jobs(bool):
+        tables = plan.tables(bool, number)
+        job = plan.job(number, tables, [source.path for source in tables.values()])
+        with threadpool_limits(1):
+            made = fit(job.settings, job.inputs, seed, Store(folder / "fits"))
+        files["fits"].append(folder / f"jobs/{number}.parquet")
+        files["datasets"].append(folder / f"jobs/{number}.csv")
+        write_fits(made["fits"], files["fits"][-1], timed=True)
+        write_csv(made["datasets"], files["datasets"][-1])
+    frames = score(files, {"order": plan.order, "metrics": comparison["metrics"]})
+    for name, frame in frames.items():
+        write_csv(frame, folder / f"results/{name}.csv")
+    return read_results({name: folder / f"results/{name}.csv" for name in frames})

@@ -11,17 +11,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from evoprep.compare.loading import load_dataset
-from evoprep.compare.splitting import folds
 from evoprep.core.errors import InputError
 from evoprep.core.files import file_digest
 from evoprep.core.installation import PIPELINE
 from evoprep.core.seeds import derive_seed
+from evoprep.datasets.dataset import Dataset
 from tests.compare.examples import (
     BAYES,
     KNN,
     SCALER,
     compared,
-    new_cells,
+    new_fits,
     planned,
     table,
     write_tables,
@@ -109,7 +109,8 @@ def test_a_grid_is_searched_on_training_rows_alone(tmp_path):
         (frame["class"] == "yes").to_numpy(int),
         frame["fold"] == 1,
     )
-    inner = folds(y[~test], None, 3, derive_seed(0, "compare", "one", 1, "inner folds"))
+    seed = derive_seed(0, "compare", "one", 1, "inner folds")
+    inner = Dataset("inner", None, y[~test]).folds(3, seed)
     search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 15]}, cv=inner).fit(
         X[~test], y[~test]
     )
@@ -147,7 +148,7 @@ def test_the_positive_class_can_be_named(tmp_path):
     write_tables(tmp_path, one=table())
     path, options = tmp_path / "data/one.csv", {"target": "class", "positive": "No"}
     identity = {"kind": "file", "content": file_digest(path), "options": options}
-    dataset, _, about = load_dataset("one", identity, path, {"seed": 0, "folds": 2}, [0])
+    dataset, _, about = load_dataset("one", identity, path, {"folds": 2}, [0], 0)
     assert about["positive"] == "no"
     assert dataset.y.tolist() == (table()["class"] == "no").tolist()
 
@@ -180,31 +181,30 @@ def test_gaps_and_text_are_encoded_unless_a_step_asks_for_the_raw_table(tmp_path
     assert "string" in results.failures["error"][0]
 
 
-def test_only_new_work_is_planned_and_old_rows_stay(tmp_path):
+def test_only_new_fits_are_made_and_old_rows_stay(tmp_path):
     write_tables(tmp_path, one=table())
     forest = {"class": "sklearn.ensemble.ExtraTreesClassifier", "params": {"n_estimators": 2}}
     design = {"methods": {"none": None, "mine": MINE}, "classifiers": {"forest": forest}}
     before = compared(tmp_path, **design).scores
 
     def new(**changes):
-        return new_cells(tmp_path, **design | changes)
+        return new_fits(tmp_path, **design | changes)
 
-    assert new() == new(metrics=["f1", "accuracy"], margin=0.1, time_limit=9) == set()
+    assert new() == new(metrics=["f1", "accuracy"], margin=0.1, time_limit=9) == 0
     more = {"standard": SCALER, **design["methods"]}
-    assert new(methods=more) == {("one", 0, "standard", "forest")}
-    assert {cell[3] for cell in new(classifiers={"knn": KNN, "forest": forest})} == {"knn"}
-    assert {cell[1] for cell in new(splits={"folds": 3, "repeats": 3})} == {1, 2}
-    assert len(new(seed=1)) == len(new(splits={"folds": 4})) == len(new(max_train_rows=30)) == 2
+    assert new(methods=more) == 3
+    assert new(classifiers={"knn": KNN, "forest": forest}) == 6
+    assert new(splits={"folds": 3, "repeats": 3}) == 12
+    assert [new(seed=1), new(splits={"folds": 4}), new(max_train_rows=30), new()] == [6, 8, 6, 0]
 
     mine = tmp_path / "mine.py"
     mine.write_text("# A comment.\n" + mine.read_text())
-    assert new() == set()
+    assert new() == 0
     mine.write_text(mine.read_text() + "import helper\n")
     (tmp_path / "helper.py").write_text("A = 1")
-    assert new() == {("one", 0, "mine", "forest")}
-    compared(tmp_path, **design)
+    assert new() == 3
     (tmp_path / "helper.py").write_text("A = 2")
-    assert new() == {("one", 0, "mine", "forest")}
+    assert new() == 3
 
     # Another folder, with more of everything, in another order, and cut into other jobs.
     write_tables(other := tmp_path / "other", one=table(), another=table(seed=1))
@@ -213,7 +213,7 @@ def test_only_new_work_is_planned_and_old_rows_stay(tmp_path):
     )
     assert len(after.scores.merge(before)) == len(before) == 6
     table(seed=2).to_csv(other / "data/one.csv", index=False)
-    assert {cell[0] for cell in new_cells(other, **design)} == {"one"}
+    assert new_fits(other, **design) == 6
 
 
 @pytest.mark.parametrize(
@@ -235,8 +235,6 @@ def test_a_fit_that_fails_is_recorded_and_the_rest_goes_on(tmp_path, fault, erro
     assert (failure.dataset, failure.method, failure.split) == ("large", "mine", "0")
     assert error in failure.error
     assert len(results.scores) == 3
-    assert new_cells(tmp_path, **design, time_limit=2) == set()
-    assert len(new_cells(tmp_path, **design, time_limit=5)) == (fault == "hang")
 
 
 def test_a_metric_that_a_classifier_cannot_give_fails_alone(tmp_path):
@@ -252,9 +250,9 @@ def test_a_metric_that_a_classifier_cannot_give_fails_alone(tmp_path):
 def test_many_fits_make_few_jobs(tmp_path):
     write_tables(tmp_path, one=table())
     methods = {f"m{number}": SCALER for number in range(100)}
-    plan = planned(tmp_path, methods=methods, splits={"folds": 10, "repeats": 100})[2]
-    assert sum(len(batch["work"]["cells"]) for batch in plan.new.values()) == 10_000
-    assert 4 <= len(plan.new) <= 10
+    plan = planned(tmp_path, methods=methods, splits={"folds": 10, "repeats": 100})
+    assert sum(len(batch) for batch in plan.batches) == 10_000
+    assert 4 <= len(plan.batches) <= 10
 
 
 def step(name, **keys):

@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.dataset import Dataset, Split
+from evoprep.experiment.baselines import BASELINES
 from evoprep.experiment.fits import details, read_fits, scores, write_fits
 from evoprep.experiment.jobs import pack
 from evoprep.experiment.method import Method
@@ -176,7 +177,9 @@ def test_a_crash_is_tried_again_and_so_is_a_slow_fit_under_another_limit(tmp_pat
     assert [tries(None, 30), tries(None, 40)] == [1, 0]
 
 
-def test_a_job_that_is_asked_for_the_same_again_fits_anew(tmp_path):
+def test_a_job_that_is_asked_for_the_same_again_fits_anew(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
     def new_fits(names):
         CALLS.clear()
         with store_for_job(tmp_path, "code", "job", names) as store:
@@ -193,3 +196,8 @@ def test_packing_keeps_the_order_and_stays_near_the_budget():
     assert all(abs(costs[batch].sum() - 50) <= 4.5 for batch in batches[:-1])
     assert pack("abc", [1, 1, 1]) == [list("abc")]
     assert pack("abc", [500, 1, 500]) == [["a"], ["b"], ["c"]]
+
+
+def test_a_seed_reaches_every_step_but_one_that_has_its_own():
+    assert BASELINES["perceptron"].seeded(5)[-1].random_state == 5
+    assert Method("own", RandomForestClassifier(random_state=1)).seeded(5).random_state == 1

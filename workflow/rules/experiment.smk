@@ -1,5 +1,7 @@
 # The rules that fit and score. Every study and comparison runs them, or inherits from them.
 
+from evoprep.core.errors import InputError
+
 # Each study's rule file adds itself to these two. One maps a job's wildcards to its `Job`.
 JOB_OF = {}
 # The other returns, by name, the tidy files that the study's claims and section are made from.
@@ -8,7 +10,12 @@ TIDY_FILES = {}
 
 def planned_job(wildcards):
     with plain_errors():
-        return JOB_OF[wildcards.study](wildcards)
+        try:
+            return JOB_OF[wildcards.study](wildcards)
+        except LookupError:
+            raise InputError(
+                f"The config gives {wildcards.study} no job {wildcards.job}."
+            ) from None
 
 
 def design_of(wildcards):
@@ -63,11 +70,15 @@ rule fit:
         "../../scripts/fit.py"
 
 
+# The other studies and the comparisons inherit this rule, with their own files.
 rule score:
     input:
-        [],
+        unpack(lambda _: suite_fits()),
     output:
-        **{name: f"results/suite/new/{name}.csv" for name in ("scores", "failures", "datasets")},
+        **{
+            name: f"results/suite/{name}.csv"
+            for name in ("scores", "failures", "datasets", "missing")
+        },
     log:
         "logs/score.log",
     localrule: True
@@ -79,6 +90,7 @@ rule score:
     params:
         design="evoprep.studies.suite.design",
         config=config["suite"],
+        seed=config["seed"],
         code=lambda _: code_fingerprint("evoprep.studies.suite.design"),
     script:
         "../../scripts/score.py"

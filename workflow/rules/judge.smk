@@ -5,7 +5,8 @@ from evoprep.report.layout import template_fingerprint
 
 def tidy_files(wildcards):
     with plain_errors():
-        return TIDY_FILES[wildcards.study]()
+        files = TIDY_FILES[wildcards.study]()
+    return files | {"records": source_records(config[wildcards.study]["datasets"])}
 
 
 rule judge:
@@ -56,6 +57,6 @@ rule section:
         config=lambda wildcards: config[wildcards.study],
         seed=config["seed"],
         code=lambda wildcards: code_fingerprint(f"evoprep.studies.{wildcards.study}.section"),
-        templates=template_fingerprint(),
+        templates=lambda wildcards: template_fingerprint(f"evoprep.studies.{wildcards.study}"),
     script:
         "../../scripts/section.py"

@@ -1,25 +1,52 @@
 # The suite study: the papers' claims on many tables, beside today's methods.
 
+from evoprep.studies.suite import plan as suite_plan
 
-include: "suite_inputs.smk"
+
+@once
+def suite_plans():
+    with plain_errors():
+        return suite_plan.plans(config["suite"])
+
+
+def suite_job(wildcards):
+    question, number = wildcards.job.split("/")
+    return job_of_plan(suite_plans()[question], int(number))
+
+
+JOB_OF["suite"] = suite_job
+TIDY_FILES["suite"] = lambda: dict(rules.score.output.items())
+
+
+def suite_fits():
+    """Return the files of each question's jobs, and the records of the tables' downloads."""
+    fits = {
+        question: [f"results/suite/jobs/{question}/{n}/fits.parquet" for n in plan.jobs(supplied)]
+        for question, plan in suite_plans().items()
+    }
+    downloads = suite_plans()[suite_plan.TABLES].downloads()
+    return fits | {"records": source_records(downloads)}
+
+
+def papers_claims(wildcards):
+    """Read the verdicts that other studies have left. As inputs they would be brought up to date."""
+    paths = [RESULTS / name / "claims.csv" for name in ("scale", "select", "project")]
+    return [path.read_text(encoding="utf-8") for path in paths if path.exists()]
 
 
 rule suite:
     input:
-        "results/suite/claims.csv",
-        "results/suite/report.html",
-
-
-rule suite_collect:
-    input:
-        downloads=suite_downloads,
-        compared=suite_compared,
-    output:
         scores="results/suite/scores.csv",
-        failures="results/suite/failures.csv",
         datasets="results/suite/datasets.csv",
+        claims="results/suite/claims.csv",
+        section="results/suite/section.json",
+        references=RESOURCES / "references.yaml",
+    output:
+        page=report("results/suite/report.html", category="suite"),
+        references="results/suite/references.bib",
+        summary="results/suite/summary.txt",
     log:
-        "logs/suite_collect.log",
+        "logs/suite.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -27,65 +54,9 @@ rule suite_collect:
         mem_mb=memory(400),
         runtime=minutes(5),
     params:
-        credits=lambda _: compare_credits(SUITE_TABLES),
-        code=lambda _: code_fingerprint("evoprep.studies.suite.collect"),
-    script:
-        "../../scripts/suite_collect.py"
-
-
-rule suite_section:
-    input:
-        **rules.suite_collect.output,
-    output:
-        claims="results/suite/claims.csv",
-        robustness="results/suite/robustness.csv",
-        summary="results/suite/summary.txt",
-        section="results/suite/section.json",
-        figures=report(
-            directory("results/suite/figures"), patterns=["{name}.png"], category="Suite"
-        ),
-        tables=directory("results/suite/tables"),
-    log:
-        "logs/suite_section.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(600),
-        runtime=minutes(10),
-    params:
-        suite=config["suite"],
-        credits=lambda _: compare_credits(SUITE_TABLES),
-        code=lambda _: code_fingerprint(
-            "evoprep.studies.suite.robustness",
-            "evoprep.studies.suite.section",
-            "evoprep.report.sections",
-        ),
-    script:
-        "../../scripts/suite_section.py"
-
-
-rule suite_page:
-    input:
-        claims="results/suite/claims.csv",
-        datasets="results/suite/datasets.csv",
-        section="results/suite/section.json",
-        references=RESOURCES / "references.yaml",
-    output:
-        page=report("results/suite/report.html", category="Suite"),
-        references="results/suite/references.bib",
-    log:
-        "logs/suite_page.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(300),
-        runtime=minutes(2),
-    params:
         papers=papers_claims,
         config={key: config[key] for key in ("seed", "suite")},
-        code=lambda _: code_fingerprint("evoprep.studies.suite.page"),
-        templates=template_fingerprint(),
+        code=lambda _: code_fingerprint("evoprep.studies.suite.section"),
+        templates=lambda _: template_fingerprint("evoprep.studies.suite"),
     script:
         "../../scripts/suite_page.py"

@@ -103,7 +103,7 @@ class Goal:
         # Imported here, since the command checks a table before any job has started.
         from sklearn.metrics import get_scorer
 
-        from evoprep.compare.predictions import Recording
+        from evoprep.experiment.predictions import Recording
 
         probabilities, predicted = answers
         if self.n_classes == 2 and self.positive == 0:  # scorers take class 1 for the positive one

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from evoprep.compare.steps import Step, build, locate
+from evoprep.compare.steps import OwnFiles, Step, build, locate, own_files
 from evoprep.core.errors import InputError, inside
 from evoprep.core.files import existing_file
 from evoprep.core.names import suggestion
@@ -27,14 +27,14 @@ def check_comparison(comparison: Mapping[str, Any], base: Path) -> None:
         classifies = role == "classifier" or not comparison["classifiers"]
         for name, steps in comparison[f"{role}s"].items():
             with inside(f"the {role} {name!r}"):
-                _check_chain(steps, classifies, base)
+                _check_chain(steps, classifies, own_files(steps, base))
 
 
-def _check_chain(steps: list[Step], classifies: bool, base: Path) -> None:
+def _check_chain(steps: list[Step], classifies: bool, files: OwnFiles) -> None:
     if classifies and not steps:
         raise InputError("It needs a classifier. List some under `classifiers`.")
     for position, step in enumerate(steps, start=1):
-        estimator, name = build(step, base), step["class"]
+        estimator, name = build(step, files), step["class"]
         needed = "predict" if classifies and position == len(steps) else "transform"
         if not all(hasattr(type(estimator), method) for method in ("fit", needed)):
             hint = (
@@ -45,16 +45,17 @@ def _check_chain(steps: list[Step], classifies: bool, base: Path) -> None:
             raise InputError(f"{min(both)!r} cannot be under both params and grid.")
         if step.get("raw") and not all(each.get("raw") for each in steps[:position]):
             raise InputError(f"{name} cannot get the raw table after a step that does not.")
-        if locate(name, base).__module__.partition(".")[0] in ("sklearn", "evoprep"):
+        if locate(name, files).__module__.partition(".")[0] in ("sklearn", "evoprep"):
             choices = [{key: [v]} for key, values in step.get("grid", {}).items() for v in values]
             for choice in choices or [{}]:
-                _check_values({**step, "grid": step.get("grid", {}) | choice}, base)
+                _check_values({**step, "grid": step.get("grid", {}) | choice}, files)
 
 
-def _check_values(step: Step, base: Path) -> None:
+def _check_values(step: Step, files: OwnFiles) -> None:
     """These estimators check their parameters before their data, so a fit to nothing shows them."""
-    estimator = build(step, base)
-    X = [[0.0]] if type(estimator).__name__ == "Standardizer" else None  # it looks at X first
+    estimator = build(step, files)
+    # The standardizer is the exception, and needs a table to get as far as its parameters.
+    X = [[0.0]] if type(estimator).__name__ == "Standardizer" else None
     try:
         with warnings.catch_warnings(action="ignore"):
             estimator.fit(X, None)

@@ -14,10 +14,8 @@ def credited(datasets: pd.DataFrame, credits: Credits) -> pd.DataFrame:
     return datasets.join(listed.mask(listed == "").reindex(columns=[*CREDIT, "note"]))
 
 
-def missing(supplied: Iterable[str], credits: Credits) -> dict[str, list[str]]:
-    """Group the tables that no source supplied by the advice on how to supply them."""
-    remedies: dict[str, list[str]] = {}
-    for name in sorted(credits.keys() - set(supplied)):
-        if remedy := credits[name]["how_to_supply"]:  # A stand-in that was not needed has none.
-            remedies.setdefault(remedy, []).append(name)
-    return dict(sorted(remedies.items()))
+def missing_tables(supplied: Iterable[str], credits: Credits) -> pd.DataFrame:
+    """List the tables that no source supplied. A stand-in that was not needed has no remedy."""
+    names = sorted(credits.keys() - set(supplied))
+    rows = [(name, remedy) for name in names if (remedy := credits[name]["how_to_supply"])]
+    return pd.DataFrame(rows, columns=["dataset", "how_to_supply"])

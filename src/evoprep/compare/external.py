@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from evoprep.compare.plan import NO_CLASSIFIER
 from evoprep.compare.results import FIT, Scores
-from evoprep.compare.store import NO_CLASSIFIER
 from evoprep.core.errors import InputError, inside
 from evoprep.core.files import PathLike
 from evoprep.core.names import fold, listing

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evoprep.compare.panels import Panel
+from evoprep.compare.plan import NO_CLASSIFIER
 from evoprep.compare.ranking import Ranking
-from evoprep.compare.results import NO_CLASSIFIER
 from evoprep.report import figures
 from evoprep.report.style import PAGE_WIDTH, PALETTE
 from evoprep.report.tables import number

@@ -6,14 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evoprep.compare.splitting import drawn_splits, given_folds
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike, file_digest
 from evoprep.core.names import find_class, suggestion
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.clean import read_clean
 from evoprep.datasets.dataset import Dataset, Split
-from evoprep.datasets.splits import capped
 from evoprep.datasets.suite import parse_table, read_texts
 from evoprep.reading.tables import UserTable, read_entry
 
@@ -22,16 +20,17 @@ def load_dataset(
     name: str,
     identity: Mapping[str, Any],
     path: PathLike,
-    design: Mapping[str, Any],
+    splits: Mapping[str, Any],
     repeats: Collection[int],
-) -> tuple[Dataset, dict[Any, int], dict[str, Any]]:
-    """Return the table with its splits, each split's repeat, and what a report says about it.
+    seed: int,
+) -> tuple[Dataset, dict[int, list[Any]], dict[str, Any]]:
+    """Return the table with its splits, each repeat's splits, and what a report says about it.
 
     Classes are numbered in their sorted order, but a ``positive`` one is last, as scorers expect.
     """
     own = None
     if identity["kind"] == "file":
-        own = _read_own(path, identity, design.get("column"))
+        own = _read_own(path, identity, splits.get("column"))
         X, labels = own.features, own.labels
     elif identity["kind"] == "suite":
         X, labels = parse_table(read_texts(str(path)), **identity["options"])
@@ -41,31 +40,44 @@ def load_dataset(
     if (positive := identity.get("options", {}).get("positive")) is not None:
         classes, y = _with_last(str(positive), classes, y)
     groups = None if own is None or own.groups is None else pd.factorize(own.groups, sort=True)[0]
+    dataset = Dataset(name, X, y, groups=groups)
 
-    if own and "column" in design:
-        by_repeat = {0: given_folds(own.aside.iloc[:, 0].to_numpy(object))}
+    if own and "column" in splits:
+        by_repeat = {0: dataset.with_given_folds(own.aside.iloc[:, 0].to_numpy(object)).splits}
     else:
-        seeds = {repeat: derive_seed(design["seed"], "split", name, repeat) for repeat in repeats}
-        by_repeat = {r: drawn_splits(y, groups, design, r, seed) for r, seed in seeds.items()}
-    splits = {key: split for repeat in by_repeat.values() for key, split in repeat.items()}
-    for key, (train, test) in splits.items():
-        seed = derive_seed(design["seed"], "cap", name, key)
-        if most := design.get("max_train_rows"):
-            train = capped(train, y, most, seed)
-        if most := design.get("max_test_rows"):
-            test = capped(test, y, most, seed)
-        splits[key] = Split(train, test)
+        by_repeat = {repeat: _draw_splits(dataset, splits, repeat, seed) for repeat in repeats}
+    capped = {
+        key: _capped(dataset, split, splits, derive_seed(seed, "cap", name, key))
+        for drawn in by_repeat.values()
+        for key, split in drawn.items()
+    }
     about = {
         "rows": len(X),
         "features": X.shape[1],
         "classes": len(classes),
         "positive": str(classes[1]) if len(classes) == 2 else "",
         "groups": 0 if groups is None else len(np.unique(groups)),
-        "reading": " ".join(own.notes[1:]) if own else "",  # the first note names the file
+        # The first note only names the file.
+        "reading": " ".join(own.notes[1:]) if own else "",
         "warnings": " ".join(own.warnings) if own else "",
     }
-    repeat_of = {key: repeat for repeat in by_repeat for key in by_repeat[repeat]}
-    return Dataset(name, X, y, splits, groups), repeat_of, about
+    return dataset.with_splits(capped), {n: list(each) for n, each in by_repeat.items()}, about
+
+
+def _draw_splits(
+    dataset: Dataset, splits: Mapping[str, Any], repeat: int, seed: int
+) -> Mapping[Any, Split]:
+    """Return one repeat's splits, numbered on from those of the repeats before it."""
+    seed = derive_seed(seed, "split", dataset.name, repeat)
+    if "train_fraction" in splits:
+        return {repeat: dataset.holdout(splits["train_fraction"], seed)}
+    return dict(enumerate(dataset.folds(splits["folds"], seed), repeat * splits["folds"]))
+
+
+def _capped(dataset: Dataset, split: Split, splits: Mapping[str, Any], seed: int) -> Split:
+    limits = splits.get("max_train_rows"), splits.get("max_test_rows")
+    parts = zip(split, limits, strict=True)
+    return Split(*(dataset.sample(most, seed, rows) if most else rows for rows, most in parts))
 
 
 def _with_last(label: str, classes: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

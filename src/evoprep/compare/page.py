@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evoprep.compare import figures, paragraph, tables
-from evoprep.compare.credits import Credits, credited, missing
+from evoprep.compare.credits import Credits, credited, missing_tables
 from evoprep.compare.panels import Panel
 from evoprep.compare.ranking import rank
 from evoprep.compare.results import Scores
@@ -34,7 +34,7 @@ def write_report(
         results=results,
         ranking=ranking,
         datasets=datasets,
-        missing=missing(datasets["dataset"], credits),
+        missing=missing_tables(datasets["dataset"], credits),
         left_out=_left_out(ranking.panels),
         figures=figures,
         tables=tables,

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from evoprep.compare.results import NO_CLASSIFIER, Scores
+from evoprep.compare.plan import NO_CLASSIFIER
+from evoprep.compare.results import Scores
 from evoprep.stats.ranks import rank_rows
 
 

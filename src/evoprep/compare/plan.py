@@ -1,147 +1,169 @@
-"""Which of a comparison's fits are still to be made, and how they are packed into jobs."""
+"""A comparison's jobs. They follow from its config alone, and rule files import this."""
 
-import hashlib
-import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from evoprep.compare.sources import Source
-from evoprep.compare.steps import Step, library_code, own_code
-from evoprep.compare.store import NO_CLASSIFIER, Cell, cells_of, stored_batches, stored_cells
+from evoprep.compare.checks import check_comparison
+from evoprep.compare.sources import Source, find_sources
+from evoprep.compare.steps import Step, library_code, own_code, own_files
 from evoprep.core.errors import InputError
-from evoprep.core.files import PathLike
-from evoprep.core.fingerprint import code_fingerprint
+from evoprep.core.fingerprint import digest
+from evoprep.experiment.jobs import Job, pack
 
-# A job takes about two seconds to start, and a plan of many jobs is slow to schedule.
-_SHORTEST_JOB, _LONGEST_JOB, _ENOUGH_JOBS, _MOST_JOBS = 25, 120, 8, 400
-_SECONDS_PER_FIT, _SECONDS_PER_CELL, _SECONDS_PER_SEARCH = 0.003, 4e-7, 2
-_CAPS = ("max_train_rows", "max_test_rows")
+NO_CLASSIFIER = "none"  # It stands for the classifier when each method ends in its own.
+
+_SECONDS_PER_FIT, _SECONDS_PER_VALUE, _SECONDS_PER_SEARCH = 0.003, 4e-7, 2
 _SLOW_MODULES = ("ensemble", "neural_network", "gaussian_process", "svm", "feature_selection")
+
+
+class Cell(NamedTuple):
+    """One method under one classifier, on the splits of one repeat of one table."""
+
+    table: str
+    repeat: int
+    method: str
+    classifier: str
 
 
 @dataclass(frozen=True)
 class Plan:
-    new: dict[str, dict[str, Any]]  # batches, each with its "work", "seconds" and tables' "cells"
-    # What it takes to score the comparison: the new and stored "batches" that hold its cells, the
-    # "keys" of its tables, methods and classifiers, and its "repeats", "metrics" and "time_limit".
-    scoring: dict[str, Any]
+    """Methods × classifiers × tables × repeats, cut into numbered jobs."""
 
+    sources: Sequence[Source]
+    methods: Sequence[str]
+    repeats: Mapping[str, int]  # By classifier.
+    settings: Mapping[str, Any]  # Every job gets these. Its "splits" say how they are drawn.
+    fit_seconds: Callable[[Source, str, str], float]  # Of a table, a method and a classifier.
+    fits_per_job: int | None = None
+    own_files: Mapping[str, Path] = field(default_factory=dict)
 
-def plan_fits(
-    comparison: Mapping[str, Any],
-    sources: Sequence[Source],
-    seed: int,
-    base: Path,
-    store: PathLike,
-) -> Plan:
-    if comparison["methods"] and not sources:
-        raise InputError("No source supplied any of its tables. The messages above say why.")
-    design = {key: value for key, value in comparison["splits"].items() if key != "repeats"}
-    design |= {"seed": seed} | {cap: comparison.get(cap) for cap in _CAPS}
-    code = code_fingerprint("evoprep.compare.fitting")
-    parts = {
-        "tables": {
-            source.name: _keyed(source.name, design, code, identity=source.identity)
-            for source in sources
-        },
-        "methods": _chains(comparison["methods"], comparison["tuning"], base),
-        "classifiers": _chains(
-            comparison["classifiers"] or {NO_CLASSIFIER: []}, comparison["tuning"], base
-        ),
-    }
-    keys = {role: {name: part["key"] for name, part in parts[role].items()} for role in parts}
-    limit = comparison.get("time_limit")
-    known = stored_cells(store, stored_batches(store), limit)
-    wanted = dict(cells_of(keys, comparison["splits"]["repeats"]))
-    missing = [cell for key, cell in wanted.items() if key not in known]
+    @cached_property
+    def _sources(self) -> dict[str, Source]:
+        return {source.name: source for source in self.sources}
 
-    new = {}
-    for cells, seconds in _packed(missing, comparison, sources):
-        work: dict[str, Any] = {"cells": cells, "design": design, "time_limit": limit}
-        for role, position in {"tables": 0, "methods": 2, "classifiers": 3}.items():
-            work[role] = {cell[position]: parts[role][str(cell[position])] for cell in cells}
-        size = sum(source.cells for source in sources if source.name in work["tables"])
-        new[_digest(work)] = {"work": work, "seconds": seconds, "cells": size}
-    scoring = {
-        "batches": sorted({*new, *(known[key] for key in wanted.keys() & known)}),
-        # As lists, since Snakemake does not notice a changed order of keys.
-        "keys": {role: list(map(list, names.items())) for role, names in keys.items()},
-        "repeats": comparison["splits"]["repeats"],
-        "metrics": comparison["metrics"],
-        "time_limit": limit,
-    }
-    return Plan(new, scoring)
+    @property
+    def _fits_per_cell(self) -> int:
+        splits = self.settings["splits"]
+        return 1 if "train_fraction" in splits else splits.get("folds", 5)
 
+    @cached_property
+    def _seconds(self) -> dict[tuple[str, str, str], float]:
+        return {
+            (source.name, *pair): self._fits_per_cell * self.fit_seconds(source, *pair)
+            for source, pair in product(self.sources, product(self.methods, self.repeats))
+        }
 
-def _digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()[:16]
+    def _cost(self, cell: Cell) -> float:
+        return self._seconds[cell.table, cell.method, cell.classifier]
 
-
-def _keyed(*context: Any, **content: Any) -> dict[str, Any]:
-    return {"key": _digest([context, _in_order(content)]), **content}
-
-
-def _in_order(value: Any) -> Any:
-    """Sort the keys of mappings, whose order in a config says nothing."""
-    if isinstance(value, Mapping):
-        return {str(key): _in_order(value[key]) for key in sorted(value, key=str)}
-    return [_in_order(item) for item in value] if isinstance(value, list) else value
-
-
-def _chains(
-    chains: Mapping[str, list[Step]], tuning: Mapping[str, Any], base: Path
-) -> dict[str, dict[str, Any]]:
-    return {
-        name: _keyed(
-            name,
-            library_code(steps, base),
-            steps=_in_order(steps),
-            own_code=own_code(steps, base),
-            tuning=tuning if any(step.get("grid") for step in steps) else None,
+    @cached_property
+    def batches(self) -> list[list[Cell]]:
+        """The cells are sorted, so that another order in the config changes no job."""
+        cells = sorted(
+            Cell(table, repeat, method, classifier)
+            for table, method, classifier in self._seconds
+            for repeat in range(self.repeats[classifier])
         )
-        for name, steps in chains.items()
+        if self.fits_per_job:
+            return pack(cells, [self._fits_per_cell] * len(cells), self.fits_per_job)
+        return pack(cells, list(map(self._cost, cells)))
+
+    def downloads(self, number: int | None = None) -> list[str]:
+        """Name the downloads that the plan, or one of its jobs, may use."""
+        sources = self.sources if number is None else self._sources_of(number)
+        return sorted({each.download for source in sources for each in source.choices} - {""})
+
+    def _sources_of(self, number: int) -> list[Source]:
+        return [self._sources[name] for name in sorted({c.table for c in self.batches[number]})]
+
+    def tables(
+        self, is_supplied: Callable[[str], bool], number: int | None = None
+    ) -> dict[str, Source]:
+        """Map each table that can be had to its source, or to that of its stand-in."""
+        found = {}
+        for source in self.sources if number is None else self._sources_of(number):
+            usable = [each for each in source.choices if each.path or is_supplied(each.download)]
+            # A stand-in that is also listed by its own name is fitted under that name alone.
+            if usable and (usable[0] is source or usable[0].name not in self._sources):
+                found[source.name] = usable[0]
+        return found
+
+    def jobs(self, is_supplied: Callable[[str], bool]) -> list[int]:
+        """Return the numbers of the jobs that have a table."""
+        return [number for number in range(len(self.batches)) if self.tables(is_supplied, number)]
+
+    @property
+    def order(self) -> dict[str, list[str]]:
+        """The names in each column of the results' keys, as the config lists them."""
+        tables = [each.name for source in self.sources for each in source.choices]
+        return {"dataset": tables, "method": list(self.methods), "classifier": list(self.repeats)}
+
+    @property
+    def digest(self) -> str:
+        """Identify all that decides the plan's fits, apart from the seed and our code."""
+        return digest(self.settings, self.repeats, [source.identity for source in self.sources])
+
+    def job(self, number: int, tables: Mapping[str, Source], files: Sequence[str]) -> Job:
+        """Describe a job on those of its tables that can be had, which lie in ``files``."""
+        cells = [cell for cell in self.batches[number] if cell.table in tables]
+        settings = {
+            **self.settings,
+            "cells": [[tables[table].name, *rest] for table, *rest in cells],
+            "tables": [[source.name, source.identity] for source in tables.values()],
+            "own_files": list(self.own_files),
+        }
+        values = max((source.n_values for source in tables.values()), default=0)
+        inputs = [*files, *map(str, self.own_files.values())]
+        return Job(inputs, settings, sum(map(self._cost, cells)), 1000 + 2e-4 * values)
+
+
+def plan_comparison(
+    comparison: Mapping[str, Any], tables: Sequence[Mapping[str, Any]], base: Path
+) -> Plan:
+    """Check an entry of the config's ``compare``, whose relative paths start at ``base``."""
+    check_comparison(comparison, base)
+    methods, classifiers = comparison["methods"], comparison["classifiers"] or {NO_CLASSIFIER: []}
+    files = dict(sorted(own_files([*methods.values(), *classifiers.values()], base).items()))
+    splits = dict(comparison["splits"], max_train_rows=comparison.get("max_train_rows"))
+    repeats = dict.fromkeys(classifiers, splits.pop("repeats"))
+
+    def with_code(chains: Mapping[str, list[Step]]) -> dict[str, Any]:
+        return {
+            name: {
+                "steps": steps,
+                "own": own_code(steps, files),
+                "library": library_code(steps, files),
+            }
+            for name, steps in sorted(chains.items())
+        }
+
+    def fit_seconds(source: Source, method: str, classifier: str) -> float:
+        steps = [*methods[method], *classifiers[classifier]]
+        return _guess_seconds(steps, source.n_values, comparison["tuning"]["folds"])
+
+    settings = {
+        "methods": with_code(methods),
+        "classifiers": with_code(classifiers),
+        "splits": splits,
+        "tuning": comparison["tuning"],
+        "time_limit": comparison.get("time_limit"),
     }
+    datasets = comparison.get("datasets", [table["name"] for table in tables])
+    sources = find_sources(datasets, tables, base) if methods else []
+    if "column" in splits and (listed := [source.name for source in sources if not source.path]):
+        raise InputError(f"The catalogue's {listed[0]!r} has no column of folds.")
+    fits_per_job = comparison.get("fits_per_job")
+    return Plan(sources, list(methods), repeats, settings, fit_seconds, fits_per_job, files)
 
 
-def _packed(
-    cells: list[Cell], comparison: Mapping[str, Any], sources: Sequence[Source]
-) -> Iterator[tuple[list[Cell], float]]:
-    """Cut the cells into batches of a similar cost, whatever the number of cores."""
-    splits = comparison["splits"]
-    fits = 1 if "train_fraction" in splits else splits.get("folds", 5)
-    seconds = {
-        (source.name, method, classifier): fits * _fit_seconds([*first, *last], source, comparison)
-        for source in sources
-        for method, first in comparison["methods"].items()
-        for classifier, last in (comparison["classifiers"] or {NO_CLASSIFIER: []}).items()
-    }
-    costs = [seconds[table, method, classifier] for table, _, method, classifier in cells]
-    total = sum(costs)
-    budget = max(min(total / _ENOUGH_JOBS, _LONGEST_JOB), _SHORTEST_JOB, total / _MOST_JOBS)
-    budget = total / max(round(total / budget), 1)  # so that the last job is no smaller
-    start, spent = 0, 0.0
-    for end, cost in enumerate(costs, start=1):
-        spent += cost
-        if "fits_per_job" in comparison:
-            full = (end - start) * fits >= comparison["fits_per_job"]
-        else:
-            # The classifiers of one method share its fits, so they part only if they are slow.
-            together = end < len(cells) and cells[end - 1][:3] == cells[end][:3]
-            full = spent >= budget * (2 if together else 1)
-        if full or end == len(cells):
-            yield cells[start:end], spent
-            start, spent = end, 0.0
-
-
-def _fit_seconds(steps: list[Step], source: Source, comparison: Mapping[str, Any]) -> float:
+def _guess_seconds(steps: list[Step], n_values: float, inner_folds: int) -> float:
     """Guess a fit's cost from the table's size and the kinds of estimator."""
-    if "fit_seconds" in comparison:  # a study knows its own
-        return comparison["fit_seconds"]
-    cheap = _SECONDS_PER_FIT + _SECONDS_PER_CELL * source.cells
-    seconds = cheap
+    seconds = cheap = _SECONDS_PER_FIT + _SECONDS_PER_VALUE * n_values
     for package, _, rest in (step["class"].partition(".") for step in steps):
         if package == "evoprep":
             seconds += 0 if rest == "Standardizer" else _SECONDS_PER_SEARCH
@@ -150,4 +172,4 @@ def _fit_seconds(steps: list[Step], source: Source, comparison: Mapping[str, Any
         else:
             seconds += 3 * cheap
     choices = math.prod(len(values) for step in steps for values in step.get("grid", {}).values())
-    return seconds * (1 + (choices > 1) * choices * comparison["tuning"]["folds"])
+    return seconds * (1 + (choices > 1) * choices * inner_folds)

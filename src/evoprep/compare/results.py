@@ -5,11 +5,10 @@ from dataclasses import dataclass, fields
 
 import pandas as pd
 
-from evoprep.core.files import PathLike, parse_csv, write_csv
+from evoprep.core.files import PathLike, parse_csv
 from evoprep.report.cells import spreadsheet_safe
 
 FIT = ["dataset", "method", "classifier", "split"]
-NO_CLASSIFIER = "none"  # It stands for the classifier when each method ends in its own.
 _TEXT = [*FIT, "metric", "error", "positive", "reading", "warnings"]
 
 
@@ -22,7 +21,9 @@ class Scores:
     datasets: pd.DataFrame  # One row for each table that was fitted.
 
 
-def write_results(results: Scores, paths: Mapping[str, PathLike]) -> None:
+def safe_frames(results: Scores) -> dict[str, pd.DataFrame]:
+    """Return the frames by name, with no text that a spreadsheet would run as a formula."""
+    frames = {}
     for name, frame in vars(results).items():
         # Names come from users' files. A fold such as -1 is a number, and stays one.
         text = [c for c in frame if c in _TEXT and c != "split"]
@@ -30,7 +31,8 @@ def write_results(results: Scores, paths: Mapping[str, PathLike]) -> None:
         if "split" in frame:
             words = pd.to_numeric(frame["split"], errors="coerce").isna()
             safe["split"] = frame["split"].mask(words, spreadsheet_safe(frame[["split"]])["split"])
-        write_csv(safe, paths[name])
+        frames[name] = safe
+    return frames
 
 
 def read_results(paths: Mapping[str, PathLike]) -> Scores:

@@ -1,85 +1,54 @@
-"""From stored predictions to tidy scores. A new metric needs only this step."""
+"""From the jobs' predictions to a comparison's tidy files. A new metric needs only this step."""
 
-import json
-import math
-import warnings
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow.parquet as pq
-from sklearn import config_context
-from sklearn.metrics import get_scorer
 
 from evoprep.compare.external import joined
-from evoprep.compare.predictions import Recording, unpacked
-from evoprep.compare.results import FIT, Scores
-from evoprep.compare.steps import describe_error
-from evoprep.compare.store import INDEX, PREDICTIONS, cells_of, stored_cells
-from evoprep.core.files import PathLike, read_json
+from evoprep.compare.results import FIT, Scores, safe_frames
+from evoprep.core.errors import InputError
+from evoprep.core.files import PathLike, parse_csv
+from evoprep.experiment.fits import details, read_fits, scores
 
 
-def collect(store: PathLike, plan: Mapping[str, Any], elsewhere: Sequence[PathLike]) -> Scores:
-    """Score the cells of a plan, in the config's order, and add the scores from elsewhere."""
-    batches, keys = plan["batches"], {role: dict(pairs) for role, pairs in plan["keys"].items()}
-    cells = dict(cells_of(keys, plan["repeats"]))
-    homes = stored_cells(store, batches, plan["time_limit"])
-    scorers = {metric: get_scorer(metric) for metric in plan["metrics"]} if cells else {}
-    fits: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    tables: dict[str, Any] = {}
-    for batch in batches:
-        index = read_json(Path(store, batch + INDEX))
-        tables |= index["tables"]
-        for stored in pq.read_table(Path(store, batch + PREDICTIONS)).to_pylist():
-            if (key := stored["cell"]) in cells and homes[key] == batch:
-                seconds = index["seconds"][key][len(fits[key])]
-                fits[key].append({"seconds": seconds, **_scored(stored, scorers)})
-
-    places = {role: {name: at for at, name in enumerate(names)} for role, names in keys.items()}
-    rows = []
-    for key, (dataset, repeat, method, classifier) in cells.items():
-        place = places["tables"][dataset], places["methods"][method]
-        names = {"dataset": dataset, "method": method, "classifier": classifier}
-        order = (*place, places["classifiers"][classifier], repeat)
-        rows += [{"order": order, **names, **fit} for fit in fits[key]]
-    rows.sort(key=lambda row: row["order"])
-
-    def spread(field: str, value: str) -> pd.DataFrame:
-        each = [[*map(row.get, FIT), *item] for row in rows for item in row[field].items()]
-        return pd.DataFrame(each, columns=[*FIT, "metric", value])
-
-    every = pd.DataFrame(rows, columns=[*FIT, "seconds", "tuned"])
-    described = [{"dataset": name, **tables[key]} for name, key in keys["tables"].items()]
+def score(
+    files: Mapping[str, Sequence[PathLike]], config: Mapping[str, Any]
+) -> dict[str, pd.DataFrame]:
+    """``config`` has the ``metrics``, and the ``order`` of the names in each column of keys."""
+    order = config["order"]
+    if order["method"] and not files.get("fits"):
+        raise InputError("No source supplied any of its tables. The messages above say why.")
+    scored, described = [], []
+    # The predictions of all jobs together may not fit in memory.
+    for fits in map(read_fits, files.get("fits", [])):
+        scored.append(scores(fits, config["metrics"]))
+        described.append(details(fits).assign(seconds=fits["seconds"]))
+    outcomes = in_order(scored, order, [*FIT, "metric", "score", "error"]).astype({"split": str})
+    each_fit = in_order(described, order, [*FIT, "seconds", "tuned"]).astype({"split": str})
+    tables = [
+        parse_csv(path, dtype=str, keep_default_na=False) for path in files.get("datasets", [])
+    ]
     results = Scores(
-        scores=spread("scores", "score"),
-        failures=spread("errors", "error"),
-        times=every[[*FIT, "seconds"]].dropna(),
-        tuned=every[[*FIT, "tuned"]].dropna(),
-        datasets=pd.DataFrame(described, columns=None if described else ["dataset"]),
+        scores=outcomes.drop(columns="error").dropna(),
+        failures=outcomes.drop(columns="score").dropna(),
+        times=each_fit.drop(columns="tuned").dropna(),
+        tuned=each_fit.drop(columns="seconds").dropna(),
+        datasets=in_order(
+            tables, order, list(tables[0]) if tables else ["dataset"]
+        ).drop_duplicates(),
     )
-    return joined(results, elsewhere, plan["metrics"][0])
+    return safe_frames(joined(results, files.get("elsewhere", []), config["metrics"][0]))
 
 
-def _scored(stored: Mapping[str, Any], scorers: Mapping[str, Any]) -> dict[str, Any]:
-    """An error's metric is empty if the fit itself failed."""
-    scores: dict[str, float] = {}
-    errors = {"": stored["error"]} if stored["error"] else {}
-    if stored.get("measures"):
-        scores = json.loads(stored["measures"])
-    elif not errors:
-        recording = Recording(unpacked(stored))
-        for metric, scorer in scorers.items():
-            try:
-                with (
-                    warnings.catch_warnings(action="ignore"),
-                    config_context(skip_parameter_validation=True),
-                ):
-                    score = float(scorer(recording, None, recording.arrays["truth"]))
-                if not math.isfinite(score):
-                    raise ValueError("It is undefined on these test rows.")
-                scores[metric] = score
-            except (ValueError, AttributeError, TypeError, IndexError) as error:
-                errors[metric] = describe_error(error).replace("Recording", "The classifier")
-    return {"split": stored["split"], "tuned": stored["tuned"], "scores": scores, "errors": errors}
+def in_order(
+    frames: Sequence[pd.DataFrame], order: Mapping[str, Sequence[str]], columns: Sequence[str]
+) -> pd.DataFrame:
+    """Join the jobs' rows, and sort their tables, methods and classifiers as the config does."""
+    rows = pd.concat(frames or [pd.DataFrame()]).reindex(columns=columns)
+
+    def places(names: pd.Series) -> pd.Series:
+        return names.map({name: place for place, name in enumerate(order[str(names.name)])})
+
+    keys = [key for key in FIT if key in order and key in columns]
+    return rows.sort_values(keys, key=places, kind="stable", ignore_index=True)

@@ -10,11 +10,12 @@ from evoprep.core.errors import InputError
 from evoprep.core.files import existing_file, file_digest
 from evoprep.core.names import suggestion
 from evoprep.datasets.catalogue import read_catalogue
+from evoprep.datasets.sources import downloadable
 from evoprep.datasets.suite import GROUP, SuiteTable, read_suite
 
 _TABLE_SUFFIXES = ".csv .tsv .tab .arff .dat .data .xlsx .xlsm .xls .ods .parquet .pq .dta .gz"
-_BYTES_PER_CELL = 6
-_NOT_READ = ("name", "path", "metric", "test", "terms")  # the last three are for the advice
+_BYTES_PER_VALUE = 6
+_NOT_READ = ("name", "path", "metric", "test", "terms")  # The last three are for the advice.
 
 
 @dataclass(frozen=True)
@@ -22,31 +23,46 @@ class Source:
     name: str
     # All that decides the table's content. Its "kind" is "file", "catalogue" or "suite".
     identity: Mapping[str, Any]
-    cells: float
-    columns: int = 0  # known only for the catalogue's tables
-    path: str = ""  # of a user's file
-    download: str = ""  # what else supplies it: a data set of the catalogue, or a wheel
+    n_values: float  # Rows × columns, or a guess at it.
+    columns: int = 0  # It is known only for the catalogue's tables.
+    path: str = ""  # A user's file has a path.
+    download: str = ""  # Any other table comes with a data set of the catalogue, or a wheel.
     stand_in: "Source | None" = None
     credits: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def choices(self) -> list["Source"]:
+        return [self, self.stand_in] if self.stand_in else [self]
+
 
 def find_sources(
-    comparison: Mapping[str, Any], tables: Sequence[Mapping[str, Any]], base: Path
+    datasets: Sequence[Any], tables: Sequence[Mapping[str, Any]], base: Path
 ) -> list[Source]:
     """A name under ``tables`` hides the same name in the catalogue."""
     own = {table["name"]: table for table in tables}
     sources: dict[str, Source] = {}
-    for wanted in comparison.get("datasets", own) if comparison["methods"] else []:
+    for wanted in datasets:
         for source in _named(wanted, own) if isinstance(wanted, str) else _files(wanted, base):
             if sources.setdefault(source.name, source).identity != source.identity:
                 raise InputError(
                     f"Two tables are called {source.name!r}. Rename one, or give its folder a name."
                 )
-            if "column" in comparison["splits"] and not source.path:
-                raise InputError(f"The catalogue's {source.name!r} has no column of folds.")
-    if comparison["methods"] and not sources:
+    if not sources:
         raise InputError("It has no table. List some under `datasets`, or under `tables`.")
     return list(sources.values())
+
+
+def credits_of(sources: Sequence[Source]) -> dict[str, dict[str, str]]:
+    """Return what the catalogue says of each table, and how to supply one that is no stand-in."""
+    credits: dict[str, dict[str, str]] = {}
+    downloads = downloadable()
+    for source in filter(lambda source: source.download, sources):
+        remedy = downloads[source.download].how_to_supply
+        if stand_in := source.stand_in:
+            remedy += f" Until then {stand_in.name} stands in, if it can be had."
+            credits.setdefault(stand_in.name, {**stand_in.credits, "how_to_supply": ""})
+        credits[source.name] = {**source.credits, "how_to_supply": remedy}
+    return credits
 
 
 def _named(name: str, own: Mapping[str, Mapping[str, Any]]) -> list[Source]:
@@ -98,7 +114,7 @@ def _own(name: str, entry: Mapping[str, Any]) -> Source:
     path = existing_file(entry["path"])
     options = {key: value for key, value in entry.items() if key not in _NOT_READ}
     identity = {"kind": "file", "content": file_digest(path), "options": options}
-    return Source(name, identity, path.stat().st_size / _BYTES_PER_CELL, path=str(path))
+    return Source(name, identity, path.stat().st_size / _BYTES_PER_VALUE, path=str(path))
 
 
 def _files(entry: Mapping[str, Any], base: Path) -> Iterator[Source]:
@@ -108,7 +124,7 @@ def _files(entry: Mapping[str, Any], base: Path) -> Iterator[Source]:
         paths = [path for path in inside if path.suffix.lower() in _TABLE_SUFFIXES.split()]
     elif (base / pattern).is_file():
         paths = [base / pattern]
-    else:  # Path.glob takes no absolute pattern
+    else:  # Path.glob takes no absolute pattern.
         paths = [base / name for name in glob.glob(str(pattern), root_dir=base, recursive=True)]  # noqa: PTH207
     if not (files := sorted(filter(Path.is_file, paths))):
         raise InputError(f"There is no table at '{(base / pattern).absolute()}'.")

@@ -1,7 +1,6 @@
 """From a step of the config to an estimator: importing its class, and checking its parameters."""
 
 import ast
-import hashlib
 import inspect
 import re
 import sys
@@ -15,23 +14,20 @@ from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any
 
-from evoprep.core.errors import InputError
-from evoprep.core.files import existing_file
-from evoprep.core.fingerprint import code_fingerprint
+from evoprep.core.errors import InputError, describe_error
+from evoprep.core.files import existing_file, file_digest
+from evoprep.core.fingerprint import code_fingerprint, digest
 from evoprep.core.names import suggestion
 
-Step = Mapping[str, Any]  # with the key "class", and perhaps "params", "grid" and "raw"
+Step = Mapping[str, Any]  # It has the key "class", and perhaps "params", "grid" and "raw".
+OwnFiles = Mapping[str, Path]  # The user's files of code, by the names that steps give them.
 
-_SCIENTIFIC = re.compile(r"[+-]?\d+\.?\d*[eE][+-]?\d+")  # YAML takes 1e-3 for text
-
-
-def describe_error(error: BaseException) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split())[:400]
+_SCIENTIFIC = re.compile(r"[+-]?\d+\.?\d*[eE][+-]?\d+")  # YAML takes 1e-3 for text.
 
 
-def build(step: Step, base: Path) -> Any:
+def build(step: Step, files: OwnFiles) -> Any:
     """Make the estimator. Its ``random_state`` is None unless the step gives one."""
-    cls = locate(step["class"], base)
+    cls = locate(step["class"], files)
     if not hasattr(cls, "get_params"):
         raise InputError(f"{step['class']} must derive from sklearn.base.BaseEstimator.")
     known = inspect.signature(cls).parameters
@@ -42,41 +38,41 @@ def build(step: Step, base: Path) -> Any:
                 raise InputError(f"{cls.__name__} has no parameter {name!r}. {hint}")
     given = {name: values[0] for name, values in step.get("grid", {}).items()}
     given |= step.get("params", {})
-    params = {name: parameter(cls, name, value, base) for name, value in given.items()}
+    params = {name: parameter(cls, name, value, files) for name, value in given.items()}
     try:
         return cls(**({"random_state": None} if "random_state" in known else {}) | params)
     except Exception as error:
         raise InputError(f"{cls.__name__} cannot be made: {describe_error(error)}") from None
 
 
-def parameter(cls: type, name: str, value: Any, base: Path) -> Any:
+def parameter(cls: type, name: str, value: Any, files: OwnFiles) -> Any:
     """Turn YAML into a parameter's value. A list becomes a tuple where the default is one."""
     declared = inspect.signature(cls).parameters.get(name)
     is_tuple = declared and isinstance(declared.default, tuple) and isinstance(value, list)
-    return tuple(_value(value, base)) if is_tuple else _value(value, base)
+    return tuple(_value(value, files)) if is_tuple else _value(value, files)
 
 
-def _value(given: Any, base: Path) -> Any:
+def _value(given: Any, files: OwnFiles) -> Any:
     if isinstance(given, list):
-        return [_value(item, base) for item in given]
+        return [_value(item, files) for item in given]
     if not isinstance(given, Mapping):
         return float(given) if isinstance(given, str) and _SCIENTIFIC.fullmatch(given) else given
     if "class" in given:
-        return build(given, base)
+        return build(given, files)
     if "function" in given:
-        return locate(given["function"], base)
-    # The keys of class weights are numbers, which JSON turns into text on the way to a job.
-    return {int(k) if str(k).isdecimal() else k: _value(item, base) for k, item in given.items()}
+        return locate(given["function"], files)
+    # The keys of class weights are numbers, also where the config gives them as text.
+    return {int(k) if str(k).isdecimal() else k: _value(item, files) for k, item in given.items()}
 
 
-def locate(reference: str, base: Path) -> Any:
-    """Import ``package.module.Name``, or ``file.py:Name`` from a file under ``base``."""
+def locate(reference: str, files: OwnFiles) -> Any:
+    """Import ``package.module.Name``, or ``file.py:Name`` from a file of the user's."""
     home, _, name = reference.rpartition(":" if ":" in reference else ".")
     if not home:
         raise InputError(
             f"{reference!r} must be a full name, such as sklearn.svm.SVC or my.py:Mine."
         )
-    module = _from_file(existing_file(base / home)) if home.endswith(".py") else _from_name(home)
+    module = _from_file(files[home]) if home in files else _from_name(home)
     try:
         return getattr(module, name)
     except (AttributeError, ImportError) as error:
@@ -124,21 +120,27 @@ def references(given: Any) -> Iterator[str]:
         yield from references(item)
 
 
-def own_code(steps: list[Step], base: Path) -> str:
+def own_files(steps: Any, base: Path) -> OwnFiles:
+    """Find the user's files that steps name. Their relative paths start at ``base``."""
+    homes = [name.rpartition(":")[0] for name in references(steps) if ".py:" in name]
+    return {home: existing_file(base / home) for home in homes}
+
+
+def own_code(steps: list[Step], files: OwnFiles) -> str:
     """Identify the users' files that steps name, and the files beside them that those import."""
-    pending = [base / name.rpartition(":")[0] for name in references(steps) if ".py:" in name]
+    pending = [files[name.rpartition(":")[0]] for name in references(steps) if ".py:" in name]
     trees: dict[Path, str] = {}
     while pending:
         if (path := pending.pop()) in trees or not path.is_file():
             continue
         trees[path] = ""
-        with suppress(SyntaxError):  # importing the file reports it
+        with suppress(SyntaxError):  # Importing the file reports the error.
             tree = ast.parse(path.read_bytes())
             trees[path] = ast.dump(tree)
             for module in _imports(tree):
                 inside = path.parent.joinpath(*module.split("."))
                 pending += [inside.with_suffix(".py"), inside / "__init__.py"]
-    return hashlib.sha256("".join(trees.values()).encode()).hexdigest()[:16]
+    return digest(*trees.values())
 
 
 def _imports(tree: ast.AST) -> Iterator[str]:
@@ -150,16 +152,20 @@ def _imports(tree: ast.AST) -> Iterator[str]:
             yield from filter(None, [node.module, *inner])
 
 
-def library_code(steps: list[Step], base: Path) -> list[str]:
+def library_code(steps: list[Step], files: OwnFiles) -> list[str]:
     """Identify the installed code that steps name: ours by its source, others' by version too."""
     found = []
     for reference in references(steps):
-        module = str(getattr(locate(reference, base), "__module__", ""))
+        named = locate(reference, files)
+        module = str(getattr(named, "__module__", ""))
         package = module.partition(".")[0]
         if package == "evoprep":
-            found.append(code_fingerprint(module))
+            # Our public classes give the package as their module, but their methods do not.
+            found.append(
+                code_fingerprint((named.__init__ if isinstance(named, type) else named).__module__)
+            )
         elif ".py:" not in reference and module in sys.modules:
             file = getattr(sys.modules[module], "__file__", None)
-            source = hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16] if file else ""
+            source = file_digest(file) if file else ""
             found.append(f"{getattr(sys.modules[package], '__version__', '')} {source}")
     return found

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from evoprep.compare.panels import Panel
+from evoprep.compare.plan import NO_CLASSIFIER
 from evoprep.compare.ranking import Ranking
-from evoprep.compare.results import NO_CLASSIFIER
 from evoprep.report.tables import Table, best_cells, joined, number, p_value, titled
 from evoprep.stats.ranks import critical_difference
 from evoprep.stats.significance import friedman

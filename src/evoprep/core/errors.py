@@ -15,3 +15,8 @@ def inside(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"In {place}: {error}".replace(": In ", ", in ", 1)) from None
+
+
+def describe_error(error: BaseException) -> str:
+    """Put any error on one short line, as for a table of failures."""
+    return " ".join(f"{type(error).__name__}: {error}".split())[:400]

@@ -6,6 +6,7 @@ Neither Snakemake nor Numba notices an edit to an imported module, so both are k
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -90,4 +91,11 @@ def code_fingerprint(*modules: str) -> str:
 
 def digest(*parts: object) -> str:
     """Return a short hash of plain data."""
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(_in_order(parts), default=str).encode()).hexdigest()[:16]
+
+
+def _in_order(value: object) -> object:
+    """Sort the keys of mappings, whose order in a config says nothing."""
+    if isinstance(value, Mapping):
+        return {str(key): _in_order(value[key]) for key in sorted(value, key=str)}
+    return [_in_order(item) for item in value] if isinstance(value, list | tuple) else value

@@ -14,7 +14,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from sklearn.metrics import get_scorer
 
+from evoprep.core.errors import describe_error
 from evoprep.core.files import PathLike, atomic, read_json, write_json
 from evoprep.experiment.predictions import RESPONSES, Predictions, score
 
@@ -37,10 +39,6 @@ class Outcome(NamedTuple):
         return cls({}, {}, error)
 
 
-def describe_error(error: BaseException) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split())[:400]
-
-
 def to_json(content: Any) -> str:
     """Write NumPy's arrays and numbers too. Floats read back to the last bit."""
     return json.dumps(content, default=lambda value: value.tolist(), separators=(",", ":"))
@@ -61,13 +59,13 @@ def scores(fits: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
 
     A row has either a score or an error. A fit that failed has one row, whose metric is empty.
     """
-    rows = []
+    rows, scorers = [], {metric: get_scorer(metric) for metric in metrics}
     for keys, fit in zip(keys_of(fits).to_dict("records"), fits.itertuples(), strict=True):
         if fit.error:
             rows.append({**keys, "metric": "", "error": fit.error})
-        for metric in metrics if fit.predictions else ():
+        for metric, scorer in scorers.items() if fit.predictions else ():
             try:
-                rows.append({**keys, "metric": metric, "score": score(fit.predictions, metric)})
+                rows.append({**keys, "metric": metric, "score": score(fit.predictions, scorer)})
             except (ValueError, AttributeError, TypeError, IndexError) as error:
                 reason = describe_error(error).replace("Recording", "The classifier")
                 rows.append({**keys, "metric": metric, "error": reason})

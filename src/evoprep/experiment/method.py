@@ -68,7 +68,8 @@ class Method:
     def seeded(self, seed: int) -> Any:
         """Return an unfitted copy of the estimator."""
         estimator = clone(self.estimator)
-        return estimator.set_params(**dict.fromkeys(self._unseeded, seed))
+        estimator.set_params(**dict.fromkeys(self._unseeded, seed))
+        return estimator
 
     @cached_property
     def _unseeded(self) -> list[str]:
@@ -83,3 +84,9 @@ class Method:
         """Identify all that decides its fits, apart from the rows, the seeds and our code."""
         own = self.identity or joblib.hash((self.estimator, self.describe))
         return " ".join([*(step.digest for step in self.preparation), own, *self.responses])
+
+
+def warm_up(estimator: Any) -> None:
+    """Have one of our searches compile or load its machine code, by a short fit to noise."""
+    X, y = np.random.default_rng(0).normal(size=(60, 6)), np.arange(60) % 2
+    clone(estimator).set_params(generations=2).fit(X, y)

@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from evoprep.core.errors import describe_error
 from evoprep.core.fingerprint import digest
 from evoprep.datasets.dataset import Dataset
-from evoprep.experiment.fits import Outcome, describe_error, table_of, to_json
+from evoprep.experiment.fits import Outcome, table_of, to_json
 from evoprep.experiment.isolation import Ended, end_after, isolated
 from evoprep.experiment.method import Fit, Method
 from evoprep.experiment.predictions import predict

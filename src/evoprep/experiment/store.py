@@ -10,8 +10,11 @@ import joblib
 
 from evoprep.core.files import PathLike, read_json, write_json
 from evoprep.core.fingerprint import digest
+from evoprep.core.installation import PIPELINE
 from evoprep.datasets.dataset import Dataset
 from evoprep.experiment.fits import Outcome, read_fits, read_keys, table_of, write_fits
+
+_RECEIPTS = Path(".snakemake/finished")
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,14 @@ class Store:
 
 @contextmanager
 def store_for_job(folder: PathLike, code: str, job: str, request: Any) -> Iterator[Store]:
-    """Open the store for a job of the workflow. ``request`` is all that the job depends on.
+    """Open the store for a job of the workflow. ``request`` has its params and its input files.
 
-    Snakemake does not tell a job why it runs. But one that is asked for the very thing that it
-    finished last time has been forced, and so it fits anew.
+    Snakemake does not tell a job why it runs. But if nothing has changed since the job last
+    finished, it has been forced, and so it fits anew.
     """
-    receipt, asked = Path(folder, "finished", f"{digest(job)}.json"), digest(code, request)
+    # Snakemake also repeats a job whose script is newer, as after an installation.
+    installed = max(path.stat().st_mtime_ns for path in (PIPELINE / "scripts").glob("*.py"))
+    receipt, asked = _RECEIPTS / f"{digest(job)}.json", digest(code, request, installed)
     is_forced = receipt.exists() and read_json(receipt) == asked
     receipt.unlink(missing_ok=True)
     yield Store(Path(folder), code, reuse=not is_forced)

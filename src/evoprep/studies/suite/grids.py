@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from evoprep.compare.results import NO_CLASSIFIER
+from evoprep.compare.plan import NO_CLASSIFIER
 from evoprep.experiment.contrast import POINTS, Contrast
 from evoprep.studies.suite.plan import ALL, PROJECTIONS, PROXIES
 
