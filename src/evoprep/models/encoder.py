@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ _FEWEST_ROWS = 5  # A column's gaps, or one of many categories, need this many r
 _GAP_LEVEL = 0.05
 _FALSE_DISCOVERIES = 0.1
 
-Table = pd.DataFrame | np.ndarray
+Table: TypeAlias = pd.DataFrame | np.ndarray
 
 
 class Encoder(TransformerMixin, BaseEstimator):
