@@ -35,11 +35,11 @@ rule select:
 # A job of this rule is one repeat of one data set. The sweeps' jobs are those of the rule `fit`.
 use rule fit as select_search with:
     output:
-        fits="results/{study}/jobs/{job}/searches.parquet",
         **{
             name: f"results/{{study}}/jobs/{{job}}/{name}.csv"
             for name in ("columns", "training", *select_plan.EXAMPLE_FILES)
         },
+        fits="results/{study}/jobs/{job}/searches.parquet",
     log:
         "logs/{study}_search/{job}.log",
     wildcard_constraints:

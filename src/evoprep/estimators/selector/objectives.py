@@ -184,9 +184,10 @@ class SharedObjective:
         """Return the objective for these rows, which need not be standardized."""
         kind = OBJECTIVES[self.name]
         X, y = np.array(X, order="C"), np.array(y) if kind.supervised else None
-        if not all(map(np.array_equal, (X, y, seed), self._fitted_on)):
+        asked: tuple[Any, ...] = X, y, seed
+        if not all(map(np.array_equal, asked, self._fitted_on)):
             self._objective = kind(standardized(X), y, self.scoring, derive_seed(seed, self.name))
-            self._fitted_on = X, y, seed
+            self._fitted_on = asked
         return self._objective
 
     def __sklearn_clone__(self) -> Self:

@@ -96,20 +96,23 @@ def _methods(settings: Settings, columns: pd.DataFrame, seed: int) -> Iterator[M
     search |= {"population_size": search.pop("population"), "max_samples": None}
 
     def method(estimator: Any, describe: Any, **keys: str) -> Method:
-        return Method("/".join(keys.values()), estimator, describe, (), (), labels=point | keys)
+        name = "/".join(keys.values())
+        return Method(name, estimator, describe, responses=(), labels=point | keys)
 
     describe = partial(describe_search, n_trees)
     if point:
-        known = (features_of_kind(columns, kind) for kind in ("informative", "structured noise"))
-        describe = partial(describe_swept_search, n_trees, settings["compare_sizes"], *known)
+        informative = features_of_kind(columns, "informative")
+        noise, limits = features_of_kind(columns, "structured noise"), settings["compare_sizes"]
+        describe = partial(describe_swept_search, n_trees, limits, informative, noise)
     for name, size, init in product(objectives, settings["sizes"], settings["inits"]):
         selector = ParetoSelector(objectives[name], size, init, random_state=None, **search)
         yield method(selector, describe, objective=name, size=size, init=init)
 
-    for name, estimator, shared in () if point else yardsticks(settings, columns, objectives, seed):
-        describe = partial(describe_yardstick, n_trees, shared, settings["sizes"])
-        keys = {"objective": shared.name} if shared else {}
-        yield method(estimator, describe, method=name, **keys)
+    if not point:
+        for name, estimator, shared in yardsticks(settings, columns, objectives, seed):
+            describe = partial(describe_yardstick, n_trees, shared, settings["sizes"])
+            keys = {"objective": shared.name} if shared else {}
+            yield method(estimator, describe, method=name, **keys)
 
     if proxy := settings.get("proxy"):
         subsets = RandomSubsets([proxy["size"]] * proxy["subsets"], derive_seed(seed, "proxy"))

@@ -53,7 +53,7 @@ def beside_yardsticks(data: Frames) -> Figure:
         axes.plot(_mean_curve(rows_where(searches, objective=objective)), color=colour, lw=2.2)
         rivals = others[others["objective"].isin([objective, ""])]
         for method, curves in rivals.groupby("method", sort=False):
-            style = {"color": _RANKING_COLOURS.get(method, colour), "linewidth": 0.8}
+            style: dict = {"color": _RANKING_COLOURS.get(method, colour), "linewidth": 0.8}
             if method in _YARDSTICK_DASHES:
                 style |= {"linestyle": _YARDSTICK_DASHES[method], "linewidth": 1.3}
             axes.plot(_mean_curve(curves), **style)
