@@ -61,7 +61,7 @@ def fit(
 
 def _projections(settings: Settings) -> list[Method]:
     # The paper's method takes all rows and columns as they are.
-    shared = {**settings["search"], "rescale": False, "max_samples": None, "random_state": None}
+    shared = settings["search"] | {"rescale": False, "max_samples": None, "random_state": None}
     return [
         Method(
             # Seeds derive from the name, so a variant's run has the seed of its main run.

@@ -102,8 +102,8 @@ def boundaries(
             truth = bayes_classes(points)
         axes.contourf(*grid, ours, [-0.5, 0.5, 1.5], cmap=ListedColormap(PALETTE[:2]), alpha=0.2)
         _scatter(axes, X, y)
-        dashed = {"colors": INK, "linestyles": "dashed", "linewidths": 1, "zorder": 3}
-        axes.contour(*grid, truth.reshape(_GRID, _GRID), [0.5], **dashed)
+        dashed: dict[str, Any] = {"colors": INK, "linestyles": "dashed", "linewidths": 1}
+        axes.contour(*grid, truth.reshape(_GRID, _GRID), [0.5], zorder=3, **dashed)
         axes.set(xlabel="x1", ylabel="x2")
         axes.grid(False)
     shared_legend(figure, {"Ideal boundary": {"color": INK, "linestyle": "dashed"}}, "lower center")
