@@ -10,8 +10,8 @@ from tests.datasets.servers import serve
 from tests.workflow.conftest import TOY, add_toy
 from tests.workflow.harness import RUNS, copy_installation, scenarios
 
-REPORT = {"report_page", "all"}
-AFTER_THE_RUNS = {"scale_collect", "scale_tables", "scale_section", "claims", *REPORT}
+REPORT = {"report", "all"}
+AFTER_THE_RUNS = {"scale_score", "judge", "section", *REPORT}
 
 
 def rows(folder):
@@ -68,8 +68,8 @@ def test_a_new_scenario_and_a_late_data_set_compute_only_what_is_new(finished, r
     finished.run("results/datasets.csv")
     assert b"toy,data_dir,40,2" in finished.read("results/datasets.csv")
     plan = finished.dry_run(RUNS)
-    assert plan.count("wildcards: dataset=toy, scenario=") == 3
-    assert "dataset=monks" not in plan
+    assert plan.count("wildcards: study=scale, job=toy/") == 3
+    assert "job=monks" not in plan
 
 
 def test_more_methods_and_repeats_leave_the_other_runs_as_they_were(finished, reference):
@@ -92,8 +92,8 @@ def test_another_seed_would_repeat_all_from_the_splits_on_and_only_unlock_clears
 @pytest.mark.parametrize(
     ("module", "expected"),
     [
-        ("gp/interpreter", {"scale_compile", "scale_evolve", *AFTER_THE_RUNS}),
-        ("studies/scale/figures", {"scale_section", *REPORT}),
+        ("gp/interpreter", {"compile", "scale_evolve", *AFTER_THE_RUNS}),
+        ("studies/scale/figures", {"section", *REPORT}),
     ],
 )
 def test_an_edit_repeats_exactly_what_depends_on_it(finished, tmp_path, module, expected):
@@ -124,5 +124,5 @@ def test_a_second_folder_takes_its_runs_from_the_cache(finished, reference, tmp_
     second.configure(seed=1)
     assert not would_use_cache()
     second.configure(seed=0)
-    edited_library(second, tmp_path, "studies/scale/runs")
+    edited_library(second, tmp_path, "studies/scale/design")
     assert not would_use_cache()

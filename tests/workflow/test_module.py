@@ -46,7 +46,7 @@ def test_the_documented_importer_gets_the_same_bytes_under_its_prefix(fresh, ref
     folder.config = {"evoprep": folder.config}
 
     planned = folder.planned()
-    assert {"all", "evoprep_report_page", "evoprep_compare_report"} <= planned
+    assert {"all", "evoprep_report", "evoprep_compare_report"} <= planned
     assert any(rule.startswith("evoprep_advise_") for rule in planned)
     assert "evoprep_all" not in planned
 

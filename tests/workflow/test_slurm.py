@@ -57,7 +57,7 @@ def test_the_same_bytes_though_snakemake_is_killed_and_a_job_cancelled(fresh, re
     assert [job.number for job in jobs if job.state != "COMPLETED"] == [1, victim.number]
     assert jobs[-1].name == victim.name
     assert requested(jobs[-1]) == [2 * amount for amount in requested(victim)]
-    assert {job.name.partition("/")[0] for job in jobs} == {"scale_compile", "scale_evolve"}
+    assert {job.name.partition("/")[0] for job in jobs} == {"compile", "scale_evolve"}
     assert not any((fresh.path / ".snakemake/locks").iterdir())
 
 
@@ -74,15 +74,15 @@ def test_a_cluster_compares_and_advises_and_a_laptop_takes_that_from_the_cache(t
     (cache := tmp_path / "my cache").mkdir()
     cluster = Folder(tmp_path / "run", config, environment={"SNAKEMAKE_OUTPUT_CACHE": str(cache)})
     laptop = replace(cluster, path=tmp_path / "laptop")
-    targets = ["results/compare/trial/scores.csv", "results/tables/one/runs/formula.csv"]
+    targets = ["results/compare/trial/scores.csv", "results/tables/one/runs.csv"]
 
     with private_slurm(tmp_path / "cluster") as cluster.prefix:
         cluster.run(*targets, *on_slurm(cluster), "--cache", cores=2)
         jobs = sorted((job.name.partition("/")[0], job.state) for job in history(cluster.prefix))
-    rules = ["advise_read", "advise_run", "compare_fit", "compare_fit"]
+    rules = ["advise_run", "compare_fit", "compare_fit"]
     assert jobs == [(rule, "COMPLETED") for rule in rules]
 
     computed = {job.partition("/")[0] for job in laptop.run(*targets, "--cache").jobs}
-    assert computed == {"download", "clean", "advise_read", "compare_scores"}
+    assert computed == {"download", "clean", "compare_score"}
     assert list(map(laptop.read, targets)) == list(map(cluster.read, targets))
     assert len(pd.read_csv(laptop.path / targets[0])) == 2 * 2 * 3

@@ -22,7 +22,7 @@ def test_all_studies_give_the_same_bytes_on_1_and_16_cores(finished, tmp_path):
     assert list(pd.read_csv(serial.path / "results/claims.csv")["study"].unique()) == STUDIES
     assert b"ripley_train,missing,," in serial.read("results/datasets.csv")
     assert b"synth.tr" in serial.read("results/report.html")
-    assert "localrule" not in output and "Claims of the select study: F" in output
+    assert "Claims of the select study: F" in output
     assert output.endswith("Report: results/report.html\n")
 
     again = serial.run().output
@@ -35,7 +35,7 @@ def test_scale_gives_the_same_bytes_on_another_processor_and_in_another_order(fr
     fresh.configure(scale={"scenarios": reference.config["scale"]["scenarios"][::-1]})
     fresh.run(RUNS, cores=2)
     jobs = {name: content for name, content in fresh.results().items() if "/jobs/" in name}
-    assert len(jobs) == 4
+    assert len(jobs) == 2
     assert jobs.items() <= reference.results().items()
 
 

@@ -19,10 +19,10 @@ def planned_jobs():
 def pass_cache_to_cluster():
     """Work around Snakemake passing --cache on to a cluster's jobs only if it names a rule.
 
-    Any name will do, since the option always covers every rule with `cache: True`.
+    A name that no rule has is enough, since the option covers every rule with `cache: True`.
     """
     if workflow.workflow_settings.cache == []:
-        workflow.workflow_settings.cache = ["all"]
+        workflow.workflow_settings.cache = ["no_such_rule"]
 
 
 def lift_rate_limit():
@@ -37,17 +37,6 @@ def lift_rate_limit():
 
 
 # TO GO with the last rule that calls them.
-PATH_MODIFIER = workflow.modifier.path_modifier
-
-
-def located(path):
-    return PATH_MODIFIER.replace_prefix(path)
-
-
-def is_real_run():
-    return is_main_process() and workflow.execution_settings is not None and not workflow.dryrun
-
-
 def may_use_cluster():
     return workflow.non_local_exec_or_dryrun or workflow.remote_exec
 
