@@ -80,3 +80,10 @@ def test_a_sample_keeps_the_classes_shares_or_evens_them_out(sizes, count, seed)
     assert np.abs(drawn - np.array(sizes) * count / sum(sizes)).max() <= len(sizes)
     even = np.bincount(dataset.y[dataset.sample(count, seed, balanced=True)])
     assert np.all((even >= even.max() - 1) | (even == sizes))
+
+
+def test_a_sample_keeps_enough_groups_of_a_rare_class():
+    y, groups = np.repeat([0, 1], [24, 2000]), np.arange(2024) // 4
+    rows = Dataset("rare", None, y, groups=groups).sample(50, seed=0, least=5)
+    assert len(set(groups[rows][y[rows] == 0])) == 5
+    assert 50 <= len(set(rows)) == len(rows) <= 55

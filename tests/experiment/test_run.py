@@ -201,3 +201,25 @@ def test_packing_keeps_the_order_and_stays_near_the_budget():
 def test_a_seed_reaches_every_step_but_one_that_has_its_own():
     assert BASELINES["perceptron"].seeded(5)[-1].random_state == 5
     assert Method("own", RandomForestClassifier(random_state=1)).seeded(5).random_state == 1
+
+
+def test_a_fit_that_names_groups_gets_those_of_its_training_rows():
+    class Grouped(BaseEstimator):
+        def fit(self, X, y, groups=None):
+            self.groups_ = groups
+            return self
+
+    dataset = replace(WINE, groups=np.arange(178) // 2, times=np.arange(178))
+    method = Method("grouped", Grouped(), lambda fit: {"seen": fit.estimator.groups_}, (), ())
+    seen = details(run(dataset, [method], seed_of))["seen"]
+    assert list(seen) == [(train // 2).tolist() for train, _ in WINE.splits.values()]
+
+
+def test_a_fit_that_lacked_memory_is_not_stored(tmp_path):
+    class Greedy(BaseEstimator):
+        def fit(self, X, y):
+            raise MemoryError
+
+    method = Method("greedy", Greedy(), identity="greedy")
+    assert run(WINE, [method], seed_of, Store(tmp_path), processes=1)["error"].all()
+    assert not list(tmp_path.rglob("*.parquet"))

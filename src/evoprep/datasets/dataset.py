@@ -96,19 +96,29 @@ class Dataset:
         return self.with_splits({str(name): Split.from_mask(folds != name) for name in names})
 
     def sample(
-        self, count: int, seed: int, among: np.ndarray | None = None, balanced: bool = False
+        self,
+        count: int,
+        seed: int,
+        among: np.ndarray | None = None,
+        balanced: bool = False,
+        least: int = 0,
     ) -> np.ndarray:
         """Draw at most ``count`` positions, from all rows or ``among`` some, and sort them.
 
         The classes keep their shares or, if ``balanced``, are as equal in size as they can be.
+        Beyond ``count``, each class keeps at ``least`` so many rows, all of different groups.
         """
         shuffled = np.random.default_rng(seed).permutation(len(self.y) if among is None else among)
-        turns = np.empty(len(shuffled))
+        turns, needed = np.empty(len(shuffled)), []
         for label in np.unique(self.y):
             members = self.y[shuffled] == label
             size = members.sum()
             turns[members] = np.linspace(0, size if balanced else 1, size, endpoint=False)
-        return np.sort(shuffled[np.argsort(turns, kind="stable")[:count]])
+            groups = (shuffled if self.groups is None else self.groups[shuffled])[members]
+            firsts = np.unique(groups, return_index=True)[1]
+            needed.append(shuffled[members][np.sort(firsts)[:least]])
+        drawn = shuffled[np.argsort(turns, kind="stable")[:count]]
+        return np.unique(np.concatenate([drawn, *needed]))
 
     def simple_sample(self, count: int, seed: int) -> np.ndarray:
         """Draw ``count`` positions in a random order, without looking at the classes."""

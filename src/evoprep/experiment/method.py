@@ -46,7 +46,8 @@ class Method:
         Transformers that are fitted on the training rows first. Methods whose preparations start
         with the same ``Method`` objects share those fits.
     responses
-        Which of the estimator's methods are asked about the test rows. It may be empty.
+        Which of the estimator's methods are asked about the test rows. It may be empty. Without
+        "predict", the likeliest class counts as the prediction.
     splits
         The names of the splits to fit on; by default, all of the data set's.
     labels

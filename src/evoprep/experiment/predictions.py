@@ -31,7 +31,7 @@ def predict(fitted: Any, X: Any, y: np.ndarray, responses: Collection[str]) -> P
                 arrays[response] = np.asarray(getattr(fitted, response)(X), dtype=float)
     kind = type(fitted)
     is_known = kind.__module__.startswith("sklearn.") and kind.__name__ in _PREDICT_THE_LIKELIEST
-    if is_known and "predict_proba" in arrays:
+    if (is_known or "predict" not in responses) and "predict_proba" in arrays:
         arrays["predict"] = fitted.classes_[arrays["predict_proba"].argmax(axis=1)]
     else:
         arrays["predict"] = np.asarray(fitted.predict(X))

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.utils.validation import has_fit_parameter
 
 from evoprep.core.errors import describe_error
 from evoprep.core.fingerprint import digest
@@ -71,7 +72,9 @@ def run(
     made = _make_fits(_Fitter(dataset, seed_of, bool(processes), time_limit), missing, processes)
     for done, (task, outcome) in enumerate(made, start=1):
         if not isinstance(outcome, Ended):
-            outcomes[task], key = outcome, keys.get(task)
+            # With more memory, or fewer processes, the same fit may succeed.
+            lacked_memory = outcome.error.partition(":")[0].endswith("MemoryError")
+            outcomes[task], key = outcome, None if lacked_memory else keys.get(task)
         elif outcome.timed_out:
             outcomes[task] = Outcome.failure(f"It passed the time limit of {time_limit} s.")
             key = late_keys[task] if store else None
@@ -160,7 +163,7 @@ class _Fitter:
         y_train, y_test = (self._dataset.y[rows] for rows in self._dataset.splits[split])
         seed = self._start(method, split, before)
         start = time.process_time()
-        estimator = method.seeded(seed).fit(before.X_train, y_train)
+        estimator = method.seeded(seed).fit(before.X_train, y_train, **self._keys(method, split))
         seconds = before.cpu_seconds + time.process_time() - start
         predictions = predict(estimator, before.X_test, y_test, method.responses)
         if not method.describe:
@@ -169,6 +172,15 @@ class _Fitter:
         details = method.describe(Fit(estimator, self._dataset, split, seed, *rows, predictions))
         # The details pass through JSON, so that a new fit cannot differ from a stored one.
         return Outcome(predictions, json.loads(to_json(details)), seconds=seconds)
+
+    def _keys(self, method: Method, split: Any) -> dict[str, np.ndarray]:
+        """Return the training rows' groups and times, for an estimator whose fit names them."""
+        keys = {"groups": self._dataset.groups, "times": self._dataset.times}
+        return {
+            name: values[self._dataset.splits[split].train]
+            for name, values in keys.items()
+            if values is not None and has_fit_parameter(method.estimator, name)
+        }
 
     def _input(self, steps: tuple[Method, ...], split: Any) -> _Prepared:
         """Return the rows after these steps, as copies that the next step may change."""

@@ -51,14 +51,17 @@ class Feature:
 
     def values(self, cells: Any) -> np.ndarray:
         """Return the feature's value in each of the cells, which come from ``typed``."""
-        gaps = np.asarray(pd.isna(cells))
+        gaps = pd.isna(getattr(cells, "array", cells))
         if np.isnan(self.fill) and gaps.any():
             raise InputError(f"{quote(self.column)} has NaN; fit the model again to allow gaps.")
         match self.kind:
             case "gap":
                 return gaps.astype(float)
             case "category" | "other":
-                cells = cells.isin(self.categories) == (self.kind == "category")
+                # Looking up the codes takes a tenth of the time of pandas' isin.
+                named, texts = set(self.categories), cells.array.categories.tolist()
+                is_named = np.array([text in named for text in [*texts, None]])
+                cells = is_named[cells.array.codes] == (self.kind == "category")
             case "year":
                 cells = 1970 + (cells - pd.Timestamp(0).as_unit("s")).dt.days / DAYS_PER_YEAR
             case "month":
