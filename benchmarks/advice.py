@@ -14,11 +14,12 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.common import CONFIG, show
 from benchmarks.suite import load
 from evoprep import load_model
+from evoprep.advise.features import Features
 from evoprep.advise.leaks import suspects
-from evoprep.advise.sample import draw_sample, read_sample_of
-from evoprep.advise.splits import prepare
-from evoprep.compare.baselines import BASELINES
+from evoprep.advise.problem import read_problem
+from evoprep.advise.procedure import sample_rows
 from evoprep.datasets.suite import read_suite
+from evoprep.experiment.baselines import BASELINES
 from evoprep.models.encoder import Encoder
 
 RARE = ("caravan", "hypothyroid", "kc1")
@@ -52,9 +53,10 @@ def rare_class(table, folder):
 def leaks(table, folder):
     table.to_parquet(folder / "table.parquet", index=False)
     settings = CONFIG["advise"]
-    everything = read_sample_of(folder / "table.parquet", {"target": "target"})
-    sample = draw_sample(everything, settings["max_rows"], settings["folds"], seed=0)
-    return [each for each in suspects(sample, prepare(sample, settings, seed=0)) if each.leak]
+    problem = read_problem(folder / "table.parquet", {"target": "target"})
+    sample = problem.dataset.subset(sample_rows(problem.dataset, settings, seed=0))
+    features = Features(settings["max_features"]).fit(sample.X, sample.y)
+    return [each for each in suspects(problem, sample, features, seed=0) if each.leak]
 
 
 def columns_that_stay(table, folder):

@@ -43,7 +43,7 @@ def main(rows: str, *options: str) -> None:
         arguments = ["run", str(table), "--target=outcome", f"--out={out}", *options]
         subprocess.run([*evoprep, *arguments], check=True)
         elapsed = time.monotonic() - start
-        logs = sorted(out.glob("logs/advise_*/**/*.log"))
+        logs = sorted(out.glob("logs/advise_run/*.log"))
         jobs = pd.DataFrame({str(log.relative_to(out)): read_usage(log)._asdict() for log in logs})
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(jobs.T.round(1))

@@ -1,12 +1,17 @@
-from evoprep.advise.runs import read_stored, run_parts
-from evoprep.advise.sample import read_sample
-from evoprep.core.files import write_csv, write_json
-from evoprep.core.jobs import job
+import gc
+
+gc.disable()  # Imports leave no garbage, so the collector rests until job() turns it on again.
+
+from pathlib import Path  # noqa: E402
+
+from evoprep.advise.report import advise_on_file, write_advice  # noqa: E402
+from evoprep.core.jobs import job  # noqa: E402
+from evoprep.experiment.store import store_for_job  # noqa: E402
 
 with job(snakemake.log[0]):
-    params, inputs = snakemake.params, snakemake.input
-    sample = read_sample(inputs.rows, inputs.about)
-    parts, earlier = {params.part: params.settings}, read_stored(inputs.earlier)
-    scores, stored = run_parts(parts, sample, params.seed, earlier)[params.part]
-    write_csv(scores, snakemake.output.scores)
-    write_json(stored, snakemake.output.final)
+    params, inputs, page = snakemake.params, snakemake.input, Path(snakemake.output.page)
+    request = list(params), list(inputs)
+    with store_for_job(params.store, params.fitting_code, str(page), request) as store:
+        budget = params.settings, params.seed, store, snakemake.threads
+        advice = advise_on_file(inputs.table, params.options, *budget)
+        write_advice(advice, params.name, page.parent, next(iter(inputs.test), None))

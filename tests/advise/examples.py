@@ -1,15 +1,14 @@
 """Small tables with a known answer, and the advice on them without Snakemake."""
 
 from pathlib import Path
-from unittest.mock import Mock, patch
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import yaml
 
-from evoprep.advise import at_once
-from evoprep.advise.plan import parts
-from evoprep.advise.sample import draw_sample, read_sample_of
+from evoprep.advise.problem import read_problem
+from evoprep.advise.report import advise_on_file, write_advice
 
 TINY = Path(__file__).with_name("tiny.yaml")
 SETTINGS = yaml.safe_load(TINY.read_text())["advise"]
@@ -49,19 +48,18 @@ def loans(rows=600, seed=0):
     )
 
 
-def sample_of(frame, folder, most_rows=1000, **entry):
+def problem_in(frame, folder, **entry):
     frame.to_csv(folder / "table.csv", index=False)
-    return draw_sample(read_sample_of(folder / "table.csv", entry), most_rows, 5, seed=0)
+    return read_problem(folder / "table.csv", entry)
 
 
-def advise(frame, folder, settings=SETTINGS, report=True, processes=1, **entry):
-    """Do what the workflow's job does, and leave its files in ``folder``."""
-    frame.to_csv(table := folder / "table.csv", index=False)
-    names = {"rows": "sample.parquet", "about": "sample.json", "scores": "runs.csv"}
-    names |= {"model": "model.json", "formulas": "saved.json", "section": "section.json"}
-    names |= {"page": "report.html", "text": "recommendation.txt", "claims": "claims.csv"}
-    paths = {key: folder / name for key, name in names.items()}
-    for key, kind in {"part_scores": "csv", "finals": "json"}.items():
-        paths[key] = [folder / f"{part}.{kind}" for part in parts(entry)]
-    with patch.object(at_once, "write_advice", at_once.write_advice if report else Mock()):
-        return at_once.advise_at_once(table, entry, "<u>.csv", settings, 0, paths, processes)
+def advise(frame, folder, settings=SETTINGS, store=None, processes=0, **entry):
+    frame.to_csv(folder / "table.csv", index=False)
+    return advise_on_file(folder / "table.csv", entry, settings, 0, store, processes)
+
+
+def first_screen(advice, folder, test=None):
+    """Write the advice's files, but for the figures, which take seconds to draw."""
+    with patch("evoprep.report.style.figure_bytes", return_value=b""):
+        write_advice(advice, "table.csv", folder, test)
+    return (folder / "recommendation.txt").read_text()

@@ -1,90 +1,100 @@
 import io
-import json
-import shutil
-import subprocess
-from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import f1_score, roc_auc_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from evoprep import load_model
-from evoprep.advise.claims import advice
-from evoprep.advise.final import fit_saved_model
-from evoprep.advise.findings import find
-from evoprep.advise.plan import part_settings, parts
-from evoprep.advise.runs import run_parts
-from evoprep.advise.section import rounded
-from evoprep.advise.summary import summarise
+from evoprep.advise.design import with_splits
+from evoprep.advise.procedure import Procedure
+from evoprep.advise.report import rounded, write_advice
 from evoprep.cli import main
-from evoprep.core.files import read_json
-from tests.advise.examples import SETTINGS, advise, loans, planted
+from evoprep.core.errors import InputError
+from evoprep.core.seeds import derive_seed
+from evoprep.experiment.store import Store
+from tests.advise.examples import SETTINGS, advise, first_screen, loans, planted
+from tests.report.reading import compile_tables, text_of
 
-# Without the seven scalings of the paper's GP, which the first table covers.
+# This leaves out the seven scalings of the paper's GP, which the first table covers.
 SMALL = SETTINGS | {"folds": 3, "scaling": SETTINGS["scaling"] | {"classifiers": ["neighbours"]}}
 
 
-def first_screen(results, folder, **entry):
-    files = [folder / "model.json", folder / "saved.json", *filter(None, [entry.get("test")])]
-    return summarise(results, advice(results), find(results, entry, *files)).text()
-
-
 def test_what_was_planted_is_found_and_all_names_stay_text(tmp_path):
-    results = advise(planted(), tmp_path, SETTINGS | {"folds": 3}, target="outcome")
+    advice = advise(planted(), tmp_path, SETTINGS | {"folds": 3}, target="outcome")
+    write_advice(advice, "<u>.csv", tmp_path)
     claims = pd.read_csv(tmp_path / "claims.csv", index_col="id")
     assert claims.loc[["signal", "scaling/neighbours"], "verdict"].tolist() == ["supported"] * 2
+    assert "scaling/gp" in claims.index and not advice.scores.failed
     assert "Keep 2 of 5 columns ('<b>' and 'a_b%')" in claims.loc["subset", "evidence"]
-    assert results.scores.level("saved").estimate > 95
-    text = (tmp_path / "recommendation.txt").read_text()
-    assert all(claims.loc[key, "evidence"] in text for key in ("signal", "subset", "saved", "cost"))
+    assert advice.scores.level("saved").estimate > 95
+    for text in (tmp_path / "recommendation.txt").read_text(), text_of(tmp_path / "report.html"):
+        assert all(
+            each in text for each in claims["evidence"][["signal", "subset", "saved", "cost"]]
+        )
 
     page = (tmp_path / "report.html").read_text()
     assert "&lt;b&gt;" in page and "&lt;i&gt;ill" in page
     assert "<i>" not in page and "<u>" not in page
     assert "\n'=1+1," in (tmp_path / "tables/columns.csv").read_text()
-    if not shutil.which("pdflatex"):
-        pytest.skip("compiling the tables needs pdflatex")
-    paths = sorted((tmp_path / "tables").glob("*.tex"))
-    needs = paths[0].read_text().splitlines()[0].removeprefix("% Needs ")
-    tables = r"\clearpage".join(path.read_text() for path in paths)
-    (tmp_path / "all.tex").write_text(
-        rf"\documentclass{{article}}{needs}\begin{{document}}{tables}\end{{document}}"
-    )
-    latex = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "all.tex"]
-    assert subprocess.run(latex, cwd=tmp_path, capture_output=True).returncode == 0
+    compile_tables(sorted((tmp_path / "tables").glob("*.tex")), tmp_path)
 
 
 def test_on_shuffled_labels_nothing_is_recommended(tmp_path):
     frame = planted().assign(outcome=np.random.default_rng(1).choice(["a", "b"], 200))
-    text = first_screen(advise(frame, tmp_path, SMALL, report=False, target="outcome"), tmp_path)
+    text = first_screen(advise(frame, tmp_path, SMALL, target="outcome"), tmp_path)
     assert "Nothing beats the majority class" in text and "Do not rely" in text
     assert "Keep" not in text and "drives" not in text
 
 
-def test_separate_jobs_give_what_one_job_on_two_cores_gives(tmp_path):
-    entry, earlier = {"target": "status"}, {}
-    results = advise(loans(200), tmp_path, SMALL, report=False, processes=2, **entry)
-    for part in parts(entry):
-        alone = {part: part_settings(SMALL, entry, part)}
-        scores, stored = run_parts(alone, results.sample, 0, earlier)[part]
-        assert scores.to_csv(index=False) == (tmp_path / f"{part}.csv").read_text()
-        earlier = earlier or json.loads(json.dumps(stored))
-        assert json.loads(json.dumps(stored)) == read_json(tmp_path / f"{part}.json")
+def test_the_promise_is_the_procedures_own_whatever_the_cores_and_is_stored(tmp_path):
+    store = Store(tmp_path / "fits")
+    advice = advise(loans(200), tmp_path, SMALL, store, processes=2, target="status")
+    dataset, promised = with_splits(advice.problem.dataset, SMALL, 0), advice.scores.of("saved")
+
+    def fitted(split):
+        procedure = Procedure(advice.problem.goal, SMALL, None, derive_seed(0, "advise", split))
+        return procedure.fit(*dataset.rows(dataset.splits[split].train))
+
+    X, y = dataset.rows(dataset.splits["1/2"].test)
+    assert promised["1/2"] == pytest.approx(roc_auc_score(y, fitted("1/2").predict_proba(X)[:, 1]))
+    np.testing.assert_array_equal(advice.model.predict_proba(X), fitted("all").predict_proba(X))
+
+    with patch("evoprep.experiment.method.Method.seeded", side_effect=AssertionError):
+        again = advise(loans(200), tmp_path, SMALL, store, target="status")
+    assert again.scores.runs.equals(advice.scores.runs)
+    assert again.model.to_dict() == advice.model.to_dict()
+
+
+def test_a_failed_baseline_is_named_and_never_beaten(tmp_path):
+    frame = loans(300).assign(branch=np.arange(300) % 30)
+    with patch.object(HistGradientBoostingClassifier, "fit", side_effect=ValueError("No luck.")):
+        advice = advise(frame, tmp_path, SMALL, processes=1, target="status", groups="branch")
+    text = first_screen(advice, tmp_path)
+    assert "'boosting' and 'prepared/boosting' failed" in text and "No luck." in text
+    claims = pd.read_csv(tmp_path / "claims.csv", index_col="id")
+    assert claims.loc["cost", "verdict"] == "inconclusive"
+    assert "boosting" not in claims.loc["formula", "evidence"]
+    assert "nan" not in text_of(tmp_path / "report.html").split()
+
+
+def test_a_mistake_found_in_a_forked_process_keeps_its_plain_message(tmp_path):
+    frame = pd.DataFrame({"x": [1.0] + [0.0] * 29, "y": ["a", "b"] * 15})
+    with pytest.raises(InputError, match=r"^No column varies enough"):
+        advise(frame, tmp_path, SMALL, processes=1, target="y")
 
 
 def test_without_a_target_one_of_each_set_of_copies_is_kept_and_no_old_model(tmp_path):
     rng = np.random.default_rng(0)
     copies = rng.normal(size=(150, 3)).repeat(3, axis=1) + rng.normal(0, 0.05, (150, 9))
     (tmp_path / "model.json").write_text("an earlier run's")
-    results = advise(pd.DataFrame(copies, columns=[a + b for a in "abc" for b in "xyz"]), tmp_path)
-    assert [name[0] for name in results.kept] == ["a", "b", "c"]
-    assert results.scores.level("subset", "explained").estimate > 99
-    page = (tmp_path / "report.html").read_text()
-    assert "Keep 3 of 9 columns" in page and "can stand in for" in page
+    advice = advise(pd.DataFrame(copies, columns=[a + b for a in "abc" for b in "xyz"]), tmp_path)
+    assert [name[0] for name in advice.kept] == ["a", "b", "c"]
+    assert advice.scores.level("subset", "explained").estimate > 99
+    text = first_screen(advice, tmp_path)
+    assert "Keep 3 of 9 columns" in text and "can stand in for" in text
     assert [path.parent.name for path in tmp_path.rglob("model.json")] == ["earlier"]
 
 
@@ -97,28 +107,30 @@ def test_rounding_a_formula_spares_names():
 def test_a_metric_gets_its_threshold_and_a_test_file_its_scores(tmp_path):
     later = loans(seed=1)
     later.to_csv(tmp_path / "later.csv", index=False)
-    entry = {"target": "status", "metric": "f1", "terms": 2, "test": tmp_path / "later.csv"}
-    results = advise(loans(), tmp_path, SMALL, report=False, **entry)
+    advice = advise(loans(), tmp_path, SMALL, target="status", metric="f1", terms=2)
+    text = first_screen(advice, tmp_path, tmp_path / "later.csv")
     model = load_model(tmp_path / "model.json")
     assert len(model.model.terms) <= 2 and model.cutoffs[0] < 0.45
     flagged = model.predict(later) == "bad"
     np.testing.assert_array_equal(flagged, model.predict_proba(later)[:, 0] > model.cutoffs[0])
     f1 = f1_score(later["status"] == "bad", flagged)
-    assert f"test file's 600 rows it has f1 {f1:.3f}" in first_screen(results, tmp_path, **entry)
+    assert f"test file's 600 rows it has f1 {f1:.3f}" in text
+    assert "saved because --terms asks" in text_of(tmp_path / "report.html")
 
 
 def test_the_loans_from_advice_to_predictions(tmp_path, capsys):
     """One test, since the advice takes seconds and workers would each repeat a fixture."""
     frame, later = loans(1500), loans(4000, seed=1)
-    results = advise(frame, tmp_path, SMALL, report=False, target="status")
-    text, model = first_screen(results, tmp_path), load_model(tmp_path / "model.json")
-    assert results.kept == ["income", "rate"]
+    advice = advise(frame, tmp_path, SMALL, target="status")
+    text, model = first_screen(advice, tmp_path), load_model(tmp_path / "model.json")
+    shares = pd.read_csv(tmp_path / "tables/importances.csv", index_col="Column")["Share, %"]
+    assert list(shares.index[:2]) == ["rate", "income"] and shares[:2].sum() > 85
     assert "Accuracy misleads" in text and "sample of 1,000 of the 1,500 rows" in text
     assert "at an empty cell" in text
     # A rate of 5e-9 is no harder for the trees.
-    assert min(results.scores.level(name).estimate for name in ("tree", "forest", "boosting")) > 68
+    assert min(advice.scores.level(name).estimate for name in ("tree", "forest", "boosting")) > 68
 
-    chances, bad = model.predict_proba(later[results.kept])[:, 0], later["status"] == "bad"
+    chances, bad = model.predict_proba(later[advice.kept])[:, 0], later["status"] == "bad"
     assert roc_auc_score(bad, chances) > 0.82
     by_fifth = pd.DataFrame({"stated": chances, "seen": bad}).groupby(pd.qcut(chances, 5)).mean()
     np.testing.assert_allclose(by_fifth["stated"], by_fifth["seen"], atol=0.05)
@@ -150,17 +162,6 @@ def test_the_loans_from_advice_to_predictions(tmp_path, capsys):
     assert "The model needs 'rate'" in command("predict", rows.drop(columns="RATE"))
 
     prepared, _ = command("prepare", frame)
-    assert list(prepared)[:4] == ["status", "income", "income is missing", "rate"]
+    assert prepared.columns[0] == "status" and {"income is missing", "rate"} < set(prepared)
     np.testing.assert_allclose(prepared.iloc[:, 1:], model.prepare(frame), atol=1e-9)
     np.testing.assert_allclose(prepared.iloc[:, 1:].agg(["mean", "std"]).T - [0, 1], 0, atol=1e-9)
-
-    # The other kind of saved model is scikit-learn's regression.
-    forced = replace(results)
-    vars(forced)["saved"] = "logistic"
-    for fit in forced.stored["logistic"]["splits"].values():
-        fit["C"] = 1.0
-    linear, _ = fit_saved_model(forced, results.sample, {})
-    oracle = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-    oracle.fit(results.whole.X, results.whole.y)
-    expected = oracle.predict_proba(results.whole.encoded(later).to_numpy())
-    np.testing.assert_allclose(linear.predict_proba(later), expected, atol=1e-9)

@@ -3,10 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_iris
 
-from evoprep.advise.columns import chosen_by_most, likeness
-from evoprep.advise.leaks import repeats, suspects
-from evoprep.advise.splits import prepare
-from tests.advise.examples import SETTINGS, loans, sample_of
+from evoprep.advise.features import Features, likeness
+from evoprep.advise.leaks import duplicated_columns, repeated_rows, suspects
+from tests.advise.examples import loans, problem_in
 
 LEAKS = {
     "word": lambda y, rng: np.where(y, "written off", rng.choice(["paid", "running"], len(y))),
@@ -21,8 +20,9 @@ LEAKS = {
 
 
 def found_in(frame, folder, target="target"):
-    sample = sample_of(frame, folder, target=target)
-    return {each.column: each.leak for each in suspects(sample, prepare(sample, SETTINGS, 0))}
+    problem = problem_in(frame, folder, target=target)
+    features = Features(50).fit(problem.dataset.X, problem.dataset.y)
+    return {each.column: each.leak for each in suspects(problem, problem.dataset, features, 0)}
 
 
 @pytest.mark.parametrize("kind", LEAKS)
@@ -50,15 +50,8 @@ def test_luck_among_many_columns_is_no_leak(tmp_path):
 
 def test_repeated_rows_and_duplicated_columns_are_mentioned(tmp_path):
     frame = loans().assign(months=lambda t: -12 * t["age"], office=lambda t: "at " + t["branch"])
-    sample = sample_of(pd.concat([frame, frame[:60]]), tmp_path, target="status")
-    rows, columns = repeats(sample, likeness(prepare(sample, SETTINGS, 0)))
-    assert rows.startswith("60 rows of 660 repeat")
-    assert columns.endswith("'age' and 'months'; 'branch' and 'office'.")
-
-
-def test_stand_ins_share_their_votes():
-    alike = pd.DataFrame(np.eye(4), list("abcd"), list("abcd"))
-    choices = ["ac", "ac", "bcd", "b", "d"]
-    assert chosen_by_most(choices, alike) == ["c"]
-    alike.loc["a", "b"] = alike.loc["b", "a"] = 0.9
-    assert chosen_by_most(choices, alike) == ["c", "a"]
+    dataset = problem_in(pd.concat([frame, frame[:60]]), tmp_path, target="status").dataset
+    features = Features(50)
+    alike = likeness(features.fit_transform(dataset.X, dataset.y), features.owners_)
+    assert repeated_rows(dataset) == 60
+    assert duplicated_columns(alike) == [["age", "months"], ["branch", "office"]]

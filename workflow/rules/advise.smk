@@ -1,144 +1,81 @@
 # Advice on the users' own tables, each with its own report.
 
+from evoprep.advise.plan import table_digest, table_options, table_path
+from evoprep.report.layout import template_fingerprint
 
-include: "advise_inputs.smk"
+TABLES = {entry["name"]: entry for entry in config["tables"]}
+ADVICE = "results/tables/{table}"
+LABELLED = [name for name, entry in TABLES.items() if "target" in entry]
+UNLABELLED = [name for name in TABLES if name not in LABELLED]
+ADVICE_SPLITS = config["advise"]["folds"] * config["advise"]["repeats"]
+
+with plain_errors():
+    TABLE_PATHS = {name: table_path(entry) for name, entry in TABLES.items()}
+    TEST_PATHS = {name: [table_path(e, "test")] for name, e in TABLES.items() if "test" in e}
 
 
-wildcard_constraints:
-    table=r"[A-Za-z0-9][\w-]*",
-    part=r"(?!saved)\w+",
+def table_megabytes(wildcards):
+    return TABLE_PATHS[wildcards.table].stat().st_size / 1e6
+
+
+def advice_minutes(wildcards):
+    return (
+        10 + ADVICE_SPLITS * config["advise"]["max_rows"] / 1000 + table_megabytes(wildcards) / 10
+    )
 
 
 rule advise:
     input:
         expand(f"{ADVICE}/report.html", table=TABLES),
-        [f"results/tables/{name}/model.json" for name in TABLES if "target" in TABLES[name]],
+        expand(f"{ADVICE}/model.json", table=LABELLED),
 
 
-ruleorder: advise_table > advise_read > advise_run > advise_model > advise_report
+# Only a table with a target gets a model, and a rule's outputs cannot depend on its wildcards. So a
+# config that has tables of both kinds gets this rule twice.
+for rule_name, table_names in zip(
+    ["advise_run", "advise_run_unlabelled"], [*filter(None, [LABELLED, UNLABELLED])] or [LABELLED]
+):
 
-
-# For a small table, one job does the work of the four rules below.
-rule advise_table:
-    input:
-        table=table_file,
-        test=lambda wildcards: TEST_PATHS.get(wildcards.table, []),
-    output:
-        **SAMPLE,
-        **SAVED,
-        **REPORT,
-        part_scores=[f"{ADVICE}/runs/{part}.csv" for part in SUPERVISED_PARTS],
-        finals=[f"{ADVICE}/runs/{part}.json" for part in SUPERVISED_PARTS],
-    log:
-        "logs/advise_table/{table}.log",
-    wildcard_constraints:
-        table="|".join(AT_ONCE) or "(?!)",
-    conda:
-        ENVIRONMENT
-    threads: splits_side_by_side
-    resources:
-        mem_mb=memory(600 + config["advise"]["max_rows"] / 50),
-        runtime=minutes(10 + config["advise"]["repeats"] * config["advise"]["max_rows"] / 500),
-    params:
-        **ADVICE_PARAMS,
-        **REPORT_PARAMS,
-        content=lambda wildcards: table_digest(TABLES[wildcards.table]),
-        code=code_fingerprint(
-            "evoprep.advise.at_once",
-            *(f"evoprep.advise.parts.{part}" for part in SUPERVISED_PARTS),
-        ),
-    script:
-        "../../scripts/advise_table.py"
-
-
-rule advise_read:
-    input:
-        table_file,
-    output:
-        **SAMPLE,
-    log:
-        "logs/advise_read/{table}.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(lambda wildcards: 400 + 8 * table_megabytes(wildcards)),
-        runtime=minutes(10),
-    params:
-        entry=ADVICE_PARAMS["entry"],
-        content=lambda wildcards: table_digest(TABLES[wildcards.table]),
-        max_rows=config["advise"]["max_rows"],
-        folds=config["advise"]["folds"],
-        seed=config["seed"],
-        code=code_fingerprint("evoprep.advise.sample"),
-    script:
-        "../../scripts/advise_read.py"
-
-
-rule advise_run:
-    input:
-        **SAMPLE,
-        earlier=lambda w: [f"results/tables/{w.table}/runs/formula.json"] * (w.part == "subset"),
-    output:
-        scores=f"{ADVICE}/runs/{{part}}.csv",
-        final=f"{ADVICE}/runs/{{part}}.json",
-    log:
-        "logs/advise_run/{table}/{part}.log",
-    cache: True
-    priority: lambda wildcards: priority(wildcards.part)
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(500 + config["advise"]["max_rows"] / 50),
-        runtime=minutes(5 + config["advise"]["repeats"] * config["advise"]["max_rows"] / 1000),
-    params:
-        part="{part}",
-        settings=lambda w: part_settings(config["advise"], TABLES[w.table], w.part),
-        seed=config["seed"],
-        code=lambda wildcards: code_fingerprint(f"evoprep.advise.parts.{wildcards.part}"),
-    script:
-        "../../scripts/advise_run.py"
-
-
-rule advise_model:
-    input:
-        **SAMPLE,
-        **ADVICE_RUNS,
-        table=table_file,
-    output:
-        **SAVED,
-    log:
-        "logs/advise_model/{table}.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(lambda wildcards: 500 + 16 * table_megabytes(wildcards)),
-        runtime=minutes(lambda wildcards: 5 + table_megabytes(wildcards) / 10),
-    params:
-        **ADVICE_PARAMS,
-        content=lambda wildcards: table_digest(TABLES[wildcards.table]),
-        code=code_fingerprint("evoprep.advise.final"),
-    script:
-        "../../scripts/advise_model.py"
-
-
-rule advise_report:
-    input:
-        **SAMPLE,
-        **ADVICE_RUNS,
-        model=saved_and_test_files,
-    output:
-        **REPORT,
-    log:
-        "logs/advise_report/{table}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=memory(500),
-        runtime=minutes(5),
-    params:
-        **ADVICE_PARAMS,
-        **REPORT_PARAMS,
-        code=code_fingerprint("evoprep.advise.report"),
-    script:
-        "../../scripts/advise_report.py"
+    rule:
+        name:
+            rule_name
+        input:
+            table=lambda wildcards: str(TABLE_PATHS[wildcards.table]),
+            test=lambda wildcards: TEST_PATHS.get(wildcards.table, []),
+        output:
+            **({"model": f"{ADVICE}/model.json"} if table_names is LABELLED else {}),
+            page=f"{ADVICE}/report.html",
+            text=f"{ADVICE}/recommendation.txt",
+            claims=f"{ADVICE}/claims.csv",
+            runs=f"{ADVICE}/runs.csv",
+            figures=report(
+                directory(f"{ADVICE}/figures"), patterns=["{name}.png"], category="Table {table}"
+            ),
+            tables=directory(f"{ADVICE}/tables"),
+        log:
+            "logs/advise_run/{table}.log",
+        wildcard_constraints:
+            table="|".join(table_names) or "(?!)",
+        cache: True
+        conda:
+            ENVIRONMENT
+        # The splits and the fit to all rows run side by side.
+        threads: ADVICE_SPLITS + 1
+        resources:
+            mem_mb=memory(
+                lambda w: 1000 + config["advise"]["max_rows"] / 25 + 24 * table_megabytes(w)
+            ),
+            runtime=minutes(advice_minutes),
+        params:
+            name=lambda wildcards: TABLE_PATHS[wildcards.table].name,
+            options=lambda wildcards: table_options(TABLES[wildcards.table]),
+            contents=lambda w: [table_digest(TABLES[w.table], key) for key in ("path", "test")],
+            settings=config["advise"],
+            seed=config["seed"],
+            # Stored fits depend on the first code alone, so a change of the page refits nothing.
+            store=".snakemake/fits/advise",
+            fitting_code=lambda _: code_fingerprint("evoprep.advise.design"),
+            code=lambda _: code_fingerprint("evoprep.advise.report"),
+            templates=lambda _: template_fingerprint("evoprep.advise"),
+        script:
+            "../../scripts/advise_run.py"

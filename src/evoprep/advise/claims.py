@@ -1,17 +1,28 @@
-"""Each question about a table, answered in a sentence from its scores."""
+"""Each question about a table, with its verdict and the sentence that every output shows."""
+
+import math
 
 import numpy as np
+import pandas as pd
 
+from evoprep.advise.advice import Advice
 from evoprep.advise.goal import AUC, first_best
-from evoprep.advise.results import Results
-from evoprep.advise.scores import BASELINES, CLASSIFIERS, Scores
+from evoprep.advise.scores import CLASSIFIERS, Scores
 from evoprep.core.names import count, in_a_row, listing
 from evoprep.estimators.scalings import CONTROL, METHODS
-from evoprep.stats.intervals import Interval
-from evoprep.stats.verdicts import Claim, Verdict, non_inferiority
+from evoprep.experiment.contrast import POINTS, Contrast
+from evoprep.experiment.findings import Finding, claims_table
 
-MARGIN = 3  # points that "as good as" may lose
-OTHER_METHODS = [method for method in METHODS if method != CONTROL]
+MARGIN = 3  # A model that loses fewer points than this is "as accurate as" another.
+STATEMENTS = {
+    "signal": "Something beats the majority class",
+    **{f"scaling/{name}": f"Scaling helps {words}" for name, words in CLASSIFIERS.items()},
+    "subset": "A subset keeps the accuracy",
+    "projection": "The projection is as accurate as a random forest",
+    "formula": "The formula is as accurate as a random forest",
+    "saved": "The saved model is as accurate as a random forest",
+    "cost": "The saved model is as accurate as gradient boosting",
+}
 _MOST_NAMED = 12
 _RIVALS = {
     "logistic": "logistic regression",
@@ -19,173 +30,156 @@ _RIVALS = {
     "forest": "a random forest",
     "boosting": "gradient boosting",
 }
+_SIDES = {"better": "ahead of", "inconclusive": "not told apart from", "worse": "behind"}
 
 
-def advice(results: Results) -> list[Claim]:
-    if not results.supervised:
-        return [_unsupervised_subset(results)]
-    scores = results.scores
-    signal = _signal(results)
-    return [
-        signal,
-        *(_scaling(results, name, signal.verdict == "supported") for name in scores.classifiers),
-        _subset(results),
-        _against_baselines(scores, "projection", "The projection to two dimensions"),
-        _against_baselines(scores, "formula", "The formula"),
-        _saved(results),
-        _cost(scores),
-    ]
-
-
-def _claim(id: str, claim: str, verdict: Verdict, evidence: str, effect: Interval) -> Claim:
-    return Claim("advise", id, claim, verdict, evidence, effect.estimate, effect.low, effect.high)
-
-
-def points(lead: Interval, scores: Scores) -> str:
-    sense = ", where plus is better" * scores.metric.startswith("neg_")
-    return lead.describe("+z.1f", f"points of {scores.words}{sense}")
-
-
-def _signal(results: Results) -> Claim:
-    claim, scores, sample = "Something beats the majority class", results.scores, results.sample
-    rivals = [name for name in scores.labels if name not in ("majority", "saved")]
-    # A rare class can be ranked well and yet never be the likelier one, so the AUC has its say.
-    # Only the lower bounds decide, so two metrics cost what one two-sided comparison would.
-    metrics = {metric: scores.goal.metrics[metric] for metric in (scores.metric, AUC)}
-    # A group's rows may be all alike, so they count as one.
-    parts = scores.folds + (sample.times is not None)
-    members = np.bincount(sample.y) * len(np.unique(sample.groups)) / len(sample.y) / parts
-    leads = {scores.metric: [scores.lead(name, "majority", None, len(rivals)) for name in rivals]}
-    leads[AUC] = [scores.above_guessing(name, members, len(rivals)) for name in rivals]
-    for metric, words in metrics.items():
-        if clear := [lead for lead in leads[metric] if lead.low > 0]:
-            caveat = f", though none clearly does in {scores.words}" * (metric != scores.metric)
-            evidence = (
-                f"The columns predict the class: {len(clear)} of {len(rivals)} approaches beat "
-                f"the majority class in {words}{caveat}."
-            )
-            best = max(clear, key=lambda lead: lead.estimate)
-            return _claim("signal", claim, "supported", evidence, best)
-    nearest = leads[scores.metric][first_best([lead.estimate for lead in leads[scores.metric]])]
-    evidence = (
-        "Nothing beats the majority class by more than chance allows: the largest lead is "
-        f"{points(nearest, scores)}."
-    )
-    return _claim("signal", claim, "inconclusive", evidence, nearest)
-
-
-def scaling_leads(scores: Scores, classifier: str) -> dict[str, Interval]:
-    """Return each method's lead over no scaling, corrected for there being several."""
-    unscaled = f"{classifier}/{CONTROL}"
+def judge(advice: Advice) -> dict[str, Finding]:
+    if not advice.supervised:
+        return {"subset": _unsupervised_subset(advice)}
+    scores, signal = advice.scores, _signal(advice)
     return {
-        method: scores.lead(f"{classifier}/{method}", unscaled, comparisons=len(OTHER_METHODS))
-        for method in OTHER_METHODS
+        "signal": signal,
+        **{f"scaling/{name}": _scaling(advice, name, signal) for name in scores.classifiers},
+        "subset": _subset(advice),
+        "projection": _against_baselines(scores, "projection", "The projection to two dimensions"),
+        "formula": _against_baselines(scores, "formula", "The formula"),
+        "saved": _saved(advice),
+        "cost": _cost(scores),
     }
 
 
-def _scaling(results: Results, classifier: str, signal: bool) -> Claim:
-    scores, name, chosen = results.scores, CLASSIFIERS[classifier], results.best_scaling(classifier)
-    # The winner's own lead would flatter it. This scores what each split's training rows chose.
-    gain = scores.lead(classifier, f"{classifier}/{CONTROL}")
-    leads = scaling_leads(scores, classifier)
-    harmful = ", ".join(METHODS[method].label for method in leads if leads[method].high < 0)
-    helps = signal and chosen != CONTROL and (gain.low > 0 or leads[chosen].low > 0)
-    if helps:
-        answer = f"For {name}, use {METHODS[chosen].label} scaling, {METHODS[chosen].formula}"
-    elif harmful and signal:
-        answer = f"For {name}, no scaling clearly helps, and some harm ({harmful})"
-    elif gain.high < MARGIN:
-        answer = f"For {name}, scaling gains less than {MARGIN} points"
+def as_table(advice: Advice, findings: dict[str, Finding]) -> pd.DataFrame:
+    """Return ``claims.csv``."""
+    share = POINTS * advice.settings["unsupervised"]["explained"]
+    unsupervised = {"subset": f"A subset explains {share:g}% of the variation"}
+    return claims_table("advise", STATEMENTS if advice.supervised else unsupervised, findings)
+
+
+def _words(lead: Contrast, scores: Scores) -> str:
+    if math.isnan(lead.interval.estimate):
+        return "an unknown amount, for lack of scores"
+    sense = ", where plus is better" * scores.metric.startswith("neg_")
+    return lead.words(f"points of {scores.words}{sense}", "+z.1f")
+
+
+def _signal(advice: Advice) -> Finding:
+    scores, sample = advice.scores, advice.sample
+    rivals = [name for name in scores.labels if name not in ("majority", "saved")]
+    # A group's rows may be all alike, so they count as one.
+    units = len(sample.y if sample.groups is None else np.unique(sample.groups))
+    parts = advice.settings["folds"] + (sample.times is not None)
+    members = np.bincount(sample.y) * units / len(sample.y) / parts
+    # A rare class can be ranked well and yet never be the likelier one, so the AUC has its say.
+    # Only the lower bounds decide, so two metrics cost what one two-sided comparison would.
+    leads = {
+        scores.metric: [scores.lead(name, "majority", comparisons=len(rivals)) for name in rivals],
+        AUC: [scores.above_guessing(name, members, len(rivals)) for name in rivals],
+    }
+
+    def largest(among: list[Contrast]) -> Contrast:
+        return among[first_best([lead.interval.estimate for lead in among])]
+
+    for metric, own in leads.items():
+        if clear := [lead for lead in own if lead.outcome == "better"]:
+            caveat = f", though none clearly does in {scores.words}" * (metric != scores.metric)
+            evidence = (
+                f"The columns predict the class: {len(clear)} of {len(rivals)} approaches beat "
+                f"the majority class in {scores.goal.metrics[metric]}{caveat}"
+            )
+            return Finding("supported", evidence, largest(clear))
+    nearest = largest(leads[scores.metric])
+    evidence = "Nothing beats the majority class by more than chance allows: the largest lead is"
+    return Finding("inconclusive", f"{evidence} {_words(nearest, scores)}", nearest)
+
+
+def _scaling(advice: Advice, classifier: str, signal: Finding) -> Finding:
+    scores, name, best = advice.scores, CLASSIFIERS[classifier], advice.best_scaling(classifier)
+    # The winner's own lead would flatter it, unless corrected for the number of scalings. So the
+    # first evidence is what each split gains by the scaling that its training rows chose.
+    gain, what = scores.lead(classifier, f"{classifier}/{CONTROL}"), "Picking the best scaling"
+    leads = scores.scaling_leads(classifier)
+    if gain.outcome != "better" and best in leads and leads[best].outcome == "better":
+        gain, what = leads[best], f"{METHODS[best].label} scaling"
+    harmful = ", ".join(METHODS[each].label for each in leads if leads[each].outcome == "worse")
+    verdict = gain.superiority
+    if signal.verdict != "supported" or (verdict == "supported" and best == CONTROL):
+        verdict, answer = "inconclusive", "no scaling can be recommended"
+    elif verdict == "supported":
+        answer = f"use {METHODS[best].label} scaling, {METHODS[best].formula}"
     else:
-        answer = f"For {name}, these rows show no clear gain from scaling"
-    evidence = f"{answer}. Picking the best scaling makes a difference of {points(gain, scores)}."
-    verdict: Verdict = "supported" if helps else "inconclusive"
-    return _claim(f"scaling/{classifier}", f"Scaling helps {name}", verdict, evidence, gain)
+        answer = "no scaling clearly helps" + f", and some harm ({harmful})" * bool(harmful)
+    evidence = f"For {name}, {answer}. {what} makes a difference of {_words(gain, scores)}"
+    return Finding(verdict, evidence, gain)
 
 
-def _keep(results: Results) -> str:
-    kept, total = results.kept, results.sample.features.shape[1]
+def _keep(advice: Advice) -> str:
+    kept, total = advice.kept, advice.sample.X.shape[1]
     if len(kept) == total:
         return f"Keep all {total:,} columns" if total > 1 else "Keep the one column"
     return f"Keep {len(kept):,} of {count(total, 'column')} ({listing(kept, _MOST_NAMED)})"
 
 
-def _subset(results: Results) -> Claim:
-    claim, scores = "A subset keeps the accuracy", results.scores
-    if results.saved == "logistic" or len(results.kept) == results.sample.features.shape[1]:
-        reason = (
-            "the saved model adds up small effects"
-            if results.saved == "logistic"
-            else "most splits use each"
+def _subset(advice: Advice) -> Finding:
+    if advice.model.approach == "logistic":
+        return Finding(
+            "inconclusive", f"{_keep(advice)}, since the saved model adds up small effects"
         )
-        evidence = f"{_keep(results)}, since {reason}."
-        return Claim("advise", "subset", claim, "inconclusive", evidence)
-    lead = scores.lead("subset", "forest")
-    verdict = non_inferiority(lead, MARGIN)
-    remedy = ", so keep all for such a model" * (verdict == "contradicted")
+    if len(advice.kept) == advice.sample.X.shape[1]:
+        return Finding("inconclusive", f"{_keep(advice)}, since the formulas or a forest use each")
+    lead = advice.scores.lead("subset", "forest", margin=MARGIN)
+    remedy = ", so keep all for such a model" * (lead.non_inferiority == "contradicted")
     evidence = (
-        f"{_keep(results)}. They are all that the saved model needs. A random forest on the "
-        f"columns that each split chose differs from one on all by {points(lead, scores)}{remedy}."
+        f"{_keep(advice)}. They are all that the saved model needs. A random forest on the columns "
+        f"that each split chose differs from one on all by {_words(lead, advice.scores)}{remedy}"
     )
-    return _claim("subset", claim, verdict, evidence, lead)
+    return Finding(lead.non_inferiority, evidence, lead)
 
 
-def _unsupervised_subset(results: Results) -> Claim:
-    level = results.scores.level("subset", "explained")
-    wanted = 100 * results.settings["unsupervised"]["explained"]
-    verdict: Verdict = "supported" if level.low >= wanted else "inconclusive"
+def _unsupervised_subset(advice: Advice) -> Finding:
+    scores, wanted = advice.scores, advice.settings["unsupervised"]["explained"]
+    explained = scores.of("subset", "explained")
     evidence = (
-        f"{_keep(results)}. On rows that had no part in the choice, a subset chosen this way "
-        f"explains {results.scores.shown('subset', 'explained')} of the variation in the table's "
-        "principal components."
+        f"{_keep(advice)}. On rows that had no part in the choice, a subset chosen this way "
+        f"explains {scores.shown('subset', 'explained')} of the variation in the table's "
+        "principal components"
     )
-    claim = f"A subset explains {wanted:g}% of the variation"
-    return _claim(
-        "subset", claim, "contradicted" if level.high < wanted else verdict, evidence, level
-    )
+    level = scores.contrast(explained, within=(0, 1))
+    return Finding(scores.contrast(explained, wanted).superiority, evidence, level)
 
 
-def _against_baselines(scores: Scores, approach: str, subject: str) -> Claim:
-    sides: dict[str, list[str]] = {"ahead of": [], "not told apart from": [], "behind": []}
+def _against_baselines(scores: Scores, approach: str, subject: str) -> Finding:
+    lead = scores.lead(approach, "forest", margin=MARGIN)
+    if approach in scores.failed:
+        return Finding(lead.non_inferiority, f"{subject} failed", lead)
+    sides: dict[str, list[str]] = {side: [] for side in _SIDES.values()}
     for baseline, words in _RIVALS.items():
-        lead = scores.lead(approach, baseline)
-        side = "ahead of" if lead.low > 0 else "behind" if lead.high < 0 else "not told apart from"
-        sides[side].append(words)
+        if baseline not in scores.failed:
+            sides[_SIDES[scores.lead(approach, baseline).outcome]].append(words)
     standing = "; ".join(f"{side} {in_a_row(names)}" for side, names in sides.items() if names)
-    evidence = f"{subject} has {scores.words} {scores.shown(approach)}: {standing}."
-    lead = scores.lead(approach, "forest")
-    claim = f"The {approach} is as accurate as a random forest"
-    return _claim(approach, claim, non_inferiority(lead, MARGIN), evidence, lead)
+    evidence = f"{subject} has {scores.words} {scores.shown(approach)}: {standing}"
+    return Finding(lead.non_inferiority, evidence, lead)
 
 
-def _saved(results: Results) -> Claim:
-    scores = results.scores
-    lead = scores.lead("saved", "forest")
-    expected = [
-        f"{words} {scores.shown('saved', name)}" for name, words in scores.goal.metrics.items()
-    ]
-    kind = "a formula" if results.saved == "formula" else "a logistic regression"
-    rows = "new rows" if results.sample.times is None else "later rows"
-    evidence = f"The saved model is {kind}. On {rows}, expect {in_a_row(expected)}."
-    claim = "The saved model is as accurate as a random forest"
-    return _claim("saved", claim, non_inferiority(lead, MARGIN), evidence, lead)
+def _saved(advice: Advice) -> Finding:
+    scores = advice.scores
+    lead = scores.lead("saved", "forest", margin=MARGIN)
+    metrics = scores.goal.metrics.items()
+    expected = [f"{words} {scores.shown('saved', metric)}" for metric, words in metrics]
+    kind = "a formula" if advice.model.approach == "formula" else "a logistic regression"
+    rows = "later rows" if advice.problem.order else "new rows"
+    evidence = f"The saved model is {kind}. On {rows}, expect {in_a_row(expected)}"
+    return Finding(lead.non_inferiority, evidence, lead)
 
 
-def _cost(scores: Scores) -> Claim:
-    leads = {name: scores.lead("saved", name) for name in ("boosting", "forest")}
-    if any(lead.high < 0 for lead in leads.values()):
-        opening = "Being readable has a cost"
-    elif all(lead.low > 0 for lead in leads.values()):
-        opening = "Being readable costs nothing here"
-    elif all(lead.low > -MARGIN for lead in leads.values()):
-        opening = f"Being readable costs less than {MARGIN} points, if anything"
-    else:
-        opening = "These rows cannot tell what being readable costs"
+def _cost(scores: Scores) -> Finding:
+    lead, forest = (scores.lead("saved", each, margin=MARGIN) for each in ("boosting", "forest"))
+    cost = {
+        "supported": f"being readable costs less than {MARGIN} points, if anything",
+        "contradicted": f"being readable costs more than {MARGIN} points",
+        "inconclusive": f"these rows cannot tell whether being readable costs {MARGIN} points",
+    }[lead.non_inferiority]
     evidence = (
-        f"{opening}: it stands at {points(leads['boosting'], scores)} against gradient boosting, "
-        f"and at {leads['forest'].describe('+.1f')} against a random forest."
+        f"Against gradient boosting, {cost}: the saved model differs by {_words(lead, scores)}. "
+        f"From a random forest it differs by {_words(forest, scores)}"
     )
-    claim = f"The saved model is as accurate as {BASELINES['boosting'].lower()}"
-    return _claim(
-        "cost", claim, non_inferiority(leads["boosting"], MARGIN), evidence, leads["boosting"]
-    )
+    return Finding(lead.non_inferiority, evidence, lead)

@@ -1,112 +1,125 @@
-"""The classifiers that the advice tries, each with probabilities and a fair chance."""
+"""The classifiers that the advice tries. Each states probabilities, which log loss needs."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
-from sklearn.neighbors import NearestNeighbors
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import QuantileTransformer
 
-from evoprep.advise.boosting import boosted
-from evoprep.compare.baselines import BASELINES
-from evoprep.estimators.classifier.modern.softmax import (
-    fit_softmax,
-    labelled,
-    softmax,
-    standardize,
-    with_intercept,
-)
-from evoprep.estimators.selector.forest import Forest
-from evoprep.gp.numerics import matmul
+from evoprep.advise.features import Features
+from evoprep.advise.goal import Goal
+from evoprep.estimators.classifier.estimator import GPClassifier
+from evoprep.experiment.baselines import BASELINES
+from evoprep.gp.programs import variable
+from evoprep.models.features import encode
+from evoprep.models.formula import FormulaModel
+from evoprep.models.plain import probabilities
+from evoprep.models.saved import SavedModel
 
 NEIGHBOURS = 5
-TREES = 100
-USUAL_SCALING = "zscore"
-# scikit-learn's C, from its default outwards, so that a tie keeps the default.
+# These values of scikit-learn's C go from its default outwards, so that a tie keeps the default.
 PENALTIES = (1.0, 0.1, 0.01, 10.0)
 
 
-def small_tree() -> Any:
-    return make_pipeline(Ranks(), BASELINES["tree"].estimator)
+def logistic_regression(penalty: float = 1.0) -> Any:
+    return clone(BASELINES["logistic"].estimator).set_params(logisticregression__C=penalty)
 
 
-def logistic_regressions() -> list[Any]:
-    regression = BASELINES["logistic"].estimator
-    return [clone(regression).set_params(logisticregression__C=c) for c in PENALTIES]
+def ranks() -> Any:
+    """Keep only the order of each feature's values, which trees lose in extreme units."""
+    return QuantileTransformer(n_quantiles=100, subsample=None)
 
 
-class Ranks(TransformerMixin, BaseEstimator):
-    """Replace each value by its place among the distinct values of the training rows.
-
-    Trees see only the order of values, but lose it in tiny steps and in huge numbers.
-    """
-
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        self.values_ = [np.unique(column) for column in np.asarray(X).T]
-        return self
-
-    def transform(self, X: ArrayLike) -> np.ndarray:
-        pairs = zip(np.asarray(X).T, self.values_, strict=True)
-        return np.column_stack([np.interp(x, seen, np.arange(len(seen))) for x, seen in pairs])
-
-
-class _Lazy(ClassifierMixin, BaseEstimator):
-    """A classifier that keeps its training rows, and does its work when it is asked."""
-
-    def fit(self, X: ArrayLike, y: np.ndarray) -> Self:
-        self.X_ = np.asarray(X, float)
-        self.classes_, self.y_ = np.unique(y, return_inverse=True)
-        return self
+def calibrated(classifier: Any) -> Any:
+    """Give probabilities to a classifier that has only scores, by logistic regression on them."""
+    return make_pipeline(_DecisionScores(classifier), logistic_regression())
 
 
 @dataclass(eq=False, repr=False)
-class RandomForest(_Lazy):
-    random_state: int | None = None
+class _DecisionScores(TransformerMixin, BaseEstimator):
+    classifier: Any
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        known, new = map(Ranks().fit(self.X_).transform, (self.X_, X))
-        forest = Forest(known, self.y_, new, n_trees=TREES, seed=self.random_state or 0)
-        return forest.votes(np.arange(known.shape[1]))
+    def fit(self, X: Any, y: np.ndarray) -> Self:
+        self.classifier_ = clone(self.classifier).fit(X, y)
+        return self
 
-
-class Boosting(_Lazy):
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        return boosted(self.X_, self.y_, np.asarray(X, float))
+    def transform(self, X: Any) -> np.ndarray:
+        return self.classifier_.decision_function(X).reshape(len(X), -1)
 
 
-class Neighbours(_Lazy):
-    """Nearest neighbours, with one more vote shared out by the classes' sizes."""
+class Neighbours(ClassifierMixin, BaseEstimator):
+    """Nearest neighbours with one more vote, shared by the classes, so that no chance is zero."""
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        count, sizes = min(NEIGHBOURS, len(self.y_)), np.bincount(self.y_)
-        search = NearestNeighbors(n_neighbors=count).fit(self.X_)
-        nearest = self.y_[search.kneighbors(np.asarray(X, float), return_distance=False)]
-        votes = (nearest[:, :, None] == np.arange(len(sizes))).sum(axis=1)
-        return (votes + sizes / sizes.sum()) / (count + 1)
+    def fit(self, X: Any, y: np.ndarray) -> Self:
+        self.neighbours_ = KNeighborsClassifier(min(NEIGHBOURS, len(y))).fit(X, y)
+        self.classes_, self.sizes_ = np.unique(y, return_counts=True)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        count = self.neighbours_.n_neighbors
+        votes = count * self.neighbours_.predict_proba(X) + self.sizes_ / self.sizes_.sum()
+        return votes / (count + 1)
 
 
 @dataclass(eq=False, repr=False)
-class Calibrated(ClassifierMixin, BaseEstimator):
-    """Probabilities for a classifier that has only scores, by logistic regression on them."""
+class Formula(ClassifierMixin, BaseEstimator):
+    """GPClassifier, cut to ``terms`` if given. ``by_terms_`` has its formula of each size."""
 
-    estimator: Any
+    budget: Mapping[str, int]
+    terms: int | None = None
+    random_state: Any = None
 
-    def fit(self, X: ArrayLike, y: np.ndarray) -> Self:
-        self.estimator_ = clone(self.estimator).fit(X, y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        scores = self._scores(X)
-        self.means_, self.scales_ = standardize(scores)
-        task = labelled(codes, len(self.classes_), np.ones(len(y)))
-        self.coefficients_ = fit_softmax(with_intercept(scores), task).coefficients
+    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+        budget = self.budget["population"], self.budget["generations"]
+        whole = GPClassifier(*budget, random_state=self.random_state).fit(X, y)
+        front = map(whole.shortened, whole.front_["length"])
+        by_terms = {len(each.model_.terms): each._saved() for each in front}
+        most = max(self.terms or max(by_terms), min(by_terms))
+        self.by_terms_ = {size: by_terms[size] for size in sorted(by_terms) if size <= most}
+        self.model_ = self.by_terms_[max(self.by_terms_)] if self.terms else whole._saved()
+        self.columns_, self.classes_ = whole.encoder_.columns_, whole.classes_
         return self
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        design = with_intercept(((self._scores(X).T - self.means_) / self.scales_).T)
-        chances = softmax(matmul(self.coefficients_, design))[0]
-        return (np.vstack([1 - chances, chances]) if len(chances) == 1 else chances).T
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+        return self.model_.predict_proba(X)
 
-    def _scores(self, X: ArrayLike) -> np.ndarray:
-        """Return a row for each score."""
-        return np.array(self.estimator_.decision_function(X).T, float, order="C", ndmin=2)
+    def shorter(self, X: pd.DataFrame, y: np.ndarray, goal: Goal, cutoffs: Any) -> list[Any]:
+        """Describe the formula of each size by its columns and its scores on these rows."""
+        encoded, described = encode(X, self.columns_, self.model_.features), []
+        for size, each in self.by_terms_.items():
+            answers = goal.answers(probabilities(each.model, encoded), self.classes_).cut(cutoffs)
+            scores = {m: goal.score(m, answers, y) for m in (goal.chooses_by, goal.compares_by)}
+            described.append({"terms": size, "columns": list(each.columns), **scores})
+        return described
+
+
+def cut_to(terms: float, by_split: Iterable[list[Any]]) -> pd.DataFrame:
+    """Of what ``Formula.shorter`` said in each split, take the longest within so many terms."""
+    within = ([each[0], *(one for one in each if one["terms"] <= terms)] for each in by_split)
+    return pd.DataFrame(formulas[-1] for formulas in within)
+
+
+@dataclass(eq=False, repr=False)
+class Logistic(BaseEstimator):
+    """scikit-learn's logistic regression of a raw table, as a ``model_`` that can be saved."""
+
+    max_features: int
+    penalty: float = 1.0
+
+    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+        features = Features(self.max_features)
+        encoded = features.fit_transform(X, y).to_numpy()
+        scaler, regression = logistic_regression(self.penalty).fit(encoded, y)
+        slopes = regression.coef_ / scaler.scale_
+        weights = np.column_stack([slopes, regression.intercept_ - slopes @ scaler.mean_])
+        formula = FormulaModel([variable(at) for at in range(encoded.shape[1])], weights)
+        self.columns_, classes = features.columns_, regression.classes_.tolist()
+        self.model_ = SavedModel(
+            "", classes, self.columns_, features.features_, "logistic", formula
+        )
+        return self

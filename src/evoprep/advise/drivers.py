@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from evoprep.advise.figures import short_label
-from evoprep.advise.sample import Sample
-from evoprep.core.names import in_a_row, quote
+from evoprep.advise.goal import Goal
+from evoprep.core.names import quote
+from evoprep.datasets.dataset import Dataset
 from evoprep.models.features import DATE_PARTS, encode, feature_names
 from evoprep.models.plain import evaluate
 from evoprep.models.saved import SavedModel
-from evoprep.report.blocks import Figure, Table
-from evoprep.report.style import PALETTE, new_figure
+from evoprep.report.figures import panels
+from evoprep.report.style import PALETTE
 
 _MOST_DRAWN, _MOST_CATEGORIES, _MOST_CURVES = 6, 12, 8
 _ROWS, _STEPS = 300, 40
@@ -23,13 +25,14 @@ _ROWS, _STEPS = 300, 40
 @dataclass(frozen=True)
 class Drivers:
     model: SavedModel
-    sample: Sample
+    sample: Dataset
+    goal: Goal
 
     @cached_property
     def shares(self) -> pd.Series:
         """Each column's share of how far the columns move the scores, the largest first."""
-        pushes = replace(self.model, ranges={}).contributions(self.sample.features)
-        sizes = pd.Series({name: np.abs(push).mean() for name, push in pushes.items()}, dtype=float)
+        moves = replace(self.model, ranges={}).contributions(self.sample.X)
+        sizes = pd.Series({name: np.abs(move).mean() for name, move in moves.items()}, dtype=float)
         return (sizes[sizes > 0] / sizes.sum()).sort_values(ascending=False, kind="stable")
 
     @cached_property
@@ -38,7 +41,7 @@ class Drivers:
 
     def _effect(self, name: str) -> pd.DataFrame:
         """Return the classes' mean probabilities if every row had this or that value."""
-        cells, model = self.sample.features[name], replace(self.model, ranges={})
+        cells, model = self.sample.X[name], replace(self.model, ranges={})
         if cells.dtype == "category":
             counts = cells.value_counts()
             values = pd.Series(counts.index[counts > 0][:_MOST_CATEGORIES], dtype=object)
@@ -48,39 +51,36 @@ class Drivers:
         values = values.reset_index(drop=True)
         if any(f.column == name and f.kind == "gap" for f in model.features):
             values = values.reindex(range(len(values) + 1))
-        rows = self.sample.features[list(model.columns)][:_ROWS]
+        rows = self.sample.X[list(model.columns)][:_ROWS]
         table = pd.concat([rows] * len(values)).assign(**{name: values.repeat(len(rows)).array})
         means = model.predict_proba(table).reshape(len(values), len(rows), -1).mean(axis=1)
         return pd.DataFrame(means, pd.Index(values))
 
-    def in_words(self, name: str) -> str:
-        """Say which values favour the class of interest, and how far they move its chance."""
-        share = f"{quote(name)} ({self.shares[name]:.0%} of the model's influence)"
+    def date_parts(self, name: str) -> list[str]:
         used = (self.model.features[position] for position in self.model.model.used)
-        if parts := [each.kind for each in used if each.column == name and each.kind in DATE_PARTS]:
-            share += f", through its {in_a_row(parts)}"
-        code = self.sample.goal.positive
+        return [each.kind for each in used if each.column == name and each.kind in DATE_PARTS]
+
+    def extremes(self, name: str) -> tuple[Any, tuple[float, str], tuple[float, str]]:
+        """Return a class, and its lowest and highest chance, each with the value that gives it.
+
+        It is the class of interest or, of many classes, the one that the column moves most.
+        """
+        effect, code = self.effects[name], self.goal.positive
         if len(self.model.classes) > 2:
-            code = int(np.ptp(self.effects[name].to_numpy(), axis=0).argmax())
-        chances = self.effects[name][code]
+            code = int(np.ptp(effect.to_numpy(), axis=0).argmax())
+        chances = effect[code]
         low, high = (_value(chances.index[at]) for at in (chances.argmin(), chances.argmax()))
-        return (
-            f"{share}: the chance of {quote(self.model.classes[code])} goes from "
-            f"{chances.min():.0%} at {low} to {chances.max():.0%} at {high}"
-        )
+        return self.model.classes[code], (chances.min(), low), (chances.max(), high)
 
-    def importance_table(self) -> Table:
-        frame = pd.DataFrame(
-            {"Column": self.shares.index, "Share, %": 100 * self.shares.to_numpy()}
-        )
-        caption = "Each column's share of how far the columns move the model's scores."
-        return Table("importances", caption, frame, {"Share, %": ".1f"}, folded=len(frame) > 12)
+    def importance_table(self) -> pd.DataFrame:
+        return pd.DataFrame({"Column": self.shares.index, "Share, %": 100 * self.shares.to_numpy()})
 
-    def terms_table(self) -> Table:
+    def terms_table(self) -> pd.DataFrame:
         model, saved = self.model.model, self.model
         names, labels, table = feature_names(saved.features), saved.classes, model.weights
-        if len(table) == 1:  # the log-odds of class 1, which are minus those of class 0
-            positive = self.sample.goal.positive
+        # With two classes the weights are the log-odds of class 1, and minus those of class 0.
+        if len(table) == 1:
+            positive = self.goal.positive
             labels, table = [labels[positive]], table if positive else 0 - table
         frame = pd.DataFrame(
             {
@@ -91,48 +91,29 @@ class Drivers:
         weights = [f"Weight for {quote(label)}" for label in labels]
         frame[weights] = table.T
         if model.terms:
-            values = evaluate(
-                model.terms, encode(self.sample.features, saved.columns, saved.features)
-            )
+            values = evaluate(model.terms, encode(self.sample.X, saved.columns, saved.features))
             sizes = model.importances(np.nan_to_num(values).T)
             frame["Share, %"] = [*100 * sizes / (sizes.sum() or 1), np.nan]
-        link = (
-            f"their sum is the log-odds of {quote(labels[0])}"
-            if len(labels) == 1
-            else "each class's sum is its score, and a higher score makes it likelier"
-        )
-        caption = f"The saved model, term by term. Multiply each term by its weight: {link}."
-        return Table("terms", caption, frame, {"Share, %": ".0f"}, folded=len(frame) > 26)
+        return frame
 
     def figure(self) -> Figure:
-        across = min(len(self.effects), 3)
-        down = -(-len(self.effects) // across)
-        figure, panels = new_figure(
-            down, across, width=1 + 2.7 * across, squeeze=False, sharey=True
-        )
+        width = 1 + 2.7 * min(len(self.effects), 3)
+        figure, all_axes = panels([""] * len(self.effects), 3, 3.0, width, sharey=True)
         classes, sizes = self.model.classes, np.bincount(self.sample.y)
         largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CURVES]).tolist()
-        drawn = [self.sample.goal.positive] if len(classes) == 2 else largest
-        for axes, (name, effect) in zip(panels.flat, self.effects.items(), strict=False):
+        drawn = [self.goal.positive] if len(classes) == 2 else largest
+        for axes, (name, effect) in zip(all_axes, self.effects.items(), strict=True):
             for color, code in zip(PALETTE, drawn, strict=False):
                 _draw_effect(axes, 100 * effect[code], color)
             axes.set_xlabel(short_label(name, 36))
-        for axes in panels.flat[len(self.effects) :]:
-            axes.set_visible(False)
-        for axes in panels[:, 0]:
+        for axes in all_axes[::3]:
             of = f" of {short_label(classes[drawn[0]])}" if len(drawn) == 1 else ""
             axes.set(ylabel=f"Chance{of}, %", ylim=(0, None))
         if len(drawn) > 1:
-            handles = panels.flat[0].get_lines()
-            handles = [line for line in handles if line.get_linestyle() != ":"]
+            handles = [line for line in all_axes[0].get_lines() if line.get_linestyle() != ":"]
             labels = [short_label(classes[code]) for code in drawn]
             figure.legend(handles, labels, loc="outside right upper")
-        caption = (
-            "The model's average answer if every row had the value on the axis and kept its "
-            "others. A dotted line is the answer for an empty cell. This describes the model, not "
-            "a cause."
-        )
-        return Figure("effects", caption, figure)
+        return figure
 
 
 def _draw_effect(axes: Any, chances: pd.Series, color: str) -> None:

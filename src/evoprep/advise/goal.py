@@ -1,7 +1,6 @@
 """The question that is asked of a table: by which metric, and about which class."""
 
 import re
-import warnings
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, NamedTuple
@@ -12,13 +11,13 @@ from evoprep.core.errors import InputError
 from evoprep.core.names import listing, quote
 
 LOG_LOSS, AUC = "neg_log_loss", "roc_auc"
-ALWAYS = {
+USUAL_METRICS = {
     "accuracy": "accuracy",
     "balanced_accuracy": "balanced accuracy",
     AUC: "AUC",
     LOG_LOSS: "log loss",
 }
-# Or one zero from a forest's vote would outweigh all the other rows.
+# Clip probabilities, so that one confident mistake cannot dominate the log loss.
 LEAST_PROBABILITY = 1e-3
 _OF_PROBABILITIES = re.compile("roc_auc|average_precision|log_loss|brier|top_k")
 _OF_LABELS = re.compile("accuracy|f1|precision|recall|jaccard|matthews|likelihood_ratio")
@@ -28,10 +27,11 @@ _THRESHOLDS = 25
 class Answers(NamedTuple):
     """What a classifier says of some rows."""
 
-    probabilities: np.ndarray  # a column for each class
+    probabilities: np.ndarray  # It has a column for each class.
     predicted: np.ndarray
 
     def cut(self, cutoffs: Any) -> "Answers":
+        """Predict the class whose probability is the largest multiple of its cutoff."""
         if cutoffs is None:
             return self
         return self._replace(predicted=(self.probabilities / cutoffs).argmax(axis=1))
@@ -47,28 +47,28 @@ def joined(parts: list[Answers]) -> Answers:
 @dataclass(frozen=True)
 class Goal:
     n_classes: int
-    positive: int  # the code of the class of interest
-    metric: str | None = None  # the user's scorer
+    positive: int  # The code of the class of interest.
+    metric: str | None = None  # The scorer that the user named, if any.
 
     @property
     def chooses_by(self) -> str:
+        """The metric by which candidates are validated."""
         return self.metric or LOG_LOSS
 
     @property
     def compares_by(self) -> str:
-        """Log loss is hard to picture, and with many classes every AUC is close to 1."""
-        return self.metric or (AUC if self.n_classes == 2 else "balanced_accuracy")
+        """The metric in which the report states differences.
 
-    @property
-    def both(self) -> list[str]:
-        return [self.chooses_by, self.compares_by]
+        It is not log loss, which is hard to picture. With many classes every AUC is close to 1.
+        """
+        return self.metric or (AUC if self.n_classes == 2 else "balanced_accuracy")
 
     @property
     def metrics(self) -> dict[str, str]:
         """The scorers that the report shows, each with its name in words."""
-        if self.metric is None or self.metric in ALWAYS:
-            return ALWAYS
-        return {self.metric: self.metric.removeprefix("neg_").replace("_", " ")} | ALWAYS
+        if self.metric is None or self.metric in USUAL_METRICS:
+            return USUAL_METRICS
+        return {self.metric: self.metric.removeprefix("neg_").replace("_", " ")} | USUAL_METRICS
 
     @property
     def needs_threshold(self) -> bool:
@@ -80,8 +80,15 @@ class Goal:
         probabilities[:, classes] = chances
         return Answers(probabilities, probabilities.argmax(axis=1))
 
+    def scores(self, answers: Answers, y: np.ndarray) -> dict[str, float]:
+        return {metric: self.score(metric, answers, y) for metric in self.metrics}
+
     def score(self, metric: str, answers: Answers, y: np.ndarray) -> float:
-        """Higher is better. NaN if these rows lack a class that the metric needs."""
+        """Return a score, of which more is better, or NaN if the rows lack a class that it needs.
+
+        The commonest metrics are computed here, since tuning a threshold asks for hundreds of
+        scores, and scikit-learn's scorers spend most of their time on checks.
+        """
         probabilities, predicted = answers
         present = np.unique(y)
         if metric == "accuracy":
@@ -94,28 +101,24 @@ class Goal:
         if metric == AUC:
             areas = [_area(probabilities[:, code], y == code) for code in present]
             return float(np.mean(areas))
-        if metric == "f1" and self.n_classes == 2:  # its scorer is slow, for tuning a threshold
+        if metric == "f1" and self.n_classes == 2:
             called, wanted = predicted == self.positive, y == self.positive
             return 2 * np.sum(called & wanted) / max(called.sum() + wanted.sum(), 1)
         return self._by_scorer(metric, answers, y)
 
     def _by_scorer(self, metric: str, answers: Answers, y: np.ndarray) -> float:
-        # Imported here, since the command checks a table before any job has started.
-        from sklearn.metrics import get_scorer
-
-        from evoprep.experiment.predictions import Recording
+        # The command checks a table before any job starts, and should not wait for scikit-learn.
+        from evoprep.experiment.predictions import score
 
         probabilities, predicted = answers
-        if self.n_classes == 2 and self.positive == 0:  # scorers take class 1 for the positive one
+        # Scorers take class 1 for the class of interest.
+        if self.n_classes == 2 and self.positive == 0:
             probabilities, predicted, y = probabilities[:, ::-1], 1 - predicted, 1 - y
-        classes = np.arange(self.n_classes)
-        said = Recording({"classes": classes, "predict": predicted, "predict_proba": probabilities})
+        responses = {"predict": predicted, "predict_proba": probabilities}
         try:
-            with warnings.catch_warnings(action="ignore"):
-                score = float(get_scorer(metric)(said, probabilities, y))
+            return score({"truth": y, "classes": np.arange(self.n_classes), **responses}, metric)
         except ValueError:
             return np.nan
-        return score if np.isfinite(score) else np.nan
 
     def cutoffs(self, answers: Answers, y: np.ndarray) -> list[float] | None:
         """Return the cutoffs that score best on held-out answers, if the metric needs any.
@@ -141,6 +144,7 @@ class Goal:
 
 
 def first_best(scores: Any) -> int:
+    """Return the position of the highest score that is not NaN; of equals, the first."""
     return int(np.argmax(np.nan_to_num(scores, nan=-np.inf)))
 
 
@@ -165,7 +169,7 @@ def checked_metric(name: str, n_classes: int) -> str:
         return metric
     fitting = [each for each in known if not np.isnan(goal.score(each, answers, y))]
     nearest = [each for each in fitting if each.startswith(metric)][:3]
-    nearest = nearest or get_close_matches(metric, fitting, n=1, cutoff=0.5) or list(ALWAYS)
+    nearest = nearest or get_close_matches(metric, fitting, n=1, cutoff=0.5) or list(USUAL_METRICS)
     problem = (
         f"cannot score {n_classes} classes" if metric in known else "is not a scorer of classes"
     )

@@ -1,42 +1,42 @@
 """Columns that all but give the outcome away, and rows and columns that repeat."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from evoprep.advise.classifiers import RandomForest
-from evoprep.advise.columns import DUPLICATE, stand_ins
-from evoprep.advise.sample import Sample
-from evoprep.advise.splits import Training
-from evoprep.advise.tuning import answers_of
-from evoprep.core.names import count, listing, quote
+from evoprep.advise.features import DUPLICATE, Features, stand_ins
+from evoprep.advise.goal import Goal
+from evoprep.advise.problem import Problem
+from evoprep.advise.validation import inner_folds, pooled, validate
+from evoprep.core.names import count, quote
+from evoprep.datasets.dataset import Dataset
+from evoprep.experiment.baselines import BASELINES
 
-# One column's balanced accuracy: from where it draws a note, may be a leak, and surely seems one.
+# From these balanced accuracies on, one column draws a note, may be a leak, and is called one.
 STRONG, SUSPECT, PERFECT = 0.85, 0.93, 0.995
 _BY_CHANCE = 1e-6
 _PURE = 0.99
 _MOST_BINS, _ROWS_PER_BIN = 64, 8
 _MOST_EXAMINED = 5
-_MANY_REPEATS = 0.05
 
 
 @dataclass(frozen=True)
 class Suspect:
     column: str
     finding: str
-    leak: bool  # or else it is merely strong
+    leak: bool  # If false, the column is merely a strong predictor.
 
 
-def suspects(sample: Sample, whole: Training) -> list[Suspect]:
+def suspects(problem: Problem, sample: Dataset, features: Features, seed: int) -> list[Suspect]:
     """Name the columns that may have been filled in after the outcome, and the strongest other."""
     y, found, strong = sample.y, [], {}
-    level = _BY_CHANCE / sample.features.shape[1]
-    for name, cells in sample.features.items():
-        if finding := _by_gaps(cells.isna().to_numpy(), sample, level):
+    level = _BY_CHANCE / sample.X.shape[1]
+    for name, cells in sample.X.items():
+        if finding := _by_gaps(cells.isna().to_numpy(), y, problem.classes, level):
             found.append(Suspect(name, finding, leak=True))
             continue
         bins = _bins(cells, y)
@@ -45,13 +45,14 @@ def suspects(sample: Sample, whole: Training) -> list[Suspect]:
             strong[name] = accuracy
     leaks = {suspect.column for suspect in found}
     # A column with a value for each class is what a copy of the labels looks like.
-    copies = {n for n in strong if sample.features[n].nunique() == len(sample.about.classes)}
+    copies = {n for n in strong if sample.X[n].nunique() == len(problem.classes)}
     ranked = sorted(strong, key=lambda name: -strong[name])
     for place, name in enumerate(ranked):
-        leak = strong[name] >= PERFECT and len(y) >= 10 * len(sample.about.classes)
+        leak = strong[name] >= PERFECT and len(y) >= 10 * len(problem.classes)
         if not leak and place < _MOST_EXAMINED and (strong[name] >= SUSPECT or name in copies):
-            others = np.array([f.column not in {name, *leaks, *copies} for f in whole.features])
-            leak = _stands_alone(name, strong[name], others, whole)
+            ranks = replace(sample, X=stats.rankdata(features.transform(sample.X), axis=0))
+            own, others = features.owners_ == name, ~np.isin(features.owners_, [*leaks, *copies])
+            leak = _stands_alone(ranks, own, others & ~own, strong[name], seed)
         if leak or not place:
             finding = f"alone tells the class of {strong[name]:.0%} of each class's rows"
             found.append(Suspect(name, finding, leak))
@@ -89,9 +90,8 @@ def _dependence(bins: np.ndarray, y: np.ndarray) -> float:
     return stats.chi2_contingency(counts[counts.any(axis=1)], correction=False).pvalue
 
 
-def _by_gaps(gaps: np.ndarray, sample: Sample, level: float) -> str | None:
+def _by_gaps(gaps: np.ndarray, y: np.ndarray, classes: list[Any], level: float) -> str | None:
     """Look for gaps that mark a class, and for cells that only one class ever has filled."""
-    y, classes = sample.y, sample.about.classes
     if gaps.all() or not gaps.any():
         return None
     marks = gaps.astype(int)
@@ -107,45 +107,44 @@ def _by_gaps(gaps: np.ndarray, sample: Sample, level: float) -> str | None:
     return None
 
 
-def _stands_alone(name: str, accuracy: float, others: np.ndarray, whole: Training) -> bool:
-    """An honest measure varies with other columns within a class, and they tell much the same."""
-    own = [feature.column == name for feature in whole.features]
-    if not others.any() or not any(own):
+def _stands_alone(
+    ranks: Dataset, own: np.ndarray, others: np.ndarray, accuracy: float, seed: int
+) -> bool:
+    """Tell whether the ``own`` features, with this accuracy, are unlike the ``others``.
+
+    An honest measure varies with other columns within a class, and they tell much the same.
+    """
+    if not others.any() or not own.any():
         return False
-    ranks = pd.DataFrame(stats.rankdata(whole.X, axis=0))
-    within = (ranks - ranks.groupby(whole.y).transform("mean")).to_numpy()
+    within = ranks.X - pd.DataFrame(ranks.X).groupby(ranks.y).transform("mean").to_numpy()
     within = within / np.maximum(np.linalg.norm(within, axis=0), 1e-9)
     closest = np.abs(within[:, own].T @ within[:, others]).max()
-    unrelated = closest < stats.norm.isf(0.0005 / others.sum()) / math.sqrt(len(within))
-    return bool(unrelated or 3 * (1 - accuracy) < 1 - _accuracy_of(others, whole))
+    if closest < stats.norm.isf(0.0005 / others.sum()) / math.sqrt(len(within)):
+        return True
+    return 3 * (1 - accuracy) < 1 - _forest_accuracy(replace(ranks, X=ranks.X[:, others]), seed)
 
 
-def _accuracy_of(features: np.ndarray, whole: Training) -> float:
-    """The balanced accuracy of a forest on these features, in the inner folds."""
-    X, y, sizes = whole.X[:, features], whole.y, np.bincount(whole.y)
-    scores = []
-    for rows, held in whole.inner:
-        forest = RandomForest(whole.seed).fit(X[rows], y[rows])
-        answers = answers_of(forest, X[held], whole.goal).cut(sizes)
-        scores.append(whole.goal.score("balanced_accuracy", answers, y[held]))
-    return float(np.mean(scores)) if scores else 1.0
+def _forest_accuracy(dataset: Dataset, seed: int) -> float:
+    """Return the balanced accuracy of a forest in the inner folds."""
+    sizes = np.bincount(dataset.y)
+    goal, forest = Goal(len(sizes), 0), BASELINES["forest"].estimator
+    if not (folds := validate([forest], inner_folds(dataset, seed), goal, seed).predictions):
+        return 1.0
+    answers, y = pooled(folds, goal)
+    return goal.score("balanced_accuracy", answers.cut(sizes), y)
 
 
-def repeats(sample: Sample, alike: pd.DataFrame) -> Iterator[str]:
-    again = int(sample.features.assign(**{"\0": sample.y}).duplicated().sum())
-    if again and not sample.about.grouped:
-        many = again >= _MANY_REPEATS * len(sample.y)
-        yield (
-            f"{count(again, 'row')} of {len(sample.y):,} {'repeats' if again == 1 else 'repeat'} "
-            "another in every column, so a split can be scored on rows that it has seen. "
-            + ("If they are copies, remove them." if many else "So few hardly move the scores.")
-        )
-    families, seen = [], set()
+def repeated_rows(sample: Dataset) -> int:
+    """Count the rows that repeat another, unless the user has said which rows belong together."""
+    is_repeat = sample.X.assign(**{"\0": sample.y}).duplicated()
+    return int(is_repeat.sum()) if sample.groups is None else 0
+
+
+def duplicated_columns(alike: pd.DataFrame) -> list[list[str]]:
+    families: list[list[str]] = []
+    seen: set[str] = set()
     for column in alike:
         if column not in seen and (twins := stand_ins(alike, column, DUPLICATE)):
-            families.append(listing([column, *twins], 4))
+            families.append([column, *twins])
             seen.update(twins)
-    if families:
-        more = f"; and {len(families) - 3} more sets" * (len(families) > 3)
-        named = "; ".join(families[:3])
-        yield f"These columns duplicate each other, so one will do: {named}{more}."
+    return families

@@ -1,16 +1,23 @@
 """Where the saved model is right and wrong, on rows that did not shape it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
 from evoprep.advise.goal import Answers, Goal
-from evoprep.core.names import distinct_names, quote
-from evoprep.report.blocks import Figure, Table
+from evoprep.advise.plan import options_for_test
+from evoprep.advise.prediction import noting_warnings, read_for
+from evoprep.advise.problem import Problem
+from evoprep.core.errors import InputError
+from evoprep.core.files import PathLike
+from evoprep.core.names import count, distinct_names, listing, quote
+from evoprep.models.saved import SavedModel
 from evoprep.report.style import GREY, new_figure
+from evoprep.report.tables import Table
 
 _FLAGGED_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
 
@@ -21,7 +28,8 @@ class Performance:
     y: np.ndarray
     classes: list[str | int]
     goal: Goal
-    rounds: int = 1  # how often each row was scored
+    rounds: int = 1  # How often each row was scored.
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def chances(self) -> np.ndarray:
@@ -31,12 +39,16 @@ class Performance:
     def wanted(self) -> np.ndarray:
         return self.y == self.goal.positive
 
+    @property
+    def flagged(self) -> np.ndarray:
+        return self.answers.predicted == self.goal.positive
+
     def found_in_top(self, share: float) -> float:
         """Return the share of the class of interest among that share of the highest chances."""
         ranks = pd.Series(-self.chances).rank(method="first").to_numpy()
         return self.wanted[ranks <= share * len(ranks)].sum() / max(self.wanted.sum(), 1)
 
-    def confusion_table(self, name: str = "confusion", rows: str = "held-out rows") -> Table:
+    def confusion_table(self) -> Table:
         codes = range(len(self.classes))
         counts = confusion_matrix(self.y, self.answers.predicted, labels=codes) / self.rounds
         headers = distinct_names([f"Called {quote(label)}" for label in self.classes])
@@ -45,13 +57,8 @@ class Performance:
         with np.errstate(invalid="ignore"):
             frame["Recall, %"] = 100 * counts.diagonal() / counts.sum(axis=1)
             frame["Precision, %"] = 100 * counts.diagonal() / counts.sum(axis=0)
-        caption = (
-            f"What the {rows} of each class were "
-            f"called{', averaged over the rounds' * (self.rounds > 1)}. Recall is the share of a "
-            "class that is found, and precision the share of calls that are right."
-        )
         formats = dict.fromkeys(headers, ".0f") | {"Recall, %": ".1f", "Precision, %": ".1f"}
-        return Table(name, caption, frame, formats, folded=len(frame) > 12)
+        return Table(frame, formats)
 
     def thresholds_table(self, own: float) -> Table:
         """``own`` is the saved model's threshold."""
@@ -71,14 +78,8 @@ class Performance:
                     "Accuracy, %": 100 * (flagged == self.wanted).mean(axis=1),
                 }
             )
-        caption = (
-            "What you get by flagging rows whose chance of "
-            f"{quote(self.classes[self.goal.positive])} is above a threshold. The bold one is the "
-            "saved model's; for another, use evoprep predict --threshold."
-        )
         bold = pd.DataFrame(dict.fromkeys(frame, frame["Threshold"] == own))
-        formats = dict.fromkeys(frame, ".1f") | {"Threshold": ".3g"}
-        return Table("thresholds", caption, frame, formats, bold=bold)
+        return Table(frame, {"Threshold": ".3g"}, ".1f", bold)
 
     def curves(self) -> Figure:
         figure, (roc, precise, calibrated) = new_figure(1, 3, height=3.1)
@@ -98,9 +99,23 @@ class Performance:
         top = 100 * max(observed.max(), stated.max())
         calibrated.plot([0, top], [0, top], ":", color=GREY)
         calibrated.set(title="Calibration", xlabel="Chance stated, %", ylabel="Share seen, %")
-        caption = (
-            f"Finding {quote(self.classes[self.goal.positive])} among held-out rows. On the left "
-            "and in the middle, the dotted line is guessing, and higher is better. On the right, "
-            "the stated chances are true where the dots lie on the dotted line."
+        return figure
+
+
+def on_test_file(model: SavedModel, problem: Problem, path: PathLike) -> Performance:
+    rows = read_for(model, model.columns, path, options_for_test(problem.options), labelled=True)
+    labels, classes = pd.Series(rows.labels), pd.Index(model.classes, dtype=object)
+    y = classes.get_indexer(labels)
+    if not (known := y >= 0).any():
+        raise InputError(f"No row of the test file has one of the classes {listing(classes)}.")
+    notes: list[str] = []
+    with noting_warnings(notes):
+        table = rows.features[known]
+        answers = Answers(model.predict_proba(table), classes.get_indexer(model.predict(table)))
+    warnings = [note.replace("Warning: ", "In the test file, ", 1) for note in notes]
+    if not known.all():
+        warnings.append(
+            f"Left out {count(np.sum(~known), 'test row')} whose {quote(model.target)} is none "
+            f"of the model's classes: {listing(labels[~known].fillna('').unique())}."
         )
-        return Figure("curves", caption, figure)
+    return Performance(answers, y[known], model.classes, problem.goal, warnings=warnings)

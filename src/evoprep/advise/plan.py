@@ -1,4 +1,4 @@
-"""Which jobs a table needs, and what each depends on. Light, since the rule file imports it."""
+"""The names and files of a table's advice. The rule file imports this, so it must load quickly."""
 
 import os
 import re
@@ -9,37 +9,10 @@ from typing import Any
 
 from evoprep.core.files import existing_file, file_digest
 
-# The subset waits for the formula; the others go from the longest to the shortest.
-SUPERVISED_PARTS = ("formula", "scaling", "subset", "projection", "baselines")
-# A file up to this size gets one job, since starting several would take most of the time.
-SMALL_MEGABYTES = 1
-# The keys of a `tables` entry that take no part in reading it.
-_LATER_KEYS = ("name", "path", "test", "terms")
 
-
-def parts(entry: Mapping[str, Any]) -> tuple[str, ...]:
-    return ("unsupervised",) if entry.get("target") is None else SUPERVISED_PARTS
-
-
-def is_small(entry: Mapping[str, Any]) -> bool:
-    return table_path(entry).stat().st_size <= SMALL_MEGABYTES * 1e6
-
-
-def priority(part: str) -> int:
-    """Start the long jobs first, so that no core is left waiting for one at the end."""
-    return SUPERVISED_PARTS[::-1].index(part) if part in SUPERVISED_PARTS else 0
-
-
-def reading_keys(entry: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in entry.items() if key not in _LATER_KEYS}
-
-
-def part_settings(
-    settings: Mapping[str, Any], entry: Mapping[str, Any], part: str
-) -> dict[str, Any]:
-    keys = ("folds", "repeats", "max_features", part)
-    terms = {"terms": entry["terms"]} if part == "formula" and entry.get("terms") else {}
-    return {key: settings[key] for key in keys if key in settings} | terms
+def table_options(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """Return an entry of ``tables`` without its name and paths, on which no result depends."""
+    return {key: value for key, value in entry.items() if key not in ("name", "path", "test")}
 
 
 def table_name(path: Path) -> str:

@@ -18,7 +18,7 @@ from evoprep.reading.rows import NewRows, read_rows
 from evoprep.report.cells import spreadsheet_safe
 
 REASONS = 3
-_LEAST_PUSH = 0.05  # in the class's score
+_LEAST_CONTRIBUTION = 0.05  # A reason adds at least this to the class's score.
 
 
 def read_for(
@@ -85,14 +85,14 @@ def _cutoffs(model: TableModel, threshold: float) -> list[float]:
 def _reasons(model: TableModel, table: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
     """Name the cells that speak most for each row's predicted class."""
     rows = np.arange(len(table))
-    pushes = pd.DataFrame(
-        {name: push[rows, codes] for name, push in model.contributions(table).items()}
+    gains = pd.DataFrame(
+        {name: each[rows, codes] for name, each in model.contributions(table).items()}
     )
     reasons = np.full((len(table), REASONS), "", dtype=object)
-    strongest = np.argsort(-pushes.to_numpy(), axis=1, kind="stable")[:, :REASONS]
-    for position, name in enumerate(pushes):
+    strongest = np.argsort(-gains.to_numpy(), axis=1, kind="stable")[:, :REASONS]
+    for position, name in enumerate(gains):
         chosen, places = np.nonzero(
-            (strongest == position) & (pushes[[name]] > _LEAST_PUSH).to_numpy()
+            (strongest == position) & (gains[[name]] > _LEAST_CONTRIBUTION).to_numpy()
         )
         reasons[chosen, places] = [_cell(name, value) for value in table[name].iloc[chosen]]
     return pd.DataFrame(reasons, columns=[f"reason_{place + 1}" for place in range(REASONS)])
@@ -111,7 +111,7 @@ def _beside(copied: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     names = distinct_names([*results, *copied])[results.shape[1] :]
     table = copied.set_axis(names, axis=1).join(results)
     text = table.select_dtypes(exclude="number").astype("string")
-    # Labels such as -1 and + run as nothing, and stay as they are.
+    # A spreadsheet does not run labels such as -1 and + as formulas, so they stay as they are.
     harmless = text.apply(lambda cells: cells.str.fullmatch(r"[-+]+|[-+][0-9.]+", na=False))
     table[text.columns] = np.where(harmless, text, spreadsheet_safe(text))
     return table.set_axis(spreadsheet_safe(table[:0]).columns, axis=1)

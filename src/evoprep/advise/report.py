@@ -1,42 +1,77 @@
-"""The files of the advice on one table, written from its results."""
+"""The files of the advice on one table: its page, its text, its tidy files and its model."""
 
-from collections.abc import Mapping, Sequence
+import logging
+import re
+import shlex
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
 
-from evoprep.advise.claims import advice
-from evoprep.advise.findings import find
+from evoprep.advise import claims, figures, leaks, tables
+from evoprep.advise.advice import Advice, advise
+from evoprep.advise.drivers import Drivers
+from evoprep.advise.features import STAND_IN
+from evoprep.advise.performance import on_test_file
 from evoprep.advise.plan import retire_model
-from evoprep.advise.results import Results
-from evoprep.advise.section import advice_section, write_report
-from evoprep.advise.summary import summarise
-from evoprep.core.files import PathLike, write_csv, write_text
-from evoprep.report.sections import write_section
-from evoprep.stats.verdicts import claims_table
+from evoprep.advise.problem import read_problem
+from evoprep.core.files import PathLike, write_csv, write_json, write_text
+from evoprep.core.progress import report_progress
+from evoprep.estimators.scalings import CONTROL, METHODS
+from evoprep.experiment.store import Store
+from evoprep.report.pages import write_page
+from evoprep.report.prose import plain_text
 
+TEMPLATE = Path(__file__).with_name("template.html")
 # Cutting a TrueType font down for each PDF, and moving titles clear of axes that these figures
 # never have on top, would together take a third of the report's time.
 _QUICK_DRAWING: Any = {"pdf.fonttype": 3, "axes.titley": 1.0}
+# A name in backticks is matched too, so that the digits inside it are left alone.
+_NAME_OR_NUMBER = re.compile(r"`[^`]*`|(?<![\w.])(\d+\.\d+(?:e[-+]?\d+)?)")
+
+logger = logging.getLogger(__name__)
 
 
-def write_advice(
-    results: Results,
-    files: Sequence[PathLike],
-    entry: Mapping[str, Any],
-    name: str,
-    paths: Mapping[str, PathLike],
-) -> None:
-    """With a target, ``files`` are the saved model, its shorter formulas, and any test file."""
-    claims = advice(results)
-    findings = find(results, entry, *files) if results.supervised else None
-    summary = summarise(results, claims, findings)
-    if findings is None:
-        retire_model(Path(paths["page"]).parent)
-    write_csv(results.scores.frame, paths["scores"])
-    write_csv(claims_table(claims), paths["claims"])
-    write_text(summary.text(), paths["text"])
+def advise_on_file(
+    path: PathLike,
+    options: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    seed: int,
+    store: Store | None = None,
+    processes: int = 0,
+) -> Advice:
+    problem = read_problem(path, options, settings["folds"])
+    for warning in problem.warnings:
+        logger.warning("%s", warning)
+    return advise(problem, settings, seed, store, processes)
+
+
+def write_advice(advice: Advice, name: str, folder: Path, test: PathLike | None = None) -> None:
+    """Write all files to ``folder``. The page calls the table ``name``."""
+    report_progress(0.9, "Writing the report")
+    findings = claims.judge(advice)
+    context: dict[str, Any] = {"name": name, "advice": advice, "findings": findings, "suspects": []}
+    if advice.supervised:
+        context |= {
+            "test": test and on_test_file(advice.model, advice.problem, test),
+            "drivers": Drivers(advice.model, advice.sample, advice.problem.goal),
+            "suspects": leaks.suspects(advice.problem, advice.sample, advice.features, advice.seed),
+            "repeated_rows": leaks.repeated_rows(advice.sample),
+            "duplicates": leaks.duplicated_columns(advice.alike),
+        }
+        write_json(advice.model.to_dict(), folder / "model.json")
+    else:
+        retire_model(folder)
+    helpers = {"figures": figures, "tables": tables, "rounded": rounded}
+    constants = {"SCALINGS": METHODS, "UNSCALED": CONTROL, "STAND_IN": STAND_IN}
     with rc_context(_QUICK_DRAWING):
-        write_section(advice_section(results, claims, findings), paths["section"])
-    write_report(results, summary, name, paths["section"], paths["page"])
+        page = folder / "report.html"
+        parts = write_page(page, TEMPLATE, shell=shlex.quote, **context, **helpers, **constants)
+    write_text(plain_text(parts["summary"]), folder / "recommendation.txt")
+    write_csv(advice.scores.runs, folder / "runs.csv")
+    write_csv(claims.as_table(advice, findings), folder / "claims.csv")
+
+
+def rounded(formula: str) -> str:
+    return _NAME_OR_NUMBER.sub(lambda m: f"{float(m[1]):.4g}" if m[1] else m[0], formula)

@@ -1,20 +1,20 @@
-"""Scores over the splits, with intervals that speak of new rows, and the choice of a model."""
+"""The scores of each approach on each split, and their intervals, which speak of new rows."""
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from scipy import stats
 
 from evoprep.advise.goal import AUC, Goal, first_best
-from evoprep.compare.baselines import TITLES
-from evoprep.stats.intervals import ALPHA, Interval, corrected_interval
+from evoprep.estimators.scalings import CONTROL, METHODS
+from evoprep.experiment.baselines import TITLES
+from evoprep.experiment.contrast import POINTS, Contrast, Splits
+from evoprep.stats.intervals import Interval
 
-BASELINES = {n: TITLES[n] for n in ("majority", "logistic", "tree", "forest", "boosting")}
+BASELINES = {name: TITLES[name] for name in ("majority", "logistic", "tree", "forest", "boosting")}
 CLASSIFIERS = {"gp": "the paper's GP", "neighbours": "nearest neighbours"}
 APPROACHES = {
     "saved": "Saved model",
@@ -24,103 +24,94 @@ APPROACHES = {
     "gp": "The paper's GP, scaled",
     "neighbours": "Nearest neighbours, scaled",
 }
-POINTS = 100
-_NOTICED = 0.005
 _IN_PER_CENT = ("accuracy", "balanced_accuracy", "explained")
 
 
-def _gains(new: ArrayLike, old: ArrayLike, overlap: float) -> tuple[pd.Series, pd.Series]:
-    """Each has a row for each trial, with the goal's two scores. Return means and their errors."""
-    gains = pd.DataFrame((np.asarray(new) - np.asarray(old)).reshape(-1, 2)).dropna()
-    return gains.mean(), gains.std() * math.sqrt(1 / max(len(gains), 1) + overlap)
+def runs_table(fits: pd.DataFrame, test_rows: dict[str, int]) -> pd.DataFrame:
+    """Return ``runs.csv``: a row for each approach on each of the splits that have test rows."""
+    rows = [
+        {"split": split, "approach": approach, "test_rows": size, **scores}
+        | {"choice": json.dumps(choice, ensure_ascii=False)}
+        for split, size in test_rows.items()
+        for approach, scores, choice in _approaches(fits[fits["split"] == split])
+    ]
+    return pd.DataFrame(rows)
 
 
-def choose_model(formula: ArrayLike, logistic: ArrayLike, overlap: float = 0) -> str:
-    """Keep the formula unless it is a standard error behind, and by enough to notice."""
-    mean, error = _gains(logistic, formula, overlap)
-    return "logistic" if mean[0] > error[0] and mean[1] > _NOTICED else "formula"
-
-
-def as_good(shorter: ArrayLike, whole: ArrayLike, overlap: float) -> bool:
-    """It must lose nothing on average, and too little to notice even a standard error lower."""
-    mean, error = _gains(shorter, whole, overlap)
-    return bool(mean[0] >= 0 and (mean - error > -_NOTICED).all())
-
-
-def with_choices(
-    scores: pd.DataFrame, stored: Mapping[str, Any], only_formula: bool
-) -> pd.DataFrame:
-    """Add, for each split, the test scores of the scalings and the model that it would choose."""
-    chosen = []
-    for name, split in scores.groupby("split", sort=False):
-        rows = split.set_index("approach", drop=False).to_dict("index")
-        for classifier in CLASSIFIERS:
-            if scaled := [row for key, row in rows.items() if key.startswith(f"{classifier}/")]:
-                # A tie goes to the first method, which leaves the columns as they are.
-                best = scaled[first_best([row.get("validation", np.nan) for row in scaled])]
-                method = json.dumps(best["approach"].partition("/")[2])
-                chosen.append(best | {"approach": classifier, "choice": method})
-        validations = (stored[key]["splits"][name]["validation"] for key in ("formula", "logistic"))
-        saved = "formula" if only_formula else choose_model(*validations)
-        chosen.append(rows[saved] | {"approach": "saved", "choice": json.dumps(saved)})
-    return pd.concat([scores, pd.DataFrame(chosen)], ignore_index=True)
+def _approaches(fits: pd.DataFrame) -> Iterator[tuple[str, dict[str, Any], Any]]:
+    """Yield the name, the scores and the choice of each approach in one split."""
+    details = dict(zip(fits["method"], fits["details"], strict=True))
+    scores = {
+        fit.method: {"error": fit.error} if fit.error else fit.details["scores"]
+        for fit in fits.itertuples()
+    }
+    procedure = details.get("saved") or details["subset"]
+    choices = {"subset": procedure["columns"]}
+    if "model" in procedure:
+        choices["saved"] = procedure["model"]["approach"]
+        scores |= procedure["candidates"]
+    for name in CLASSIFIERS:
+        if f"{name}/{CONTROL}" in scores:
+            # A tie goes to the first scaling, which leaves the columns as they are.
+            validations = [scores[f"{name}/{each}"].get("validation", np.nan) for each in METHODS]
+            choices[name] = list(METHODS)[first_best(validations)]
+            scores[name] = scores[f"{name}/{choices[name]}"]
+    return ((name, own, choices.get(name)) for name, own in scores.items())
 
 
 class Scores:
-    """The tidy scores of one table. Intervals are in points, or hundredths; higher is better."""
+    """The contrasts within ``runs.csv``. They are in points, or hundredths, and more is better.
 
-    def __init__(self, frame: pd.DataFrame, folds: int, rows: int, goal: Goal) -> None:
-        self.frame, self.folds, self.rows, self.goal = frame, folds, rows, goal
-        self.metric = goal.compares_by
+    An approach that failed on any split has no scores at all, so nothing counts as beating it.
+    """
+
+    def __init__(self, runs: pd.DataFrame, folds: int, rows: int, goal: Goal) -> None:
+        self.runs, self.goal, self.metric = runs, goal, goal.compares_by
         self.words = goal.metrics[self.metric]
-        present = self._rows = dict(iter(frame.set_index("split").groupby("approach")))
-        self.classifiers = [name for name in CLASSIFIERS if name in present]
-        self.labels = {
-            name: text for name, text in (APPROACHES | BASELINES).items() if name in present
-        }
+        self._over = Splits(1 - 1 / folds, rows=rows)
+        self._by_approach = dict(iter(runs.set_index("split").groupby("approach")))
+        errors = runs.reindex(columns=["approach", "error"]).dropna().drop_duplicates("approach")
+        self.failed = dict(errors.to_numpy())
+        self.classifiers = [name for name in CLASSIFIERS if name in self._by_approach]
+        titles = (APPROACHES | BASELINES).items()
+        self.labels = {name: title for name, title in titles if name in self._by_approach}
 
-    def of(self, approach: str, column: str | list[str]) -> Any:
-        return self._rows[approach][column]
+    def of(self, approach: str, metric: str | None = None) -> pd.Series:
+        scores = self._by_approach[approach][metric or self.metric]
+        return scores * np.nan if approach in self.failed else scores
 
-    def choices(self, approach: str) -> dict[str, Any]:
-        return self.of(approach, "choice").map(json.loads).to_dict()
+    def contrast(self, ours: pd.Series, theirs: Any = 0.0, **options: Any) -> Contrast:
+        """Contrast two scores by split, leaving out a split on which either is undefined."""
+        return Contrast(ours - theirs, over=self._over, scale=POINTS, **options)
 
     def level(self, approach: str, metric: str | None = None) -> Interval:
         metric = metric or self.metric
-        return self.interval(self.of(approach, metric), *_bounds(metric))
+        return self.contrast(self.of(approach, metric), within=_bounds(metric)).interval
 
-    def lead(self, a: str, b: str, metric: str | None = None, comparisons: int = 1) -> Interval:
-        metric = metric or self.metric
-        low, high = _bounds(metric)
-        leads = self.of(a, metric) - self.of(b, metric)
-        return self.interval(leads, low - high, high - low, comparisons)
+    def lead(self, ours: str, theirs: str, metric: str | None = None, **options: Any) -> Contrast:
+        low, high = _bounds(metric or self.metric)
+        scores = self.of(ours, metric), self.of(theirs, metric)
+        return self.contrast(*scores, within=(low - high, high - low), **options)
 
-    def above_guessing(self, approach: str, members: np.ndarray, comparisons: int) -> Interval:
+    def scaling_leads(self, classifier: str) -> dict[str, Contrast]:
+        """Return each scaling's lead over none, corrected for there being several."""
+        others, unscaled = [each for each in METHODS if each != CONTROL], f"{classifier}/{CONTROL}"
+        return {
+            method: self.lead(f"{classifier}/{method}", unscaled, comparisons=len(others))
+            for method in others
+        }
+
+    def above_guessing(self, approach: str, members: np.ndarray, comparisons: int) -> Contrast:
         """The lead in AUC over 0.5, with so many independent ``members`` of each class in a fold.
 
         A guess's AUC has a known spread (Mann and Whitney's), which a few folds could only
         estimate poorly.
         """
-        areas, rows = self.of(approach, AUC).dropna(), members.sum()
+        rows = members.sum()
         spread = np.sqrt((rows + 1) / (12 * members * (rows - members))).mean()
-        error = spread * math.sqrt(1 / max(len(areas), 1) + 1 / (self.folds - 1))
-        lead, margin = areas.mean() - 0.5, error * stats.norm.isf(ALPHA / comparisons / 2)
-        return Interval(lead, max(lead - margin, -0.5), min(lead + margin, 0.5)).scaled(POINTS)
-
-    def interval(
-        self, values: pd.Series, least: float, most: float, comparisons: int = 1
-    ) -> Interval:
-        interval = corrected_interval(values.dropna(), 1 - 1 / self.folds, comparisons)
-        mean = interval.estimate
-        if values.count() < 2:
-            return Interval(POINTS * mean)
-        # Splits can agree exactly, as on separable classes. Yet a kind of row that is this rare
-        # could be missing from the table (the "rule of three"), so no interval is narrower.
-        margin = math.log(2 * comparisons / ALPHA) / self.rows
-        if interval.known:
-            margin = max(margin, interval.high - mean)
-        low, high = min(mean, max(mean - margin, least)), max(mean, min(mean + margin, most))
-        return Interval(mean, low, high).scaled(POINTS)
+        over = Splits(self._over.train_fraction, spread=spread)
+        options: Any = {"comparisons": comparisons, "within": (-0.5, 0.5), "scale": POINTS}
+        return Contrast(self.of(approach, AUC), 0.5, over=over, **options)
 
     def heading(self, metric: str) -> str:
         words = self.goal.metrics[metric]
@@ -128,6 +119,8 @@ class Scores:
 
     def shown(self, approach: str, metric: str | None = None) -> str:
         """Return a score with its interval, as people write that metric."""
+        if approach in self.failed:
+            return "failed"
         metric = metric or self.metric
         level = as_written(self.level(approach, metric), metric)
         if metric not in _IN_PER_CENT:
@@ -136,7 +129,7 @@ class Scores:
 
 
 def as_written(points: Interval, metric: str) -> Interval:
-    """Accuracies are written in per cent, and losses without their scorer's minus sign."""
+    """Write accuracies in per cent, and losses without their scorer's minus sign."""
     if metric in _IN_PER_CENT:
         return points
     return points.scaled((-1 if metric.startswith("neg_") else 1) / POINTS)

@@ -104,15 +104,15 @@ def run(
 
 def _check_table(entry: dict[str, Any]) -> None:
     """Read the files now, so that a mistake costs a second and leaves no folder behind."""
-    from evoprep.advise.sample import read_sample_of
+    from evoprep.advise.problem import read_problem
     from evoprep.reading.rows import read_rows
 
-    about = read_sample_of(table_path(entry), entry).about
+    problem = read_problem(table_path(entry), entry)
     if "test" in entry:
         if (test := table_path(entry, "test")).samefile(table_path(entry)):
             raise InputError("--test must name other rows than those of the table itself.")
-        read_rows(test, {}, options_for_test(entry), (), about.target, about.classes)
-    remark(*about.notes, *(f"Warning: {warning}" for warning in about.warnings))
+        read_rows(test, {}, options_for_test(entry), (), problem.target, problem.classes)
+    remark(*problem.notes, *(f"Warning: {warning}" for warning in problem.warnings))
 
 
 def _present(folder: Path, table: str, with_model: bool) -> list[str]:

@@ -1,8 +1,7 @@
-"""The rows that the advice rests on: read, checked, cut to the budget, and stored."""
+"""A user's table and what is asked of it, checked before anything is fitted."""
 
-import logging
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -11,94 +10,77 @@ import pandas as pd
 
 from evoprep.advise.goal import Goal, checked_metric
 from evoprep.core.errors import InputError
-from evoprep.core.files import PathLike, atomic, read_json, write_json
+from evoprep.core.files import PathLike
 from evoprep.core.names import count, find_class, fold, listing, quote
-from evoprep.core.seeds import derive_seed
+from evoprep.datasets.dataset import Dataset
 from evoprep.reading.limits import check_limits
 from evoprep.reading.numbers import is_number
-from evoprep.reading.tables import read_entry
+from evoprep.reading.tables import UserTable, read_entry
 
-log = logging.getLogger(__name__)
-
-FORMAT = 1
 SMALLEST_CLASS = 5
 _FEWEST_ROWS = 2 * SMALLEST_CLASS
-_LARGEST_VALUE = 1e30  # the projection's classifier computes in single precision
+_LARGEST_VALUE = 1e30  # The projection's classifier computes in single precision.
 _MOST_FRACTIONAL_CLASSES = 10
 _NEED_A_TARGET = ("metric", "positive", "test", "terms")
 
 
 @dataclass(frozen=True)
-class Description:
+class Problem:
+    dataset: Dataset  # Without a target, every row has the class 0.
+    goal: Goal
     target: str | None
-    classes: list[str | int]
-    grouped: bool
-    rows: int  # of the whole table
+    classes: list[Any]  # The labels, in the order of their codes.
+    order: str | None  # The column that the data set's times come from.
+    options: Mapping[str, Any]  # The keys of the table's entry in the config.
     notes: list[str]
     warnings: list[str]
-    metric: str | None = None
-    positive: int | None = None  # the code of the class of interest
-    order: str | None = None
 
 
-@dataclass(frozen=True)
-class Sample:
-    features: pd.DataFrame
-    y: np.ndarray  # class codes; all zero without a target
-    groups: np.ndarray  # a row is its own group unless the user named a column
-    times: np.ndarray | None  # each row's place in the order that the user named
-    about: Description
-
-    @property
-    def goal(self) -> Goal:
-        about = self.about
-        positive = np.bincount(self.y).argmin() if about.positive is None else about.positive
-        return Goal(len(about.classes), int(positive), about.metric)
+def read_problem(path: PathLike, entry: Mapping[str, Any], folds: int = 0) -> Problem:
+    """Read a file as an entry of the config's ``tables`` says."""
+    aside = [entry["order"]] if entry.get("order") else []
+    return problem_of(read_entry(path, entry, aside), entry, folds)
 
 
-def read_sample_of(path: PathLike, entry: Mapping[str, Any], folds: int = 0) -> Sample:
-    """Read all rows as an entry of the config's ``tables`` says, and refuse what cannot be split.
-
-    Rows and columns come in an order that depends on their content alone.
-    """
-    order, fewest = entry.get("order"), max(folds, SMALLEST_CLASS)
-    table = read_entry(path, entry, aside=[order] if order else [])
-    order = table.aside.columns[0] if order else None  # as the file spells it
+def problem_of(table: UserTable, options: Mapping[str, Any], folds: int = 0) -> Problem:
+    """Refuse a table that cannot be split. Sort its rows and columns by their content alone."""
     features, labels, groups = table.features, table.labels, table.groups
-    notes, warnings, kept = list(table.notes), list(table.warnings), np.ones(len(features), bool)
+    fewest, warnings = max(folds, SMALLEST_CLASS), list(table.warnings)
+    kept = np.ones(len(features), bool)
     if labels is not None:
         kept = _in_large_classes(labels, groups, fewest, warnings)
-    elif asked := [key for key in _NEED_A_TARGET if entry.get(key) is not None]:
+    elif asked := [key for key in _NEED_A_TARGET if options.get(key) is not None]:
         raise InputError(f"--{asked[0]} needs a --target.")
     elif features.shape[1] < 2:
         raise InputError("Without a target, selecting needs at least two columns.")
     elif groups is not None and groups.nunique() < fewest:
         raise InputError(f"Splitting needs at least {fewest} groups.")
-    times = None if not order else _times(table.aside[order], order)
+    order = table.aside.columns[0] if options.get("order") else None
+    times = _times(table.aside[order], order)[kept] if order else None
     if order and table.aside[order].dtype.kind == "M":
         features = features.assign(**{order: table.aside[order]})
     features = features.loc[kept, sorted(features, key=lambda name: (fold(name), name))]
     _check_features(features)
 
-    rows = len(features)
-    classes, y = ([], np.zeros(rows, int)) if labels is None else _coded(labels[kept])
+    classes, y = ([], np.zeros(len(features), int)) if labels is None else _coded(labels[kept])
     members = None if groups is None else _coded(groups[kept])[1]
-    times = None if times is None else times[kept]
-    place = _by_content(features, [key for key in (y, members, times) if key is not None])
-    about = Description(
+    places = _by_content(features, [key for key in (y, members, times) if key is not None])
+    dataset = Dataset("table", features, y, groups=members, times=times).subset(places)
+    # The index still tells each row's place in the file, on which nothing may depend.
+    dataset.X.index = pd.RangeIndex(len(y))
+    metric = options.get("metric") and checked_metric(options["metric"], len(classes))
+    positive = 0 if labels is None else _positive(options.get("positive"), classes, y)
+    goal, target = (
+        Goal(len(classes), positive, metric),
         None if labels is None else str(labels.name),
-        *(classes, groups is not None, rows, notes, warnings),
-        entry.get("metric") and checked_metric(entry["metric"], len(classes)),
-        None if labels is None else _positive(entry.get("positive"), classes, y),
-        order,
     )
-    sample = Sample(features, y, np.argsort(place) if members is None else members, times, about)
-    return _taken(sample, place)
+    return Problem(dataset, goal, target, classes, order, options, list(table.notes), warnings)
 
 
 def _in_large_classes(
     labels: pd.Series, groups: pd.Series | None, fewest: int, warnings: list[str]
 ) -> np.ndarray:
+    """Mark the rows whose class is large enough to split, and warn of any other class."""
     name, sizes = quote(labels.name), labels.value_counts().sort_index()
     if len(sizes) == 1:
         raise InputError(f"The target {name} has only one class, {quote(sizes.index[0])}.")
@@ -148,8 +130,9 @@ def _check_features(features: pd.DataFrame) -> None:
 
 
 def _positive(label: Any, classes: list[Any], y: np.ndarray) -> int:
+    """Return the code of the class of interest: by default the rarest, and of equals the last."""
     if label is None:
-        return len(classes) - 1 - int(np.bincount(y)[::-1].argmin())  # of equals, the last
+        return len(classes) - 1 - int(np.bincount(y)[::-1].argmin())
     if (code := find_class(label, classes)) is not None:
         return code
     raise InputError(f"--positive is {quote(label)}, but the classes are {listing(classes)}.")
@@ -174,50 +157,6 @@ def _is_continuous(sizes: pd.Series) -> bool:
     return mostly_rare and not whole
 
 
-def draw_sample(whole: Sample, most_rows: int, folds: int, seed: int) -> Sample:
-    for warning in whole.about.warnings:
-        log.warning("%s", warning)
-    if (rows := len(whole.y)) <= most_rows:
-        return whole
-    order = np.random.default_rng(derive_seed(seed, "advise", "sample")).permutation(rows)
-    # However rare a class is, it keeps enough rows to be split.
-    shuffled = pd.DataFrame({"y": whole.y, "group": whole.groups}).iloc[order].drop_duplicates()
-    needed = shuffled.groupby("y").head(max(folds, SMALLEST_CLASS)).index
-    kept = np.union1d(order[:most_rows], needed)
-    note = f"Drew a random sample of {len(kept):,} of the {rows:,} rows."
-    log.info("%s", note)
-    return replace(
-        _taken(whole, kept), about=replace(whole.about, notes=[*whole.about.notes, note])
-    )
-
-
-def _taken(sample: Sample, rows: np.ndarray) -> Sample:
-    times = None if sample.times is None else sample.times[rows]
-    features = sample.features.iloc[rows].reset_index(drop=True)
-    return Sample(features, sample.y[rows], sample.groups[rows], times, sample.about)
-
-
 def _coded(values: pd.Series) -> tuple[list[Any], np.ndarray]:
     codes, distinct = pd.factorize(values, sort=True)
     return distinct.tolist(), codes
-
-
-def write_sample(sample: Sample, rows: PathLike, about: PathLike) -> None:
-    keys = pd.DataFrame({"y": sample.y, "group": sample.groups})
-    if sample.times is not None:
-        keys["time"] = sample.times
-    # The prefix keeps users' names apart from ours.
-    with atomic(rows) as partial:
-        keys.join(sample.features.add_prefix("x:")).to_parquet(partial, index=False)
-    write_json({"format": FORMAT, **asdict(sample.about)}, about)
-
-
-def read_sample(rows: PathLike, about: PathLike) -> Sample:
-    description = read_json(about)
-    if description.pop("format") != FORMAT:
-        raise InputError(f"{about} is from another version of evoprep; delete it and run again.")
-    frame = pd.read_parquet(rows)
-    y, groups = frame.pop("y").to_numpy(), frame.pop("group").to_numpy()
-    times = frame.pop("time").to_numpy() if "time" in frame else None
-    features = frame.rename(columns=lambda name: name.removeprefix("x:"))
-    return Sample(features, y, groups, times, Description(**description))

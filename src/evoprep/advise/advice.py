@@ -1,0 +1,147 @@
+"""The advice on one table: the saved model, and what its cross-validation showed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import pandas as pd
+
+from evoprep.advise import design
+from evoprep.advise.classifiers import cut_to
+from evoprep.advise.design import ALL_ROWS, SAMPLE
+from evoprep.advise.features import Features, likeness, stand_ins
+from evoprep.advise.goal import first_best
+from evoprep.advise.performance import Performance
+from evoprep.advise.problem import Problem
+from evoprep.advise.procedure import USUAL_SCALING
+from evoprep.advise.scores import Scores, runs_table
+from evoprep.advise.validation import pooled
+from evoprep.datasets.dataset import Dataset
+from evoprep.estimators.scalings import METHODS, fit_scaling
+from evoprep.experiment.store import Store
+from evoprep.models.saved import SavedModel
+
+# These options of how the table was read hold for new rows too.
+_READING_KEYS = ("na", "dates")
+
+
+def advise(
+    problem: Problem,
+    settings: Mapping[str, Any],
+    seed: int,
+    store: Store | None = None,
+    processes: int = 0,
+) -> "Advice":
+    """Make all fits. ``settings`` are the config's ``advise``. Only a ``store`` touches files."""
+    dataset = design.with_splits(problem.dataset, settings, seed)
+    fits = design.fit(problem, dataset, settings, seed, store, processes)
+    test_rows = {name: len(test) for name, (_, test) in dataset.splits.items() if len(test)}
+    sample = dataset.subset(dataset.splits[SAMPLE].train)
+    scores = Scores(runs_table(fits, test_rows), settings["folds"], len(sample.y), problem.goal)
+    return Advice(problem, sample, settings, seed, fits, scores)
+
+
+@dataclass(frozen=True)
+class Advice:
+    problem: Problem
+    sample: Dataset  # The rows that were cross-validated.
+    settings: Mapping[str, Any]
+    seed: int
+    fits: pd.DataFrame
+    scores: Scores
+
+    @property
+    def supervised(self) -> bool:
+        return self.problem.target is not None
+
+    @cached_property
+    def _own_fits(self) -> pd.DataFrame:
+        """The fits, by split, of the procedure or of the unsupervised search."""
+        method = "saved" if self.supervised else "subset"
+        return self.fits[self.fits["method"] == method].set_index("split")
+
+    @property
+    def final(self) -> dict[str, Any]:
+        """What the fit without test rows chose."""
+        return self._own_fits["details"][ALL_ROWS if self.supervised else SAMPLE]
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        return self._own_fits.drop([ALL_ROWS, SAMPLE], errors="ignore")
+
+    @property
+    def kept(self) -> list[str]:
+        """The recommended columns."""
+        return self.final["columns"]
+
+    @cached_property
+    def model(self) -> SavedModel:
+        """The procedure's fit to all rows, with the user's labels and the best scaling."""
+        problem, model = self.problem, SavedModel.from_dict(self.final["model"])
+        table, options = problem.dataset.X, problem.options
+        model = replace(
+            model,
+            target=str(problem.target),
+            classes=problem.classes,
+            positive=problem.goal.positive,
+            reading={key: options[key] for key in _READING_KEYS if key in options},
+        )
+        if model.preparation and (method := self.best_scaling("neighbours")) != USUAL_SCALING:
+            scaling = partial(fit_scaling, method=method)
+            model = model.with_preparation(table, model.preparation.columns, scaling)
+        return model.with_training_ranges(table)
+
+    @property
+    def threshold(self) -> float:
+        """With two classes, the chance above which the model predicts the class of interest."""
+        return self.model.cutoffs[self.problem.goal.positive] if self.model.cutoffs else 0.5
+
+    def best_scaling(self, classifier: str) -> str:
+        """For neighbours, z-scores unless another is clearly better, as they suit more models."""
+        scores, metric = self.scores, self.problem.goal.chooses_by
+        if classifier not in scores.classifiers:
+            return USUAL_SCALING
+        means = [scores.of(f"{classifier}/{method}", metric).mean() for method in METHODS]
+        best = list(METHODS)[first_best(means)]
+        lead = scores.lead(f"{classifier}/{best}", f"{classifier}/{USUAL_SCALING}", metric)
+        return best if classifier == "gp" or lead.outcome == "better" else USUAL_SCALING
+
+    @cached_property
+    def held_out(self) -> Performance:
+        """What each split's model said of its test rows."""
+        problem = self.problem
+        answers, y = pooled(list(self.folds["predictions"]), problem.goal)
+        rounds = 1 if problem.order else self.settings["repeats"]
+        return Performance(answers, y, problem.classes, problem.goal, rounds)
+
+    def formula_scores(self, most_terms: float) -> pd.Series:
+        """Return each split's test score of its longest formula within so many terms."""
+        by_split = (details["shorter"] for details in self.folds["details"])
+        return cut_to(most_terms, by_split)[self.scores.metric]
+
+    @property
+    def projection(self) -> dict[str, Any]:
+        """The formulas and points of the sample's projection, or nothing if it failed."""
+        return self.fits.set_index(["method", "split"])["details"]["projection"][SAMPLE]
+
+    @cached_property
+    def features(self) -> Features:
+        return Features(self.settings["max_features"]).fit(self.sample.X, self.sample.y)
+
+    @cached_property
+    def encoded(self) -> pd.DataFrame:
+        return self.features.transform(self.sample.X)
+
+    @cached_property
+    def alike(self) -> pd.DataFrame:
+        return likeness(self.encoded, self.features.owners_)
+
+    @property
+    def stand_ins(self) -> dict[str, list[str]]:
+        """For the kept columns that have any, their stand-ins among those that are left out."""
+        found = {
+            column: [name for name in stand_ins(self.alike, column) if name not in self.kept]
+            for column in self.kept
+        }
+        return {column: others for column, others in found.items() if others}

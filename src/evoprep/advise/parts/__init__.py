@@ -1,1 +1,0 @@
-"""The parts of the advice. Each is one job, and has a function ``approaches``."""
