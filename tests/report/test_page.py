@@ -98,6 +98,7 @@ def test_the_first_screen_tells_each_verdict_and_the_choices_that_change_one(tmp
     verdicts |= {"F8/a": "inconclusive", "F8/b": "not run"}
     variations = [("F4", "no noise", "inconclusive"), ("F4", "more noise", "contradicted")]
     variations += [("F5", "no noise", "supported"), ("F5", "more noise", "supported")]
+    variations += [("F5", "fewer methods", "not run"), ("F7", "no noise", "not run")]
     with sound_page(papers_page(tmp_path, verdicts, variations)) as page:
         moved, firm, small, absent, half = page.locator(".claim").all_inner_texts()
         assert "not reproduced here" in moved and "⚠ Inconclusive: no noise" in moved
@@ -109,6 +110,7 @@ def test_the_first_screen_tells_each_verdict_and_the_choices_that_change_one(tmp
         )
         assert "Not run means" in page.inner_text(".key")
         assert "stays under all 2 other choices" in page.inner_text("#evidence")
+        assert page.inner_text("#evidence").count("stays under") == 1
 
 
 def test_the_suites_verdicts_stand_beside_the_papers():

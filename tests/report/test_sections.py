@@ -7,21 +7,11 @@ import pytest
 
 from evoprep.core.errors import InputError
 from evoprep.core.files import write_text
-from evoprep.report.blocks import Section
-from evoprep.report.blocks import Table as Block
 from evoprep.report.latex import latex_table
 from evoprep.report.pages import read_section, write_section
-from evoprep.report.sections import write_section as write_blocks
 from evoprep.report.tables import Table
-from tests.report import reading
 from tests.report.awkward import TEXTS, write_awkward_section
-from tests.report.reading import compile_tables
-
-
-def assert_legible(blocks, folder):
-    tables = [block for block in blocks if isinstance(block, Block)]
-    write_blocks(Section("s", "", tables), folder / "section.json")
-    reading.assert_legible(folder)
+from tests.report.reading import assert_legible, compile_tables
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +56,7 @@ def test_a_wide_and_long_table_comes_in_parts_that_lose_no_cell(tmp_path):
     frame = pd.DataFrame(cells).add_prefix("Method ").rename("table {}".format).reset_index()
     text = latex_table(Table(frame), "Wide", "wide")
     write_text(text, tmp_path / "tables/wide.tex")
-    reading.assert_legible(tmp_path)
+    assert_legible(tmp_path)
     numbers = [cell.split()[0] for row in cells for cell in row]
     assert sorted(re.findall(r"(?<!± )\b\d+\.\d{3}", text)) == sorted(numbers)
     assert "scriptsize" not in text and "resizebox" not in text

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from tests.report.browser import WIDE, sound_page
-from tests.report.test_sections import compile_tables
+from tests.report.reading import compile_tables
 
 
 def test_the_report_its_tables_and_snakemakes_own_report(finished, tmp_path):

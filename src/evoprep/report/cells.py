@@ -16,9 +16,3 @@ def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
 def _inert(value: Any) -> Any:
     risky = isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS)
     return f"'{value}" if risky else value
-
-
-def shown_rows(block: Any) -> list[list[tuple[str, bool]]]:
-    from evoprep.report.tables import Table
-
-    return Table(block.frame, block.formats, bold=block.bold).cells

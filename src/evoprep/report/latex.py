@@ -15,21 +15,22 @@ from evoprep.report.tables import Table
 
 PREAMBLE = r"\usepackage{booktabs}"
 
-# In points, for the article class: its text, its column if there are two, and a float's rows.
+# These are the article class's widths, in points, and the height that a float's rows may take.
 _TEXT_WIDTH, _COLUMN_WIDTH, _HEIGHT = 345, 225, 420
 _PADDING = 3
 _SIZES = {"small": 9, "footnotesize": 8, "scriptsize": 7}
-_LIMITS = (36, 28, 22, 17, 13, 10, 8, 6, 4, 3)  # for a line of a cell, in em
-_PROSE_LINES, _PROSE_WIDTH = 4, 15  # rather than take more lines, a column keeps up to this width
-_WORD = re.compile(r"(?:± )?\S{1,22}\s*")  # longer ones are broken
+_LIMITS = (36, 28, 22, 17, 13, 10, 8, 6, 4, 3)  # A cell wraps at one of these widths, in em.
+# A column of prose stays up to this many em wide, so that its cells take no more lines than this.
+_PROSE_WIDTH, _PROSE_LINES = 15, 4
+_WORD = re.compile(r"(?:± )?\S{1,22}\s*")  # A word of more than 22 characters is broken.
 _WIDTHS = {"iljft.,:;'!|()[]- ": 0.35, "0123456789cersz": 0.51, "abdghknopquvxy": 0.56}
 
-Cell = tuple[str, bool]  # text, and whether it is bold
+Cell = tuple[str, bool]  # A cell has a text, and may be bold.
 
 
 @cache
 def _width(text: str) -> float:
-    """Estimate, in em of Computer Modern and a little too high."""
+    """Estimate a text's width, in em of Computer Modern and a little too high."""
     known = (next((w for chars, w in _WIDTHS.items() if char in chars), 0.0) for char in text)
     # A character that has no glyph is spelled out as its code point.
     spelled = (4.5 if "U+" in latex_text(char) else 0.82 for char in text)
@@ -47,7 +48,7 @@ def _wrapped(text: str, limit: float) -> list[str]:
 
 @dataclass(frozen=True)
 class _Column:
-    cells: Sequence[Cell]  # the header comes first
+    cells: Sequence[Cell]  # The header comes first.
     align: str
 
     def lines(self, limit: float) -> list[list[str]]:

@@ -10,7 +10,7 @@ import pandas as pd
 from evoprep.report.tables import Table, described
 from evoprep.stats.intervals import Interval
 
-# In the order in which the page counts them.
+# The page counts the outcomes in this order.
 OUTCOMES = (
     "supported",
     "partly supported",
@@ -65,7 +65,8 @@ def headlines(
 ) -> list[Headline]:
     """Gather each claim's rows. A study's section may have its own word for "contradicted"."""
     contradicted = {section["key"]: section["contradicted"] for section in sections}
-    variations = robustness.to_dict("records")
+    # A variation that lacks its runs neither confirms a verdict nor changes it.
+    variations = robustness[robustness["verdict"] != "not run"].to_dict("records")
     gathered: dict[str, list[dict[str, Any]]] = {}
     for row in claims.to_dict("records"):
         name, _, part = row["id"].partition("/")

@@ -32,7 +32,7 @@ def write_section(path: PathLike, template: Path, /, **context: Any) -> dict[str
 
     Returns all that the template sets.
     """
-    folder, key = Path(path).parent, context.get("key", template.parent.name)
+    folder, key = Path(path).parent, template.parent.name
     _make_folders(folder)
     parts = render(template, context, folder, key)
     stored = {name: str(Markup.escape(parts.get(name, ""))).strip() for name in _SECTION_PARTS}

@@ -1,20 +1,17 @@
 """The papers' report: the studies' verdicts in one table, and their sections on one page."""
 
-import platform
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
 
 from evoprep.core.files import PathLike, read_csv, write_csv
-from evoprep.report.blocks import Block, Bullets, Formula, Heading, Paragraph
 from evoprep.report.layout import TEMPLATES
 from evoprep.report.overview import headlines, side_by_side, tally
 from evoprep.report.pages import write_page
-from evoprep.report.references import citation, software_versions, write_references
+from evoprep.report.references import write_references
 from evoprep.report.tables import joined, titled
 
 _PAPERS = {"scale": "alshorman2018", "select": "cherpitel2026", "project": "estebanez2005"}
@@ -59,27 +56,3 @@ def _of_all_studies(files: Sequence[PathLike]) -> pd.DataFrame:
     """Join the studies' files. The suite repeats the papers' ids, so each row names its study."""
     parts = [read_csv(file).assign(study=Path(file).parent.name) for file in files]
     return pd.concat(parts, ignore_index=True)
-
-
-def reference_blocks(studies: Sequence[str]) -> list[Block]:
-    return [
-        Heading("References"),
-        Bullets([citation(key) for key in cited(studies)]),
-        Paragraph("references.bib has these for BibTeX, with the data sets and the software."),
-    ]
-
-
-def settings_blocks(config: Mapping[str, Any]) -> list[Block]:
-    """Describe what it takes to repeat a run: its versions, seed and config."""
-    versions = ", ".join(f"{name} {number}" for name, number in software_versions().items())
-    text = yaml.safe_dump(
-        dict(config), sort_keys=False, default_flow_style=None, allow_unicode=True
-    )
-    return [
-        Heading("Versions, seed and config"),
-        Paragraph(f"Python {platform.python_version()}, {versions}."),
-        Paragraph(
-            f"The seed is {config['seed']}. Each run's own seed derives from it and its keys."
-        ),
-        Formula(text, folded_under="The config"),
-    ]

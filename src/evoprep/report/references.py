@@ -17,7 +17,7 @@ _PACKAGES = (
     "evoprep snakemake numpy numba scipy pandas scikit-learn deap moocore seaborn matplotlib"
 )
 _VENUES = ("journal", "booktitle", "howpublished")
-# Such as "W. Wolberg (1990); UCI Machine Learning Repository".
+# A credit reads like "W. Wolberg (1990); UCI Machine Learning Repository".
 _CREDIT = re.compile(r"(?P<author>.*?)(?: \((?P<year>\d{4})\))?(?:; (?P<howpublished>.*))?", re.S)
 
 
@@ -28,7 +28,7 @@ def software_versions() -> dict[str, str]:
 def _version(package: str) -> str:
     try:
         return version(package)
-    except PackageNotFoundError:  # a checkout on the path has no metadata
+    except PackageNotFoundError:  # A checkout on the path has no metadata.
         return "(not installed)"
 
 
@@ -62,7 +62,7 @@ def write_references(path: PathLike, keys: Iterable[str], datasets: pd.DataFrame
 
 def _dataset_entry(row: pd.Series) -> dict[str, Any]:
     credit = _CREDIT.fullmatch(row["credit"])
-    assert credit  # all of its parts are optional
+    assert credit  # Any text matches, since all parts are optional.
     licence = f"Data set; licence: {row['licence']}" if "licence" in row else "Data set"
     entry = {"title": row.get("title", row["dataset"]), "doi": row.get("doi"), "note": licence}
     return entry | credit.groupdict() | {"author": [credit["author"]]}

@@ -8,20 +8,20 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatter, LogFormatterMathtext, StrMethodFormatter
 
-# Seaborn's "colorblind". Importing seaborn for its theme would take longer than most figures do.
+# This is seaborn's "colorblind" palette. Importing seaborn takes longer than most figures do.
 PALETTE = [
     *("#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"),
     *("#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"),
 ]
 INK = "#262626"
 GREY = "#8a8a8a"
-PAGE_WIDTH = 9.0  # inches; a figure of this width fills the page's column
+PAGE_WIDTH = 9.0  # A figure of this many inches fills the page's column.
 DOTS_PER_INCH = 140
-_TEXT, _SMALL_TEXT = 10.08, 9.24  # points
+_TEXT, _SMALL_TEXT = 10.08, 9.24  # Font sizes are in points.
 
 matplotlib.use("agg")
-matplotlib.rc("font", family="DejaVu Sans", size=_TEXT)  # which ships with Matplotlib
-matplotlib.rc("text", color=INK, parse_math=False)  # a column named "$ in, $ out" is text
+matplotlib.rc("font", family="DejaVu Sans", size=_TEXT)  # This font ships with Matplotlib.
+matplotlib.rc("text", color=INK, parse_math=False)  # A name like "$ in, $ out" stays text.
 matplotlib.rc("axes", axisbelow=True, grid=True, edgecolor=".8", linewidth=1)
 matplotlib.rc("axes", labelcolor=INK, labelsize=_TEXT, titlesize=_TEXT)
 matplotlib.rc("axes", prop_cycle=cycler(color=PALETTE))
@@ -62,7 +62,7 @@ def figure_bytes(figure: Figure, kind: str) -> bytes:
                 axis.set_minor_formatter(LogFormatter())
     stamps = ["Software"] if kind == "png" else ["Creator", "Producer", "CreationDate"]
     if engine := figure.get_layout_engine():
-        # Once for all formats. Left to savefig, it would cost a further drawing for each.
+        # Lay the figure out once, since savefig would draw it again for each format.
         figure.set_dpi(DOTS_PER_INCH)
         engine.execute(figure)
         figure.set_layout_engine(None)

@@ -24,7 +24,6 @@ from evoprep.report.cells import spreadsheet_safe
 from evoprep.report.latex import latex_table
 from evoprep.report.layout import TEMPLATES
 from evoprep.report.prose import cite, cited_works, lines
-from evoprep.report.prose import plain_text as plain_text
 from evoprep.report.references import citation, software_versions
 from evoprep.report.tables import Table, number
 
