@@ -65,8 +65,8 @@ def shared_legend(
         if legend := axes.get_legend():
             legend.remove()
     handles |= {label: Line2D([], [], **style) for label, style in (styles or {}).items()}
-    layout = {"loc": f"outside {where}", "ncols": columns, "columnspacing": 1}
-    figure.legend(handles.values(), handles.keys(), **layout | options)
+    options = {"loc": f"outside {where}", "ncols": columns, "columnspacing": 1, **options}
+    figure.legend(handles.values(), handles.keys(), **options)
 
 
 def label_rows(axes: Axes, labels: Iterable[str]) -> None:
@@ -85,7 +85,7 @@ def mark_zero(axes: Axes, margin: float = 0.0) -> None:
 
 def draw_interval(axes: Axes, row: float, interval: Interval, **style: Any) -> None:
     """Draw an estimate as a marker, on a line between its bounds."""
-    style = {"color": PALETTE[0], "marker": "o", "linewidth": 1.8} | style
+    style = {"color": PALETTE[0], "marker": "o", "linewidth": 1.8, **style}
     line = [interval.low, interval.high]
     axes.plot(line, [row, row], color=style["color"], linewidth=style["linewidth"])
     axes.plot(interval.estimate, row, **style)
