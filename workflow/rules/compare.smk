@@ -25,11 +25,15 @@ def table_file_of(source):
 
 
 def job_of_plan(plan, number):
-    """The job's settings identify its files' contents, so their dates must not repeat it."""
+    """The job's settings identify the contents of the user's files, so their dates must not repeat it."""
     tables = plan.tables(supplied, number)
     job = plan.job(number, tables, [table_file_of(source) for source in tables.values()])
     records = source_records(plan.downloads(number))
-    return job._replace(inputs=[ancient(path) for path in [*job.inputs, *records]])
+    # A file that a job makes must not be ancient, or Snakemake could overlook changed params.
+    inputs = [
+        path if str(path).startswith("results/data/") else ancient(path) for path in job.inputs
+    ]
+    return job._replace(inputs=[*inputs, *records])
 
 
 JOB_OF["compare"] = lambda w: job_of_plan(comparison_plan(w.comparison), int(w.job))
@@ -64,6 +68,7 @@ use rule fit as compare_fit with:
         study="compare",
         comparison=r"[\w-]+",
         job=r"\d+",
+    cache: True
     params:
         design="evoprep.compare.design",
         store=lambda _, output: str(Path(output.fits).parents[1]),
@@ -84,6 +89,7 @@ use rule score as compare_score with:
         "logs/compare_score/{comparison}.log",
     wildcard_constraints:
         comparison=r"[\w-]+",
+    localrule: True
     params:
         design="evoprep.compare.scores",
         config=lambda wildcards: {

@@ -22,6 +22,12 @@ def design_of(wildcards):
     return f"evoprep.studies.{wildcards.study}.design"
 
 
+def engine_fingerprint(wildcards):
+    """Cover one estimator's code alone, so that an edit to another repeats none of its fits."""
+    package = "classifier" if wildcards.engine in ("paper", "modern") else wildcards.engine
+    return code_fingerprint(f"evoprep.estimators.{package}.estimator")
+
+
 rule compile:
     output:
         touch("results/.compiled/{engine}"),
@@ -34,19 +40,19 @@ rule compile:
         runtime=minutes(5),
     params:
         engine="{engine}",
-        code=lambda _: code_fingerprint("evoprep.experiment.engines"),
+        code=engine_fingerprint,
     script:
         "../../scripts/compile_engine.py"
 
 
-# A job makes many fits, and looks up those that it has made before.
+# A job makes many fits, and looks up those that it has made before. A rule that inherits from
+# this one or from `score` must repeat `cache` and `localrule`, which Snakemake resets.
 rule fit:
     input:
         data=lambda wildcards: planned_job(wildcards).inputs,
-        # Compiling again changes no result, so it must not repeat the job.
-        compiled=ancient(
-            lambda w: expand("results/.compiled/{engine}", engine=planned_job(w).engines)
-        ),
+        # This must not be `ancient`: Snakemake would then overlook a change to the job's params
+        # whenever `compile` has to run too.
+        compiled=lambda w: expand("results/.compiled/{engine}", engine=planned_job(w).engines),
     output:
         fits="results/{study}/jobs/{job}/fits.parquet",
     log:

@@ -43,6 +43,7 @@ use rule fit as scale_evolve with:
         "logs/{study}_evolve/{job}.log",
     wildcard_constraints:
         study="scale",
+    cache: True
 
 
 use rule score as scale_score with:
@@ -54,6 +55,7 @@ use rule score as scale_score with:
         **SCALE_TIDY,
     log:
         "logs/scale_score.log",
+    localrule: True
     params:
         # Scoring has a module of its own, so that an edit to it repeats no fit.
         design="evoprep.studies.scale.collect",

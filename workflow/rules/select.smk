@@ -45,6 +45,7 @@ use rule fit as select_search with:
     wildcard_constraints:
         study="select",
         job=r"\w+/\d+",
+    cache: True
 
 
 use rule score as select_score with:
@@ -56,6 +57,7 @@ use rule score as select_score with:
         **SELECT_FILES,
     log:
         "logs/select_score.log",
+    localrule: True
     params:
         design="evoprep.studies.select.design",
         config=SELECT,
