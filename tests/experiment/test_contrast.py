@@ -131,6 +131,9 @@ def test_a_rank_test_that_disagrees_with_the_interval_is_a_close_call():
     assert (pairs.verdict(), pairs.verdict(by_ranks=True)) == ("inconclusive", "supported")
     assert pairs.friedman_words().endswith("close call")
     assert AllPairs(scores[:7]).friedman_words().endswith("p = 0.016")
+    # Four steady differences give a clear interval, but are too few for a rank test.
+    steady = AllPairs(pd.DataFrame({"a": np.zeros(4), "b": [1, 1.1, 0.9, 1]}))
+    assert steady.friedman_words().endswith("close call")
 
 
 def test_findings_become_rows():

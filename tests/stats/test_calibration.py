@@ -7,9 +7,8 @@ from scipy import stats
 
 from evoprep.stats.intervals import (
     bootstrap_interval,
-    corrected_interval,
     crossed_interval,
-    paired_interval,
+    t_interval,
 )
 from evoprep.stats.significance import friedman, wilcoxon_against
 
@@ -28,7 +27,7 @@ TESTS = {
     "friedman, two methods": lambda scores: friedman(scores[[0, 1]]) < 0.05,
     "wilcoxon and holm": lambda scores: wilcoxon_against(scores, 0)["p_holm"].min() < 0.05,
     "paired": lambda scores: any(
-        decided(paired_interval(scores[m] - scores[0], comparisons=3)) for m in (1, 2, 3)
+        decided(t_interval(scores[m] - scores[0], comparisons=3)) for m in (1, 2, 3)
     ),
     "bootstrap": lambda scores: decided(
         bootstrap_interval(scores[1] - scores[0], seed=0, resamples=300)
@@ -60,8 +59,8 @@ def test_the_corrected_test_is_calibrated_where_the_plain_one_is_not():
         first, second = rng.random((2, 200)) < 0.8
         tests = [rng.permutation(200)[:70] for _ in range(30)]
         differences = [first[rows].mean() - second[rows].mean() for rows in tests]
-        corrected += decided(corrected_interval(differences, train_fraction=0.65))
-        plain += decided(paired_interval(differences))
+        corrected += decided(t_interval(differences, train_fraction=0.65))
+        plain += decided(t_interval(differences))
     assert corrected <= allowed_alarms(300) < plain / 4
 
 
@@ -71,5 +70,5 @@ def test_the_crossed_interval_is_calibrated_where_resampling_rows_alone_is_not()
     for _ in range(200):
         table = rng.normal(size=(5, 1)) / 4 + rng.normal(size=100) + rng.normal(size=(5, 100))
         crossed += decided(crossed_interval(table, seed=0, resamples=300))
-        rows_alone += decided(paired_interval(table.mean(axis=0)))
+        rows_alone += decided(t_interval(table.mean(axis=0)))
     assert crossed <= allowed_alarms(200) < rows_alone

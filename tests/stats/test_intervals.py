@@ -7,9 +7,8 @@ from scipy import stats
 from evoprep.stats.intervals import (
     Interval,
     bootstrap_interval,
-    corrected_interval,
     crossed_interval,
-    paired_interval,
+    t_interval,
 )
 
 # Student's sleep data: the second drug's gain over the first. R's t.test gives 0.7001 to 2.4599.
@@ -21,19 +20,19 @@ def bounds(interval):
 
 
 def test_the_paired_interval_matches_students_example():
-    interval = paired_interval(SLEEP)
+    interval = t_interval(SLEEP)
     assert (interval.estimate, *bounds(interval)) == pytest.approx((1.58, 0.7001, 2.4599), abs=1e-4)
 
 
 def test_bonferroni_divides_the_level():
     expected = stats.ttest_1samp(SLEEP, 0).confidence_interval(1 - 0.05 / 6)
-    assert bounds(paired_interval(SLEEP, comparisons=6)) == pytest.approx(tuple(expected))
+    assert bounds(t_interval(SLEEP, comparisons=6)) == pytest.approx(tuple(expected))
 
 
 def test_the_corrected_test_adds_the_ratio_of_test_to_training_rows():
     error = math.sqrt((1 / 10 + 20 / 80) * np.var(SLEEP, ddof=1))
     expected = stats.t.interval(0.95, 9, loc=1.58, scale=error)
-    assert bounds(corrected_interval(SLEEP, train_fraction=0.8)) == pytest.approx(expected)
+    assert bounds(t_interval(SLEEP, train_fraction=0.8)) == pytest.approx(expected)
 
 
 def test_the_bootstrap_agrees_with_scipys_on_a_large_sample():
@@ -46,14 +45,14 @@ def test_the_bootstrap_agrees_with_scipys_on_a_large_sample():
 
 @pytest.mark.parametrize("values", [[], [1.0], [0.5, 0.5], [0.1 + 0.2, 0.3, 0.3], [0.0] * 5])
 def test_too_little_data_gives_no_bounds(values):
-    for interval in paired_interval(values), corrected_interval(values, 0.65):
+    for interval in t_interval(values), t_interval(values, train_fraction=0.65):
         assert not interval.known
     assert not bootstrap_interval(values[:4], seed=0).known
 
 
 def test_enough_equal_values_give_a_point():
-    assert paired_interval([0.25] * 6) == Interval(0.25, 0.25, 0.25)
-    assert paired_interval([0.1 + 0.2 - 0.3] * 30) == Interval(0, 0, 0)
+    assert t_interval([0.25] * 6) == Interval(0.25, 0.25, 0.25)
+    assert t_interval([0.1 + 0.2 - 0.3] * 30) == Interval(0, 0, 0)
 
 
 def test_an_interval_as_text():
@@ -66,6 +65,6 @@ def test_the_crossed_interval_is_students_where_only_the_runs_or_only_the_rows_d
     by_run = np.tile(np.array(SLEEP)[:, None], 50)
     by_row = np.tile(np.random.default_rng(0).normal(size=300), (5, 1))
     for table, values in (by_run, SLEEP), (by_row, by_row[0]):
-        ours, expected = crossed_interval(table, seed=0), paired_interval(values)
+        ours, expected = crossed_interval(table, seed=0), t_interval(values)
         assert ours.high - ours.low == pytest.approx(expected.high - expected.low, rel=0.05)
     assert not crossed_interval(by_row[:1], seed=0).known

@@ -9,10 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from evoprep.core.correlation import rank_correlation
-from evoprep.stats.intervals import Interval
 from evoprep.stats.ranks import critical_difference, rank_rows, rank_summary
 from evoprep.stats.significance import (
-    describe_friedman,
     describe_p,
     friedman,
     holm,
@@ -61,12 +59,6 @@ def test_friedman_keeps_its_level_with_three_methods_and_four_blocks():
     rest = product(permutations(range(3)), repeat=3)
     rejected = [friedman(pd.DataFrame([(0, 1, 2), *rows])) < 0.05 for rows in rest]
     assert np.mean(rejected) == 9 / 216  # the chi-squared form rejects 15 of them
-
-
-def test_a_test_that_its_interval_disagrees_with_is_a_close_call():
-    clear, unclear = Interval(1, 0.2, 2), Interval(1, -0.1, 2)
-    cases = [(0.01, clear), (0.2, unclear), (0.054, clear), (0.01, unclear)]
-    assert ["close call" in describe_friedman(*case) for case in cases] == [0, 0, 1, 1]
 
 
 def test_friedman_with_two_methods_is_the_exact_sign_test():

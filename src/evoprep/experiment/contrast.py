@@ -19,8 +19,8 @@ from evoprep.stats.intervals import (
     ALPHA,
     Interval,
     bootstrap_interval,
-    corrected_interval,
     crossed_interval,
+    t_interval,
 )
 from evoprep.stats.significance import describe_p, friedman
 
@@ -44,7 +44,7 @@ class Splits:
     spread: float | None = None
 
     def interval(self, values: np.ndarray, comparisons: int) -> Interval:
-        interval = corrected_interval(values, self.train_fraction, comparisons)
+        interval = t_interval(values, comparisons, self.train_fraction)
         mean = interval.estimate
         if self.spread is not None:
             overlap = (1 - self.train_fraction) / self.train_fraction

@@ -44,26 +44,14 @@ class Interval:
         return f"{self.estimate:{spec}}{f' {unit}' if unit else ''} ({bounds})".replace("-", "−")
 
 
-def paired_interval(differences: ArrayLike, comparisons: int = 1) -> Interval:
-    """Student's interval for the mean of independent values, such as paired differences.
+def t_interval(sample: ArrayLike, comparisons: int = 1, train_fraction: float = 1) -> Interval:
+    """Student's interval for a mean. ``comparisons`` widens it by Bonferroni's correction.
 
-    ``comparisons`` widens it by Bonferroni's correction.
+    With a ``train_fraction`` below 1, the values come from repeated splits of one table, and this
+    is the corrected resampled t-test of Nadeau and Bengio (2003). The splits share rows, so more
+    of them never shrink the interval to nothing: it speaks of new rows, not of this table.
     """
-    return _t_interval(differences, ALPHA / comparisons, overlap=0.0)
-
-
-def corrected_interval(
-    differences: ArrayLike, train_fraction: float, comparisons: int = 1
-) -> Interval:
-    """The corrected resampled t-test of Nadeau and Bengio (2003), as an interval.
-
-    ``differences`` come from repeated random splits of one table. The splits share rows, so
-    more of them never shrink the interval to nothing: it speaks of new rows, not of this table.
-    """
-    return _t_interval(differences, ALPHA / comparisons, (1 - train_fraction) / train_fraction)
-
-
-def _t_interval(sample: ArrayLike, alpha: float, overlap: float) -> Interval:
+    alpha, overlap = ALPHA / comparisons, (1 - train_fraction) / train_fraction
     values = np.asarray(sample, dtype=float)
     n = len(values)
     mean = math.fsum(values) / n if n else math.nan

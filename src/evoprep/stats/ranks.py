@@ -6,7 +6,7 @@ import math
 import pandas as pd
 from scipy import stats
 
-from evoprep.stats.intervals import ALPHA, TIE_DECIMALS, paired_interval
+from evoprep.stats.intervals import ALPHA, TIE_DECIMALS, t_interval
 
 
 def rank_rows(scores: pd.DataFrame) -> pd.DataFrame:
@@ -17,7 +17,7 @@ def rank_rows(scores: pd.DataFrame) -> pd.DataFrame:
 def rank_summary(scores: pd.DataFrame) -> pd.DataFrame:
     """Return, indexed by method, ``rank_sum``, ``mean_rank`` and its ``low`` and ``high``."""
     ranks = rank_rows(scores)
-    intervals = [paired_interval(ranks[method]) for method in ranks]
+    intervals = [t_interval(ranks[method]) for method in ranks]
     bounds = pd.DataFrame(intervals, index=ranks.columns)[["low", "high"]].clip(1, ranks.shape[1])
     return pd.DataFrame({"rank_sum": ranks.sum(), "mean_rank": ranks.mean()}).join(bounds)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from evoprep.stats.intervals import ALPHA, TIE_DECIMALS, Interval
+from evoprep.stats.intervals import ALPHA, TIE_DECIMALS
 from evoprep.stats.ranks import rank_rows
 
 # With fewer ranks than this, the chi-squared form of Friedman's test can reject too often.
@@ -108,11 +108,3 @@ def describe_p(p: float) -> str:
     if math.isnan(p):
         return "no p-value"
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def describe_friedman(p: float, widest_gap: Interval) -> str:
-    """Report a test that decides a verdict, and say so if the interval beside it disagrees."""
-    text = f"Friedman's test, which decides, gives {describe_p(p)}"
-    if not widest_gap.known or (p < ALPHA) == (widest_gap.low > 0):
-        return text
-    return f"{text}, so the two disagree and the verdict is a close call"
