@@ -220,9 +220,10 @@ class GPClassifier(FormulaClassifier):
         settings = PaperSettings(**self._settings() | (self.breeding or {}))
         checkpoints = [] if self.checkpoints is None else list(map(int, self.checkpoints))
         threads = effective_n_jobs(self.n_jobs)
-        found = fit_paper(X, codes, settings, seed, weights, checkpoints, progress, threads)
-        self._front, self.history_ = [(found.model, found.train_loss)], found.history
-        self._stages = list(zip(found.earlier, found.history[checkpoints].tolist(), strict=True))
+        leaders, self.history_ = fit_paper(
+            X, codes, settings, seed, weights, checkpoints, progress, threads
+        )
+        self._stages, self._front = leaders[:-1], [leaders[-1]]
 
     def _with_model(
         self, model: FormulaModel, train_loss: float, importances: np.ndarray | None = None

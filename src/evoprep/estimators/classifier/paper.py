@@ -8,7 +8,7 @@ import numpy as np
 from evoprep.core.errors import InputError
 from evoprep.estimators.classifier.thresholds import fit_thresholds
 from evoprep.estimators.parameters import PROBABILITY, dict_of, whole
-from evoprep.estimators.progress import SILENT, Progress
+from evoprep.estimators.progress import Progress
 from evoprep.gp.breeding import Breeding
 from evoprep.gp.grammar import new_grammar
 from evoprep.gp.losses import Clipping
@@ -47,27 +47,20 @@ class PaperSettings:
     internal_point_rate: float = 0.9
 
 
-@dataclass(frozen=True, eq=False)
-class PaperFit:
-    model: FormulaModel
-    train_loss: float
-    history: np.ndarray  # the best loss in the first population and after each generation
-    earlier: list[FormulaModel]  # the best so far at each checkpoint
-
-
 def fit_paper(
     X: np.ndarray,
     y: np.ndarray,
     settings: PaperSettings,
     seed: int,
-    class_weights: np.ndarray | None = None,
-    checkpoints: Sequence[int] = (),
-    progress: Progress = SILENT,
-    threads: int = 1,
-) -> PaperFit:
+    class_weights: np.ndarray,
+    checkpoints: Sequence[int],
+    progress: Progress,
+    threads: int,
+) -> tuple[list[tuple[FormulaModel, float]], np.ndarray]:
     """Evolve a classifier for a matrix of floats and class codes counted from zero.
 
-    Class weights move the thresholds alone. ``checkpoints`` are generations, in rising order.
+    Return the best model with its loss at each checkpoint and at the end, and the best loss
+    after each generation. Class weights move the thresholds alone.
     """
     if not 0 <= settings.elites < settings.population_size:
         raise InputError(
@@ -76,7 +69,6 @@ def fit_paper(
         )
     if max(checkpoints, default=0) > settings.generations:
         raise InputError(f"checkpoints must not exceed generations ({settings.generations}).")
-    X, y = np.asarray(X, dtype=float), np.asarray(y)
     # HeuristicLab drops features that are constant on the training rows.
     features = np.flatnonzero(X.min(axis=0) < X.max(axis=0))
     features = features if len(features) else np.arange(X.shape[1])
@@ -116,4 +108,4 @@ def fit_paper(
     models = {
         loss: classifier(tree) for loss, tree in dict(zip(losses, trees, strict=True)).items()
     }
-    return PaperFit(models[losses[-1]], losses[-1], history, [models[x] for x in losses[:-1]])
+    return [(models[loss], loss) for loss in losses], history
