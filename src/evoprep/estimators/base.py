@@ -49,6 +49,7 @@ class TableEstimator(PublicEstimator):
         return self.encoder_.transform_table(table), labels, weights
 
     def _encoded(self, X: ArrayLike) -> np.ndarray:
+        """Check new rows against those of ``fit``, and return their features."""
         check_is_fitted(self, "encoder_")
         table = as_table(X)
         if not is_like_training_array(self, X):
@@ -62,7 +63,8 @@ class TableEstimator(PublicEstimator):
 class FormulaClassifier(ClassifierMixin, TableEstimator):
     model_: FormulaModel
 
-    def _coded(self, labels: np.ndarray) -> np.ndarray:
+    def _fit_classes(self, labels: np.ndarray) -> np.ndarray:
+        """Learn ``classes_``, and return each label's position in it."""
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("The labels hold only one class; a classifier needs at least two.")
@@ -70,12 +72,14 @@ class FormulaClassifier(ClassifierMixin, TableEstimator):
 
     @property
     def _names(self) -> Names:
+        """The features' names in formulas, or None if they are just x0, x1, ..."""
         check_is_fitted(self, "encoder_")
         names = feature_names(self.encoder_.features_)
         plain = names == [f"x{position}" for position in range(self.n_features_in_)]
         return None if plain and not hasattr(self, "feature_names_in_") else names
 
     def _saved(self) -> SavedModel:
+        """Return the model in the form that saves and exports, with the columns it reads."""
         features = self.encoder_.features_
         needed = source_columns(features[position] for position in self.model_.used)
         columns = {name: self.encoder_.columns_[name] for name in needed}

@@ -184,7 +184,7 @@ class GPClassifier(FormulaClassifier):
         check_parameters(self, _RULES)
         progress = Progress(type(self).__name__, self.verbose)
         table, labels, row_weights = self._training(X, y, sample_weight)
-        codes = self._coded(labels)
+        codes = self._fit_classes(labels)
         progress.say(f"{len(table)} rows, {table.shape[1]} columns, {len(self.classes_)} classes")
         seed = search_seed(self.random_state)
         weights = class_weights(self.class_weight, self.classes_, codes, row_weights)

@@ -157,7 +157,7 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         parameters = {key: value for key, value in self.get_params().items() if key not in others}
         settings = Settings(**parameters, **self.breeding or {})
         table, labels, _ = self._training(X, y)
-        codes = self._coded(labels)
+        codes = self._fit_classes(labels)
         weights = class_weights(self.class_weight, self.classes_, codes)[codes]
         rows = resampled(table, codes, weights)
         with threads_for(self.n_jobs) as threads:
