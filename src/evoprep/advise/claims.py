@@ -59,7 +59,7 @@ def _words(lead: Contrast, scores: Scores) -> str:
     if math.isnan(lead.interval.estimate):
         return "an unknown amount, for lack of scores"
     sense = ", where plus is better" * scores.metric.startswith("neg_")
-    return lead.words(f"points of {scores.words}{sense}", "+z.1f")
+    return lead.words("points", "+z.1f").replace("points", f"points of {scores.words}{sense}", 1)
 
 
 def _signal(advice: Advice) -> Finding:
@@ -172,7 +172,7 @@ def _saved(advice: Advice) -> Finding:
 
 
 def _cost(scores: Scores) -> Finding:
-    lead, forest = (scores.lead("saved", each, margin=MARGIN) for each in ("boosting", "forest"))
+    lead, forest = scores.lead("saved", "boosting", margin=MARGIN), scores.lead("saved", "forest")
     cost = {
         "supported": f"being readable costs less than {MARGIN} points, if anything",
         "contradicted": f"being readable costs more than {MARGIN} points",
