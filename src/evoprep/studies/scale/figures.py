@@ -106,6 +106,8 @@ def curves(
     for axes in figure.axes:
         axes.set_xscale("symlog", linthresh=1, linscale=0.4)
         axes.set_xlim(0, None)
+        if (place := axes.get_subplotspec()) and not place.is_first_col():
+            axes.set_ylabel("")
         if line is not None:
             axes.axhline(line, color=GREY, linewidth=1)
     return figure
