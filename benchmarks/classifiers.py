@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.common import CONFIG, load_tables, show, timed
 from evoprep import GPClassifier
-from evoprep.datasets.splits import repeated_splits
+from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.scalings import METHODS, fit_scaling
 
 SPLITS = 30
@@ -72,7 +72,8 @@ def with_wild_cell(X, y, train):
 
 def measure(tables):
     for name, (X, y) in tables.items():
-        for seed, train in enumerate(repeated_splits(y, 0.65, SPLITS, CONFIG["seed"], name)):
+        masks = Dataset(name, X, y).with_holdouts(0.65, SPLITS, CONFIG["seed"]).masks()
+        for seed, train in enumerate(masks):
             scaled = {m: fit_scaling(X[train], m).apply(X) for m in LINEAR_SCALINGS}
             scaled["one wild cell"] = with_wild_cell(X, y, train)
             trials = [

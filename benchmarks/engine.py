@@ -4,7 +4,7 @@ import pandas as pd
 
 from benchmarks import searches
 from benchmarks.common import load_tables, show, timed
-from evoprep.datasets.splits import stratified_split
+from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.scalings import fit_scaling
 
 POPULATION, GENERATIONS = 100, 200
@@ -27,7 +27,7 @@ SEEDS = {
 def measure(tables):
     records = []
     for name, (X, y) in tables.items():
-        train = stratified_split(y, 0.65, seed=0)
+        train = Dataset(name, X, y).holdout(0.65, seed=0).train
         X, y = fit_scaling(X[train], SCALINGS[name]).apply(X[train]), y[train]
         for search in SEEDS:
             search(X, y, 10, 1, 0)  # loads or compiles the code

@@ -9,7 +9,7 @@ import evoprep
 PACKAGE = Path(evoprep.__file__).parent
 # A package imports only from itself and from those before its group.
 LAYERS = [
-    {"core", "moved"},
+    {"core"},
     {"gp", "stats"},
     {"report"},
     {"reading"},
@@ -60,7 +60,7 @@ def test_no_study_imports_another():
     studies = PACKAGE / "studies"
     for path in studies.glob("*/*.py"):
         named = set(
-            re.findall(r"from evoprep\.studies\.(scale|select|project)\b", path.read_text())
+            re.findall(r"from evoprep\.studies\.(scale|select|project|suite)\b", path.read_text())
         )
         assert named <= {path.parent.name}, path
 

@@ -22,9 +22,9 @@ joined = "a" \\
 
 
 def test_imports_are_followed_and_packages_count():
-    inside = ["core", "core.errors", "core.seeds", "datasets", "datasets.splits"]
+    inside = ["core", "core.errors", "core.seeds", "datasets", "datasets.dataset"]
     expected = ["evoprep", *(f"evoprep.{name}" for name in inside)]
-    assert list(imported_modules("evoprep.datasets.splits")) == expected
+    assert list(imported_modules("evoprep.datasets.dataset")) == expected
 
 
 def test_only_comments_and_docstrings_are_dropped_as_the_parser_sees_them():

@@ -23,7 +23,7 @@ def contents(folder):
 
 
 def test_importing_creates_no_folder(tmp_path):
-    run("import evoprep.gp.search", tmp_path / "cache")
+    run("import evoprep.gp.regression", tmp_path / "cache")
     assert list(tmp_path.iterdir()) == []
 
 

@@ -112,10 +112,6 @@ def as_table(X: Any) -> Table:
     return check_array(X, dtype=None, ensure_all_finite=False)
 
 
-def as_frame(X: Any) -> pd.DataFrame:
-    return pd.DataFrame(as_table(X), copy=False)
-
-
 def with_raw_input(tags: Tags) -> Tags:
     tags.input_tags.allow_nan = tags.input_tags.string = True
     return tags

@@ -28,7 +28,7 @@ from evoprep.estimators.selector.pca import standardized
 from evoprep.estimators.selector.search import OPTIMIZERS, Search, evolve
 from evoprep.estimators.selector.starts import STARTS
 from evoprep.estimators.threads import N_JOBS, ONE_THREAD, threads_for
-from evoprep.models.encoder import as_frame
+from evoprep.models.encoder import as_table
 
 MAX_COLUMNS = 2000
 _NAMED = one_of(*OBJECTIVES)
@@ -223,7 +223,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
                 f"The {self._quality} objective requires y to be passed, but the target y is "
                 "None; without labels, use pca_loss or silhouette."
             )
-        rows, columns = as_frame(X).shape
+        rows, columns = as_table(X).shape
         # The limit guards users against a very slow search, but a study chooses its own sizes.
         is_too_wide = columns > MAX_COLUMNS and not isinstance(self.objective, SharedObjective)
         if min(rows, columns) < 2 or is_too_wide:
