@@ -22,6 +22,7 @@ dependencies:
       - psutil==7.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - pyreadstat==1.3.9
       - python-calamine==0.11.0
       - pyyaml==6.0.5
       - requests==2.34.2
@@ -31,3 +32,4 @@ dependencies:
       - sympy==1.14.0
       - threadpoolctl==3.8.0
       - urllib3==2.8.1
+      - webencodings==0.6.1

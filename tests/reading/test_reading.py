@@ -268,7 +268,7 @@ def test_a_repeated_id_draws_a_warning(read):
         ("x;y\n2.000;a\n", {}, "line 2, '2.000' could be a fraction"),
         (CLEAN, {"name": "t.xlsx"}, "not an Excel workbook"),
         (CLEAN, {"name": "t.parquet"}, "not a Parquet file"),
-        (CLEAN, {"name": "t.sav"}, "save it as .csv or .xlsx"),
+        (CLEAN, {"name": "t.rds"}, "R data.*save it as .csv or .xlsx"),
         ("<html><table>", {"name": "t.xls"}, "holds HTML or XML"),
         (CLEAN, {"name": "t.dta"}, "Stata file"),
         (gzip.compress(CLEAN.encode())[:40], {}, "is damaged"),

@@ -12,8 +12,8 @@ from evoprep.core.names import suggestion
 from evoprep.datasets.catalogue import read_catalogue
 from evoprep.datasets.sources import downloadable
 from evoprep.datasets.suite import GROUP, SuiteTable, read_suite
+from evoprep.reading.signatures import SUFFIXES
 
-_TABLE_SUFFIXES = ".csv .tsv .tab .arff .dat .data .xlsx .xlsm .xls .ods .parquet .pq .dta .gz"
 _BYTES_PER_VALUE = 6
 _NOT_READ = ("name", "path", "metric", "test", "terms")  # The last three are for the advice.
 
@@ -121,7 +121,7 @@ def _files(entry: Mapping[str, Any], base: Path) -> Iterator[Source]:
     pattern = Path(entry["path"]).expanduser()
     if (base / pattern).is_dir():
         inside = (base / pattern).glob("[!.~]*")
-        paths = [path for path in inside if path.suffix.lower() in _TABLE_SUFFIXES.split()]
+        paths = [path for path in inside if path.suffix.lower() in SUFFIXES]
     elif (base / pattern).is_file():
         paths = [base / pattern]
     else:  # Path.glob takes no absolute pattern.

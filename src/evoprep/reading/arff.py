@@ -9,11 +9,9 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 
-import pyarrow as pa
-
 from evoprep.core.errors import InputError
 from evoprep.core.names import quote, tidy
-from evoprep.reading.grid import TEXT, Grid, Row, collect
+from evoprep.reading.grid import Grid, Row, collect
 from evoprep.reading.limits import check_limits, check_shape
 from evoprep.reading.values import as_known
 
@@ -95,7 +93,7 @@ def _declare(grid: Grid, name: str, kind: str, known: list[str], date_format: st
         for text in spellings:
             with suppress(ValueError, re.error):
                 spellings[text] = str(datetime.strptime(text, pattern))
-    grid.cells[name] = pa.chunked_array([grid.recode(name, spellings, object, "")], TEXT)
+    grid.respell(name, spellings)
 
 
 def _statements(

@@ -11,6 +11,7 @@ from evoprep.core.names import unquote
 from evoprep.reading.grid import Grid, Row, tidy_cells
 from evoprep.reading.layout import lay_out
 from evoprep.reading.limits import check_shape
+from evoprep.reading.options import Options
 
 # A tie goes to the earlier one: commas also turn up inside numbers, and spaces inside anything.
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
@@ -19,9 +20,11 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?$', re.IGNORECASE)
 _MARKDOWN = re.compile(r"\s*+(```\w*|\|?(\s*+:?-{3,}+:?\s*+\|)++(\s*+:?-{3,}+:?)?)\s*+$")
 # A cell that only its single quotes hold together. Other cells simply lose theirs.
 _SINGLE_QUOTED = re.compile(r"(^|[\t;|, ])'[^'\t;|, ]*+[\t;|, ][^']*+'([\t;|, ]|$)")
+# A line whose quotes all pair up if \" is a quote inside a value, as R writes it.
+_ESCAPED = re.compile(r'(?:(?<![^\t;|, ])"(?:\\"|[^"])*+"(?![^\t;|, ])|[^"])*+')
 
 
-def read_delimited(lines: Sequence[str], header: bool | None) -> Grid:
+def read_delimited(lines: Sequence[str], options: Options) -> Grid:
     sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
     single = any(_SINGLE_QUOTED.search(line) for line in lines if "'" in line)
     quotes = "'" if single and not any('"' in line for line in lines) else '"'
@@ -30,7 +33,7 @@ def read_delimited(lines: Sequence[str], header: bool | None) -> Grid:
     full = (line.count(separator) >= width - 1 and line.strip(",; \t") != "" for line in lines)
     check_shape(sum(full) - _SAMPLE_LINES, width)
     kind = f"{_SEPARATORS[separator]}-separated text"
-    grid = lay_out(_split_rows(lines, separator, quotes), kind, header)
+    grid = lay_out(_split_rows(lines, separator, quotes), kind, options)
     grid.favours_decimal_comma = separator == ";"
     return grid
 
@@ -79,6 +82,8 @@ def _prepare(line: str, separator: str, quotes: str) -> str:
         return "\n"
     if quotes == "'":
         line = line.replace("\\'", "''")  # as Weka writes it
+    elif '\\"' in line and _ESCAPED.fullmatch(line):
+        line = line.replace('\\"', '""')
     if separator == " ":
         # NumPy writes its header as a comment.
         return line.replace("\t", " ").removeprefix("# ").strip() + "\n"

@@ -35,6 +35,9 @@ class Grid:
     has_header: bool = True
     empty_lines: list[int] = field(default_factory=list)  # rows without a value, not in `lines`
     aliases: dict[str, str] = field(default_factory=dict)  # half of a two-row name, folded
+    skipped_starts: Collection[str] = ()  # the first cells of rows that are not data, folded
+    suspects: list[int] = field(default_factory=list)  # lines that may not be data, at prediction
+    looks_turned: bool = False  # as if each sample were a column
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     options: Options = field(default_factory=Options)
@@ -42,6 +45,7 @@ class Grid:
     target: str | None = None
     types: dict[str, Literal["number", "text", "category"]] = field(default_factory=dict)
     stored_numbers: dict[str, np.ndarray] = field(default_factory=dict)  # masks, in a workbook
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # for each code
     row_names: Collection[str] = ()
     unused: Collection[str] = ()
     favours_decimal_comma: bool = False
@@ -59,6 +63,20 @@ class Grid:
             return self.aliases[fold(wanted)]
         return find_column(wanted, self.cells)
 
+    def check_orientation(self, target: str) -> None:
+        """Refuse a table whose samples are columns, which shows in a target of no use."""
+        first, wanted = next(iter(self.cells)), fold(target)
+        named = {fold(name): name for name in self.cells} | self.aliases
+        if wanted in named and 2 * len(self.counts(named[wanted])) <= max(len(self.lines), 20):
+            return
+        starts = [fold(text) for text in self.counts(first)]
+        is_row = wanted not in named and wanted in [*starts, *self.skipped_starts]
+        if 2 * len(starts) > len(self.lines) and (is_row or self.looks_turned):
+            raise InputError(
+                f"{quote(target)} is not a column of classes, and the table seems to have its "
+                "samples in columns. Transpose it, so that each sample is a row with its class."
+            )
+
     def counts(self, name: str) -> dict[str, int]:
         """Count a column's texts, in the order of their first lines."""
         texts, counts = self.cells[name].value_counts().flatten()
@@ -68,6 +86,16 @@ class Grid:
         """Give each cell the value of its text, or ``other``."""
         positions = pc.index_in(self.cells[name], pa.array(values, TEXT)).fill_null(-1)
         return np.array([*values.values(), other], dtype)[positions.to_numpy()]
+
+    def respell(self, name: str, texts: Mapping[str, str]) -> None:
+        """Replace a column's texts, and empty the cells that ``texts`` does not list."""
+        self.cells[name] = pa.chunked_array([self.recode(name, texts, object, "")], TEXT)
+
+    def use_labels(self, name: str) -> None:
+        """Turn a column of codes into categories, if the file has labels for them."""
+        if labels := self.value_labels.pop(name, None):
+            self.respell(name, {code: labels.get(code) or code for code in self.counts(name)})
+            self.types[name] = "category"
 
     def where(self, name: str, text: str) -> str:
         """Begin a message about the first cell that holds a text."""

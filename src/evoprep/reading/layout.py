@@ -14,6 +14,7 @@ from evoprep.reading import orange
 from evoprep.reading.grid import Grid, Row, collect
 from evoprep.reading.limits import check_limits
 from evoprep.reading.numbers import is_gap, is_number
+from evoprep.reading.options import Options
 
 ROW_NAMES = "row names"
 _HEAD_ROWS = 60
@@ -21,10 +22,12 @@ _JUDGED_COLUMNS = 300
 _LONGEST_FOOTER = 10
 _PLAIN_NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
 _YEAR = re.compile(r"(19|20)[0-9][0-9]")
+_SURVEY = re.compile(r"(Open-Ended )?Response$|\{.?ImportId")
+_GENES = re.compile(r"(gene|probe|id_ref|otu|taxon|transcript)s?(\b|_|id)", re.IGNORECASE)
 _SUMMARY = re.compile(r"(grand )?totals?|sum(me)?|gesamt|mean|average", re.IGNORECASE)
 
 
-def lay_out(rows: Iterator[Row], kind: str, header: bool | None, typed: bool = False) -> Grid:
+def lay_out(rows: Iterator[Row], kind: str, options: Options, typed: bool = False) -> Grid:
     """Find the column names and the data."""
     empty: dict[int, int] = {}
     rows = _without_empty(rows, empty)
@@ -34,18 +37,30 @@ def lay_out(rows: Iterator[Row], kind: str, header: bool | None, typed: bool = F
     lengths = Counter(len(cells) for _, cells in head)
     width = max(lengths, key=lambda length: (lengths[length], length))
 
-    if declarations := header is not False and orange.declarations(head):
+    if declarations := options.header is not False and orange.declarations(head):
         names_at, start = [0], 1 + sum(map(bool, declarations))
     else:
-        names_at, start = _Head([cells for _, cells in head], width).locate(header)
+        names_at, start = _Head([cells for _, cells in head], width).locate(options.header)
+    # At prediction the model's columns show the header, and its schema judges all that is below.
+    doubted: list[Row] = []
+    if (wanted := set(map(fold, options.names))) and not declarations:
+        holding = [at for at, (_, cells) in enumerate(head) if wanted <= set(map(fold, cells))]
+        if holding and options.header is not False and not set(holding) & set(names_at[:1]):
+            names_at, start = holding[:1], holding[0] + 1
+        doubted = head[max(names_at, default=-1) + 1 : start]
     headers = [head[at][1] for at in names_at]
     given = _names(headers[0], head[start:]) if headers else [""] * width
     names = _joined(*(head[at][1] for at in sorted(names_at))) if len(headers) == 2 else given
     footer: list[Row] = []
     repeats: list[str] = []
     body = _without_footer(chain(head[start:], rows), width, footer)
+    if wanted:
+        body = chain(_padded(doubted, width), body, _padded(footer, width))
     named = max((position + 1 for position, name in enumerate(names) if name), default=width)
     grid = collect(_without_repeats(body, headers, repeats), names, kind, named, typed)
+    if wanted:
+        grid.suspects = [line for line, _ in doubted + footer]
+        start, footer = start - len(doubted), []
 
     above = [row for at, row in enumerate(head[:start]) if at not in names_at]
     for skipped, place in (
@@ -60,6 +75,8 @@ def lay_out(rows: Iterator[Row], kind: str, header: bool | None, typed: bool = F
     first, last = head[start - 1][0] if start else 0, grid.lines[-1] if footer else np.inf
     grid.empty_lines = [n for n in empty if first < n < last and (empty[n] > 1 or width == 1)]
     grid.has_header = bool(headers)
+    grid.skipped_starts = [fold(cells[0]) for _, cells in head[:start]]
+    grid.looks_turned = _looks_turned([cells for _, cells in head])
     if declarations:
         orange.follow(grid, *declarations)
     if len(headers) == 2:
@@ -93,12 +110,26 @@ class _Head:
             above = [at for at in above if sum(map(bool, self.rows[at])) >= self.filled - 1][:1]
         # Titles, group names and units have fewer distinct cells than the names have.
         names_at = max(above, key=self._name_likeness, default=full[0])
+        if header is not False and (survey := self._survey_header()):
+            return survey
         if header is None:
             header = self._is_header(names_at, by_numbers=data is not None)
         if not header:
             return [], self._first_data(names_at if data is None else data)
         found = [names_at, *self._other_half(names_at)]
-        return found, max(found) + 1 + self._holds_units(max(found) + 1)
+        return found, max(found) + 1 + self._describes_columns(max(found) + 1, names_at)
+
+    def _survey_header(self) -> tuple[list[int], int] | None:
+        """Find the header by what Qualtrics and SurveyMonkey write in its last row."""
+        marked = [at for at, cells in enumerate(self.rows) if any(map(_SURVEY.match, cells))]
+        if not marked or not (at := marked[0]) or self._holds_data(at):
+            return None
+        if any(cell.startswith("{") for cell in self.rows[at]):
+            return [max(at - 2, 0)], at + 1
+        # A "Response" that recurs is a category, unless joined files repeat the whole row.
+        if self.rows[at][0] or any(self.rows[other] != self.rows[at] for other in marked):
+            return None
+        return [at - 1, at] if _unclear(self.rows[at - 1]) else [at - 1], at + 1
 
     def _other_half(self, at: int) -> list[int]:
         """Find a row above or below the names that tells apart columns which they do not."""
@@ -152,10 +183,13 @@ class _Head:
         # Three numbers often rise by chance, but seldom evenly.
         return bool((steps > 0).all() and (len(steps) > 3 or np.ptp(steps) == 0))
 
-    def _holds_units(self, at: int) -> bool:
+    def _describes_columns(self, at: int, names_at: int) -> bool:
+        """Say whether a row below the names holds units, or a survey's questions."""
         if at + 1 >= len(self.rows) or any(self._recurring(at)):
             return False
-        if set(self.rows[at]) == {"", "-"}:
+        pairs = zip(self.rows[at], self.rows[names_at], strict=True)
+        asked = sum(len(cell) > 2 and (cell[-1] == "?" or cell == name) for cell, name in pairs)
+        if set(self.rows[at]) == {"", "-"} or 2 * asked > len(self.rows[at]):
             return True
         units = [cell for _, cell in self._cells(at, numeric=True)]
         # One word among otherwise ordinary cells is more likely a slip in a row of data.
@@ -167,6 +201,15 @@ class _Head:
         while start and (self._holds_data(start - 1) or any(self._recurring(start - 1))):
             start -= 1
         return start
+
+
+def _looks_turned(rows: list[list[str]]) -> bool:
+    """Say whether rows of numbers are named after genes, or lie beside a row of classes."""
+    samples = [cells[1:_JUDGED_COLUMNS] for cells in rows]
+    words = [cells for cells in samples if not _mostly_numbers(cells)]
+    classes = any(1 < len(set(cells)) <= len(cells) / 2 and all(cells) for cells in words)
+    numbers = all(is_number(cell) or is_gap(cell) for cell in samples[len(rows) // 2])
+    return numbers and (classes or _GENES.match(rows[0][0]) is not None)
 
 
 def _mostly_numbers(cells: Sequence[str]) -> bool:
@@ -205,6 +248,11 @@ def _drop_margins(grid: Grid, names: list[str]) -> None:
     if (first := next(iter(grid.cells))) in unnamed and ROW_NAMES not in grid.cells:
         grid.cells = {ROW_NAMES: grid.cells.pop(first), **grid.cells}
         grid.stored_numbers[ROW_NAMES] = grid.stored_numbers.get(first, grid.lines < 0)
+
+
+def _padded(rows: list[Row], width: int) -> Iterator[Row]:
+    for line, cells in rows:
+        yield line, (cells + [""] * width)[:width]
 
 
 def _excerpt(cells: list[str]) -> str:

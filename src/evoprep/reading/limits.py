@@ -1,9 +1,16 @@
 """What is refused before the work starts: too large a table, and a damaged file."""
 
+import os
+import pickle
+import re
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from evoprep.core.errors import InputError
+from evoprep.reading import unpacking
 
 LIMITS = {
     "megabytes": 1_000,
@@ -37,3 +44,19 @@ def refusing(message: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise InputError(message) from error
+
+
+def unpack(name: str, memory: int, function: str, data: bytes, *arguments: Any) -> Any:
+    """Call a function of ``unpacking`` in a process of its own, which may fail in any way."""
+    task = pickle.dumps((function, memory + 100 * len(data), (data, *arguments)))
+    # Threads and Arrow's own allocator would reserve much of the memory without using it.
+    frugal = {"OMP_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+    command = [sys.executable, "-P", unpacking.__file__]
+    done = subprocess.run(command, input=task, capture_output=True, env=os.environ | frugal)
+    if done.returncode and re.search(rb"(?i)memory|limit exceeded|bad_alloc", done.stderr):
+        raise InputError(
+            f"{name} unpacks to far more than its size suggests; delete any cells far beyond "
+            "the table, or save it as .csv."
+        )
+    done.check_returncode()
+    return pickle.loads(done.stdout)

@@ -20,6 +20,7 @@ class Options:
     na: Sequence[str] | None = None
     keep: Sequence[str] = ()
     exclude: Sequence[str] = ()
+    names: Sequence[str] = ()  # the columns that a saved model needs
 
     @classmethod
     def of(cls, entry: Mapping[str, Any]) -> Self:

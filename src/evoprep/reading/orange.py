@@ -3,9 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from evoprep.reading.grid import Grid, Row
 
 # Words with spaces between them list a column's categories.
@@ -29,8 +26,7 @@ def follow(grid: Grid, types: Sequence[str], roles: Sequence[str]) -> None:
             grid.types[name] = "number"
         elif kind:
             grid.types[name] = "category" if kind in ("d", "discrete") or " " in kind else "text"
-            cells = grid.cells[name]
-            grid.cells[name] = pc.if_else(pc.is_in(cells, pa.array(["?", "~"])), "", cells)
+            grid.respell(name, {text: text for text in grid.counts(name).keys() - {"?", "~"}})
     flags = {name: set(role.split()) for name, role in zip(grid.cells, roles, strict=False)}
     grid.target = next((name for name in flags if flags[name] & {"class", "c"}), None)
     grid.unused = [name for name in flags if flags[name] & {"meta", "ignore", "weight", *"miw"}]

@@ -120,6 +120,8 @@ def _interpret(
 ) -> UserTable:
     """Give each column its role and its type. With no ``target`` there are no labels."""
     grid.notes.insert(0, _describe(grid))
+    if target is not None:
+        grid.check_orientation(str(target))
     target = None if target is None else _column(grid, target)
     groups = None if groups is None else _column(grid, groups)
     apart = [_column(grid, name) for name in aside]

@@ -1,9 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
-import pickle
 import re
-import subprocess
-import sys
 from collections.abc import Iterator
 from datetime import date
 from io import BytesIO
@@ -13,27 +10,19 @@ from zipfile import ZipFile
 
 from evoprep.core.errors import InputError
 from evoprep.core.names import fold, listing, quote, tidy
-from evoprep.reading import sheets
 from evoprep.reading.grid import Grid, StoredNumber
 from evoprep.reading.layout import lay_out
-from evoprep.reading.limits import refusing
+from evoprep.reading.limits import refusing, unpack
 from evoprep.reading.options import Options
 
+_MEMORY = 500_000_000
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def read_workbook(data: bytes, name: str, kind: str, options: Options) -> Grid:
-    wanted = [] if options.sheet is None else [fold(options.sheet)]
-    command = [sys.executable, "-P", sheets.__file__, *wanted]
-    done = subprocess.run(command, input=data, capture_output=True)
-    if re.search(rb"(?i)memory|limit exceeded", done.stderr):
-        raise InputError(
-            f"{name} unpacks to far more than its size suggests; delete any cells far beyond "
-            "the table, or save the sheet as .csv."
-        )
-    if done.returncode:
-        raise InputError(f"{name} is not an Excel workbook, or is damaged or has a password.")
-    titles, content = pickle.loads(done.stdout)
+    wanted = None if options.sheet is None else fold(options.sheet)
+    with refusing(f"{name} is not an Excel workbook, or is damaged or has a password."):
+        titles, content = unpack(name, _MEMORY, "sheet", data, wanted)
     if content is None:
         raise InputError(f"There is no sheet {quote(options.sheet)}, only {listing(titles)}.")
     title, values, merged = content
@@ -41,7 +30,8 @@ def read_workbook(data: bytes, name: str, kind: str, options: Options) -> Grid:
         _spread(values, _merged_in_open_document(data, title) if merged is None else merged)
     blank = ["", ""]
     rows = (blank if row.count("") == len(row) else list(map(_text, row)) for row in values)
-    grid = lay_out(enumerate(rows, 1), f"sheet {quote(title)} of {kind}", options.header, True)
+    kind = f"sheet {quote(title)} of {kind}"
+    grid = lay_out(enumerate(rows, 1), kind, options, typed=True)
     if options.sheet is None and len(titles) > 1:
         grid.notes.append(f"The workbook has the sheets {listing(titles)}; --sheet picks one.")
     return grid
