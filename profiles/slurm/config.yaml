@@ -7,6 +7,7 @@ local-cores: 2
 # The advice can use a core for each split, but a small job waits less in the queue.
 set-threads:
   advise_run: 2
+  advise_run_unlabelled: 2
 # Each retry asks for twice the memory and time.
 retries: 2
 # One failed job does not hold up those that do not depend on it.

@@ -21,3 +21,11 @@ def attributes_of_workflow(path):
 def test_one_file_uses_at_most_five_attributes_of_snakemakes_workflow():
     assert [path for path in FILES if attributes_of_workflow(path)] == [INTERNALS]
     assert len(attributes_of_workflow(INTERNALS)) <= 5
+
+
+def test_an_inheriting_rule_repeats_what_snakemake_resets():
+    text = "\n".join(path.read_text(encoding="utf-8") for path in FILES if path.suffix == ".smk")
+    heirs = re.findall(r"^use rule (fit|score) as (\w+) with:\n((?:    .*\n)+)", text, re.M)
+    needed = {"fit": "cache: True", "score": "localrule: True"}
+    assert len(heirs) > 1
+    assert [name for parent, name, body in heirs if needed[parent] not in body] == []

@@ -34,12 +34,3 @@ def lift_rate_limit():
     limiter = workflow.scheduler.job_rate_limiter
     if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
         workflow.scheduler.job_rate_limiter = None
-
-
-# TO GO with the last rule that calls them.
-def may_use_cluster():
-    return workflow.non_local_exec_or_dryrun or workflow.remote_exec
-
-
-def uses_cache():
-    return workflow.workflow_settings.cache is not None
