@@ -13,7 +13,7 @@ _HOMES = {
     "GPProjection": "evoprep.estimators.projection.estimator",
     "ParetoSelector": "evoprep.estimators.selector.estimator",
     "Standardizer": "evoprep.estimators.standardizer",
-    "load_model": "evoprep.models.saved",
+    "load_model": "evoprep.models.model",
     "read_table": "evoprep.reading.tables",
 }
 

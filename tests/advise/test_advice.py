@@ -110,7 +110,7 @@ def test_a_metric_gets_its_threshold_and_a_test_file_its_scores(tmp_path):
     advice = advise(loans(), tmp_path, SMALL, target="status", metric="f1", terms=2)
     text = first_screen(advice, tmp_path, tmp_path / "later.csv")
     model = load_model(tmp_path / "model.json")
-    assert len(model.model.terms) <= 2 and model.cutoffs[0] < 0.45
+    assert len(model.formula.terms) <= 2 and model.cutoffs[0] < 0.45
     flagged = model.predict(later) == "bad"
     np.testing.assert_array_equal(flagged, model.predict_proba(later)[:, 0] > model.cutoffs[0])
     f1 = f1_score(later["status"] == "bad", flagged)

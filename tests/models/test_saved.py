@@ -20,11 +20,7 @@ def files():
     X = PATIENTS.drop(columns="outcome")
     fitted = GPClassifier(20, 5).fit(X, PATIENTS["outcome"])
     scaling = partial(fit_scaling, method="zscore")
-    model = (
-        fitted._saved()
-        .with_preparation(X, fitted.encoder_.columns_, scaling)
-        .with_training_ranges(X)
-    )
+    model = fitted._saved().with_preparation(X, scaling).with_training_ranges(X)
     old = {kind: (RELEASE / f"model_{kind}.json").read_text() for kind in KINDS[:3]}
     return old | {"current": json.dumps(model.to_dict() | {"cutoffs": [0.2, 0.3, 0.5]})}
 
@@ -93,8 +89,8 @@ def test_an_edited_model_is_refused_or_gives_every_row_a_class(files, load, kind
     ("changes", "message"),
     [
         ({"kind": "other"}, "not a model.json"),
-        ({"format": 9}, "has format 9, and this evoprep reads formats up to 2"),
-        ({"classifier": {}}, "damaged"),
+        ({"format": 9}, "has format 9, and this evoprep reads formats up to 3"),
+        ({"classifier": {}, "formula": {}}, "damaged"),
         ({"features": []}, "a column has no feature"),
         ({"columns": {}}, "damaged"),
         ({"classes": ["ill", "well"]}, "for each class|out of order"),

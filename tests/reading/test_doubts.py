@@ -85,13 +85,6 @@ def test_an_id_needs_strong_evidence_and_keep_overrules_it(read, content, is_id)
     assert read(content, keep=first)[0].shape[1] == 2
 
 
-def test_only_real_repeats_draw_a_warning(save):
-    names = [f"{row:x} Smith" for row in range(100)]
-    assert not read_entry(save(column([*names, names[0]], "name")), {}).warnings
-    visits = read_entry(save(column([f"W{row // 3}" for row in range(90)])), {})
-    assert "30 values in 90 rows" in visits.warnings[0]
-
-
 def test_renamed_columns_are_noted(save):
     notes = read_entry(save("x,x,y\n1,2,a\n3,4,b\n"), {}).notes
     assert "Some columns share a name; called the later ones 'x (2)'." in notes

@@ -6,13 +6,24 @@ import pytest
 
 from evoprep.core.errors import InputError
 from evoprep.reading.rows import read_rows
+from evoprep.reading.schema import Column, Schema
 from evoprep.reading.tables import read_entry
 from tests.reading.test_formats import workbook
 
 VISITS = (
     "id,dose,fold,on,ward,y\n007,1.5,1,2024-01-31,A,a\n8,2,2,2024-02-01,B,?\n9,3,2,2023-05-06,A,b\n"
 )
-NEEDED = {"dose": "number", "site": ["north", "south"], "on": "date"}
+NEEDED = Schema(
+    {
+        "dose": Column(),
+        "site": Column("category", categories=("north", "south")),
+        "on": Column("date"),
+    }
+)
+
+
+def numbers(*names):
+    return Schema(dict.fromkeys(names, Column()))
 
 
 def test_an_entry_gives_each_column_its_role(save):
@@ -45,18 +56,18 @@ def test_new_rows_are_typed_as_the_model_needs(save):
     with pytest.raises(InputError, match="The model needs 'site' and 'on'"):
         read_rows(save("dose,y\n1,a\n"), NEEDED, {})
     with pytest.raises(InputError, match="line 3 has 'high'"):
-        read_rows(save("dose,y\n1,a\nhigh,b\n"), {"dose": "number"}, {})
+        read_rows(save("dose,y\n1,a\nhigh,b\n"), numbers("dose"), {})
 
 
 def test_known_categories_match_exactly_first(save):
-    known = {"c": ["hid", "hId", "NA", "'old'"]}
+    known = Schema({"c": Column("category", categories=("hid", "hId", "NA", "'old'"))})
     rows = read_rows(save("c,x\nhId,1\nhid,2\nNA,3\n'old',4\n"), known, {})
     assert rows.features["c"].tolist() == ["hId", "hid", "NA", "'old'"]
 
 
 def test_a_model_may_know_a_column_by_half_of_its_name(save):
     text = "tree,May,,June,\n,x,z,x,z\n" + "oak,1,2,3,4\n" * 3
-    rows = read_rows(save(text), {"June": "number", "column_3": "number"}, {})
+    rows = read_rows(save(text), numbers("June", "column_3"), {})
     assert rows.features.iloc[0].tolist() == [3, 2]
 
 
@@ -73,6 +84,6 @@ def test_a_model_may_know_a_column_by_half_of_its_name(save):
     ids=range(6),
 )
 def test_an_empty_row_keeps_its_place(save, content, expected):
-    rows = read_rows(save(content), {"x": "number"}, {})
+    rows = read_rows(save(content), numbers("x"), {})
     np.testing.assert_array_equal(rows.features["x"], expected)
     assert len(rows.copied) == len(expected)

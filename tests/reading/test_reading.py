@@ -242,11 +242,6 @@ def test_what_is_dropped_and_kept_is_logged(read, caplog):
     } <= set(caplog.messages)
 
 
-def test_a_repeated_id_draws_a_warning(read):
-    with pytest.warns(UserWarning, match="'id' looks like an id and repeats.*--groups"):
-        assert_clean(read(CLEAN.replace("P2", "P1")))
-
-
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [

@@ -20,10 +20,7 @@ from evoprep.advise.validation import pooled
 from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.scalings import METHODS, fit_scaling
 from evoprep.experiment.store import Store
-from evoprep.models.saved import SavedModel
-
-# These options of how the table was read hold for new rows too.
-_READING_KEYS = ("na", "dates")
+from evoprep.models.model import Model, load_model
 
 
 def advise(
@@ -76,20 +73,20 @@ class Advice:
         return self.final["columns"]
 
     @cached_property
-    def model(self) -> SavedModel:
+    def model(self) -> Model:
         """The procedure's fit to all rows, with the user's labels and the best scaling."""
-        problem, model = self.problem, SavedModel.from_dict(self.final["model"])
-        table, options = problem.dataset.X, problem.options
+        problem, model = self.problem, load_model(self.final["model"])
+        table = problem.dataset.X
         model = replace(
             model,
             target=str(problem.target),
             classes=problem.classes,
             positive=problem.goal.positive,
-            reading={key: options[key] for key in _READING_KEYS if key in options},
+            schema=model.schema.written_as(problem.schema),
         )
         if model.preparation and (method := self.best_scaling("neighbours")) != USUAL_SCALING:
             scaling = partial(fit_scaling, method=method)
-            model = model.with_preparation(table, model.preparation.columns, scaling)
+            model = model.with_preparation(table, scaling)
         return model.with_training_ranges(table)
 
     @property

@@ -16,10 +16,8 @@ from evoprep.advise.goal import Goal
 from evoprep.estimators.classifier.estimator import GPClassifier
 from evoprep.experiment.baselines import BASELINES
 from evoprep.gp.programs import variable
-from evoprep.models.features import encode
 from evoprep.models.formula import FormulaModel
-from evoprep.models.plain import probabilities
-from evoprep.models.saved import SavedModel
+from evoprep.models.model import Model
 
 NEIGHBOURS = 5
 # These values of scikit-learn's C go from its default outwards, so that a tie keeps the default.
@@ -82,7 +80,7 @@ class Formula(ClassifierMixin, BaseEstimator):
         most = max(self.terms or max(by_terms), min(by_terms))
         self.by_terms_ = {size: by_terms[size] for size in sorted(by_terms) if size <= most}
         self.model_ = self.by_terms_[max(self.by_terms_)] if self.terms else whole._saved()
-        self.columns_, self.classes_ = whole.encoder_.columns_, whole.classes_
+        self.classes_ = whole.classes_
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
@@ -90,11 +88,11 @@ class Formula(ClassifierMixin, BaseEstimator):
 
     def shorter(self, X: pd.DataFrame, y: np.ndarray, goal: Goal, cutoffs: Any) -> list[Any]:
         """Describe the formula of each size by its columns and its scores on these rows."""
-        encoded, described = encode(X, self.columns_, self.model_.features), []
+        encoded, described = self.model_.encoded(X, self.model_.schema.columns), []
         for size, each in self.by_terms_.items():
-            answers = goal.answers(probabilities(each.model, encoded), self.classes_).cut(cutoffs)
+            answers = goal.answers(each.formula.probabilities(encoded), self.classes_).cut(cutoffs)
             scores = {m: goal.score(m, answers, y) for m in (goal.chooses_by, goal.compares_by)}
-            described.append({"terms": size, "columns": list(each.columns), **scores})
+            described.append({"terms": size, "columns": each.columns, **scores})
         return described
 
 
@@ -118,8 +116,6 @@ class Logistic(BaseEstimator):
         slopes = regression.coef_ / scaler.scale_
         weights = np.column_stack([slopes, regression.intercept_ - slopes @ scaler.mean_])
         formula = FormulaModel([variable(at) for at in range(encoded.shape[1])], weights)
-        self.columns_, classes = features.columns_, regression.classes_.tolist()
-        self.model_ = SavedModel(
-            "", classes, self.columns_, features.features_, "logistic", formula
-        )
+        classes = regression.classes_.tolist()
+        self.model_ = Model("", classes, features.schema_, features.features_, "logistic", formula)
         return self

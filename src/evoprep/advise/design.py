@@ -32,7 +32,7 @@ from evoprep.experiment.baselines import BASELINES
 from evoprep.experiment.method import Fit, Method, warm_up
 from evoprep.experiment.run import run
 from evoprep.experiment.store import Store
-from evoprep.models.table import TableModel
+from evoprep.models.model import load_model
 
 # These two splits have no test rows. One trains on the whole table, and one on its sample.
 ALL_ROWS, SAMPLE = "all", "sample"
@@ -200,8 +200,8 @@ def _on_chosen_columns(goal: Goal, settings: Settings, choices: pd.Series) -> It
         )
 
 
-def _prepare(X: pd.DataFrame, model: Mapping[str, Any]) -> np.ndarray:
-    return TableModel.from_dict(model).prepare(X).to_numpy()
+def _prepare(X: pd.DataFrame, model: dict[str, Any]) -> np.ndarray:
+    return load_model(model).prepare(X).to_numpy()
 
 
 def _describe_rival(fit: Fit) -> dict[str, Any]:

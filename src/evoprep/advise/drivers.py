@@ -12,9 +12,9 @@ from evoprep.advise.figures import short_label
 from evoprep.advise.goal import Goal
 from evoprep.core.names import quote
 from evoprep.datasets.dataset import Dataset
-from evoprep.models.features import DATE_PARTS, encode, feature_names
+from evoprep.models.features import DATE_PARTS, feature_names
+from evoprep.models.model import Model
 from evoprep.models.plain import evaluate
-from evoprep.models.saved import SavedModel
 from evoprep.report.figures import panels
 from evoprep.report.style import PALETTE
 
@@ -24,7 +24,7 @@ _ROWS, _STEPS = 300, 40
 
 @dataclass(frozen=True)
 class Drivers:
-    model: SavedModel
+    model: Model
     sample: Dataset
     goal: Goal
 
@@ -57,7 +57,7 @@ class Drivers:
         return pd.DataFrame(means, pd.Index(values))
 
     def date_parts(self, name: str) -> list[str]:
-        used = (self.model.features[position] for position in self.model.model.used)
+        used = (self.model.features[position] for position in self.model.formula.used)
         return [each.kind for each in used if each.column == name and each.kind in DATE_PARTS]
 
     def extremes(self, name: str) -> tuple[Any, tuple[float, str], tuple[float, str]]:
@@ -76,7 +76,7 @@ class Drivers:
         return pd.DataFrame({"Column": self.shares.index, "Share, %": 100 * self.shares.to_numpy()})
 
     def terms_table(self) -> pd.DataFrame:
-        model, saved = self.model.model, self.model
+        model, saved = self.model.formula, self.model
         names, labels, table = feature_names(saved.features), saved.classes, model.weights
         # With two classes the weights are the log-odds of class 1, and minus those of class 0.
         if len(table) == 1:
@@ -91,7 +91,9 @@ class Drivers:
         weights = [f"Weight for {quote(label)}" for label in labels]
         frame[weights] = table.T
         if model.terms:
-            values = evaluate(model.terms, encode(self.sample.X, saved.columns, saved.features))
+            values = evaluate(
+                model.terms, replace(saved, ranges={}).encoded(self.sample.X, saved.columns)
+            )
             sizes = model.importances(np.nan_to_num(values).T)
             frame["Share, %"] = [*100 * sizes / (sizes.sum() or 1), np.nan]
         return frame

@@ -37,11 +37,12 @@ class Features(BaseEstimator):
         kept = varying[_screen(values[:, varying], y, self.max_features)]
         self.n_varying_ = len(varying)
         self.features_ = [encoder.features_[at] for at in kept]
-        self.columns_ = {name: encoder.columns_[name] for name in source_columns(self.features_)}
+        self.columns_ = source_columns(self.features_)
+        self.schema_ = encoder.schema_.select(self.columns_)
         return self._named(values[:, kept])
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        return self._named(encode(X, self.columns_, self.features_))
+        return self._named(encode(self.schema_.apply(X), self.features_, len(X)))
 
     def _named(self, values: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(values, columns=feature_names(self.features_))

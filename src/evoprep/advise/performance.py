@@ -15,7 +15,7 @@ from evoprep.advise.problem import Problem
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
 from evoprep.core.names import count, distinct_names, listing, quote
-from evoprep.models.saved import SavedModel
+from evoprep.models.model import Model
 from evoprep.report.style import GREY, new_figure
 from evoprep.report.tables import Table
 
@@ -102,7 +102,7 @@ class Performance:
         return figure
 
 
-def on_test_file(model: SavedModel, problem: Problem, path: PathLike) -> Performance:
+def on_test_file(model: Model, problem: Problem, path: PathLike) -> Performance:
     rows = read_for(model, model.columns, path, options_for_test(problem.options), labelled=True)
     labels, classes = pd.Series(rows.labels), pd.Index(model.classes, dtype=object)
     y = classes.get_indexer(labels)

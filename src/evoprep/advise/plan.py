@@ -39,5 +39,5 @@ def retire_model(folder: Path) -> bool:
 
 
 def options_for_test(entry: Mapping[str, Any]) -> dict[str, Any]:
-    """The test file is read as the table is, but has sheets of its own."""
-    return {key: entry.get(key) for key in ("encoding", "header", "decimal", "na", "dates")}
+    """The test file is opened as the table is. The schema says what its cells mean."""
+    return {key: entry.get(key) for key in ("encoding", "header")}

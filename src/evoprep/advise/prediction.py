@@ -1,7 +1,7 @@
 """A saved model applied to the rows of a file."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -12,8 +12,7 @@ import pandas as pd
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
 from evoprep.core.names import count, distinct_names, listing
-from evoprep.models.features import Contents
-from evoprep.models.table import TableModel
+from evoprep.models.model import Model
 from evoprep.reading.rows import NewRows, read_rows
 from evoprep.report.cells import spreadsheet_safe
 
@@ -22,19 +21,16 @@ _LEAST_CONTRIBUTION = 0.05  # A reason adds at least this to the class's score.
 
 
 def read_for(
-    model: TableModel,
-    columns: Mapping[str, Contents],
+    model: Model,
+    columns: Iterable[str],
     path: PathLike,
     options: Mapping[str, Any],
     copy: Sequence[str] = (),
     labelled: bool = False,
     copy_if_present: Sequence[str] = (),
 ) -> NewRows:
-    given = {key: value for key, value in options.items() if value is not None}
-    target = model.target if labelled else None
-    rows = read_rows(
-        path, columns, model.reading | given, copy, target, model.classes, copy_if_present
-    )
+    schema, target = model.schema.select(columns), model.target if labelled else None
+    rows = read_rows(path, schema, options, copy, target, model.classes, copy_if_present)
     if gaps := rows.features.isna().sum().sum():
         where = listing(rows.features.columns[rows.features.isna().any()])
         rows.notes.append(f"Filled {count(gaps, 'gap')}, in {where}, as in training.")
@@ -49,7 +45,7 @@ def noting_warnings(notes: list[str]) -> Iterator[None]:
 
 
 def predictions(
-    model: TableModel, rows: NewRows, probabilities: bool, reasons: bool, threshold: float | None
+    model: Model, rows: NewRows, probabilities: bool, reasons: bool, threshold: float | None
 ) -> pd.DataFrame:
     """Return the copied columns, a ``prediction``, and whatever else is asked for."""
     if (probabilities or reasons or threshold) and not model.has_probabilities:
@@ -71,18 +67,18 @@ def predictions(
     return _beside(rows.copied, answers)
 
 
-def prepared(model: TableModel, rows: NewRows) -> pd.DataFrame:
+def prepared(model: Model, rows: NewRows) -> pd.DataFrame:
     with noting_warnings(rows.notes):
         return _beside(rows.copied, model.prepare(rows.features))
 
 
-def _cutoffs(model: TableModel, threshold: float) -> list[float]:
+def _cutoffs(model: Model, threshold: float) -> list[float]:
     if len(model.classes) != 2 or not 0 < threshold < 1:
         raise InputError("--threshold needs a model of two classes, and a number between 0 and 1.")
     return [threshold, 1 - threshold][:: 1 if model.positive == 0 else -1]
 
 
-def _reasons(model: TableModel, table: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
+def _reasons(model: Model, table: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
     """Name the cells that speak most for each row's predicted class."""
     rows = np.arange(len(table))
     gains = pd.DataFrame(

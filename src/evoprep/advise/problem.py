@@ -11,10 +11,12 @@ import pandas as pd
 from evoprep.advise.goal import Goal, checked_metric
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
-from evoprep.core.names import count, find_class, fold, listing, quote
+from evoprep.core.names import count, fold, listing, quote
 from evoprep.datasets.dataset import Dataset
 from evoprep.reading.limits import check_limits
 from evoprep.reading.numbers import is_number
+from evoprep.reading.schema import Schema
+from evoprep.reading.spellings import find_class
 from evoprep.reading.tables import UserTable, read_entry
 
 SMALLEST_CLASS = 5
@@ -34,6 +36,7 @@ class Problem:
     options: Mapping[str, Any]  # The keys of the table's entry in the config.
     notes: list[str]
     warnings: list[str]
+    schema: Schema  # It says how the file wrote its cells.
 
 
 def read_problem(path: PathLike, entry: Mapping[str, Any], folds: int = 0) -> Problem:
@@ -74,7 +77,8 @@ def problem_of(table: UserTable, options: Mapping[str, Any], folds: int = 0) -> 
         Goal(len(classes), positive, metric),
         None if labels is None else str(labels.name),
     )
-    return Problem(dataset, goal, target, classes, order, options, list(table.notes), warnings)
+    notes = list(table.notes)
+    return Problem(dataset, goal, target, classes, order, options, notes, warnings, table.schema)
 
 
 def _in_large_classes(

@@ -52,7 +52,7 @@ class Procedure(ClassifierMixin, BaseEstimator):
         The search for columns that a forest needs beside those of the formulas.
     columns_ : list of str
         The columns to keep.
-    model_ : SavedModel
+    model_ : Model
         The chosen model, which makes all predictions, and prepares the kept columns.
     """
 
@@ -89,13 +89,11 @@ class Procedure(ClassifierMixin, BaseEstimator):
             rows = dataset if name == chosen else sample
             candidate.fit(rows.X[columns[name]], rows.y)
 
-        model, contents = self.candidates_[chosen].model_, self.candidates_[chosen].columns_
+        model = self.candidates_[chosen].model_
         self.columns_, self.classes_ = columns[chosen], model.classes_
         if cutoffs := self.validations_[chosen].cutoffs:
             model = replace(model, cutoffs=[cutoffs[code] for code in model.classes])
-        self.model_ = model.with_preparation(
-            X, contents, partial(fit_scaling, method=USUAL_SCALING)
-        )
+        self.model_ = model.with_preparation(X, partial(fit_scaling, method=USUAL_SCALING))
         return self
 
     def _select(self, encoded: pd.DataFrame, features: Features) -> list[str]:

@@ -23,9 +23,9 @@ def export(
 ) -> None:
     """Write MODEL, with its encoding, as code or formulas that need no evoprep."""
     from evoprep.models.export.workbook import write_workbook
-    from evoprep.models.table import TableModel
+    from evoprep.models.model import load_model
 
-    saved = TableModel.read(model)
+    saved = load_model(model)
     check_out(out, model)
     as_workbook = out is not None and out.suffix.lower() == ".xlsx"
     if as_workbook and to != "excel":

@@ -53,9 +53,9 @@ def predict(
 ) -> None:
     """Classify the rows of TABLE, matching its columns to MODEL's by name."""
     from evoprep.advise.prediction import predictions, read_for
-    from evoprep.models.table import TableModel
+    from evoprep.models.model import load_model
 
-    saved = TableModel.read(model)
+    saved = load_model(model)
     rows = read_for(saved, saved.columns, table, given(context, *READING), keep or ())
     answers = predictions(saved, rows, probabilities, reasons, threshold)
     _write(answers, rows.notes, out, model, table)
@@ -76,11 +76,10 @@ def prepare(
 ) -> None:
     """Write TABLE as the advice recommends: its kept columns, scaled, and MODEL's terms."""
     from evoprep.advise.prediction import prepared, read_for
-    from evoprep.models.table import TableModel
+    from evoprep.models.model import load_model
 
-    saved = TableModel.read(model)
-    columns = saved.preparation.columns if saved.preparation else saved.columns
-    options = given(context, *READING)
+    saved = load_model(model)
+    columns, options = saved.schema.columns, given(context, *READING)
     rows = read_for(saved, columns, table, options, keep or (), copy_if_present=[saved.target])
     _write(prepared(saved, rows), rows.notes, out, model, table)
 

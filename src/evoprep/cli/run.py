@@ -111,7 +111,14 @@ def _check_table(entry: dict[str, Any]) -> None:
     if "test" in entry:
         if (test := table_path(entry, "test")).samefile(table_path(entry)):
             raise InputError("--test must name other rows than those of the table itself.")
-        read_rows(test, {}, options_for_test(entry), (), problem.target, problem.classes)
+        read_rows(
+            test,
+            problem.schema.select(()),
+            options_for_test(entry),
+            (),
+            problem.target,
+            problem.classes,
+        )
     remark(*problem.notes, *(f"Warning: {warning}" for warning in problem.warnings))
 
 

@@ -13,7 +13,8 @@ from evoprep.core.files import PathLike
 from evoprep.core.names import fold, listing
 from evoprep.reading.formats import read_grid
 from evoprep.reading.options import Options
-from evoprep.reading.values import numeric_columns
+from evoprep.reading.schema import Column, Schema
+from evoprep.reading.values import series
 
 _SERIES = ["dataset", "method", "classifier", "metric"]
 
@@ -34,8 +35,8 @@ def read_scores(path: PathLike, classifier: str, metric: str) -> pd.DataFrame:
             f"Line {grid.lines[twice][0]} has a second score for the same "
             f"{', '.join(scores)}. A column 'split' tells repeats apart."
         )
-    values = numeric_columns(grid, [present["score"]], required=True)[present["score"]]
-    return scores.assign(score=pd.Series(values).to_numpy())
+    cells = series(grid, present["score"], with_numbers=True).to_frame("score")
+    return scores.assign(**Schema({"score": Column()}).apply(cells))
 
 
 def joined(results: Scores, paths: Sequence[PathLike], metric: str) -> Scores:

@@ -8,11 +8,12 @@ import pandas as pd
 
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike, file_digest
-from evoprep.core.names import find_class, suggestion
+from evoprep.core.names import suggestion
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.clean import read_clean
 from evoprep.datasets.dataset import Dataset, Split
 from evoprep.datasets.suite import parse_table, read_texts
+from evoprep.reading.spellings import find_class
 from evoprep.reading.tables import UserTable, read_entry
 
 

@@ -88,15 +88,6 @@ def suggestion(word: object, valid: Iterable[object]) -> str:
     return f"Choose from {', '.join(map(str, names.values()))}."
 
 
-def find_class(label: object, classes: Collection[object]) -> int | None:
-    """Return the position of the one class that a typed label means, in whatever spelling."""
-    for key in (str, category_key, fold):
-        matches = [code for code, each in enumerate(classes) if key(str(each)) == key(str(label))]
-        if len(matches) == 1:
-            return matches[0]
-    return None
-
-
 def find_column(wanted: str, names: Collection[str]) -> str:
     """Return the name that ``wanted`` means, regardless of case and stray spaces."""
     if tidy(wanted) in names:

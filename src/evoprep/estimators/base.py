@@ -15,9 +15,9 @@ from evoprep.estimators.pickling import PublicEstimator
 from evoprep.estimators.weights import weighted_rows
 from evoprep.gp.formulas import Names
 from evoprep.models.encoder import Encoder, Table, as_table, is_like_training_array, with_raw_input
-from evoprep.models.features import feature_names, source_columns
-from evoprep.models.formula import FormulaModel
-from evoprep.models.saved import SavedModel
+from evoprep.models.features import feature_names
+from evoprep.models.formula import FormulaModel, positions_read
+from evoprep.models.model import Model
 
 
 def _checked_labels(y: Any, table: Table) -> np.ndarray:
@@ -56,6 +56,17 @@ class TableEstimator(PublicEstimator):
             validate_data(self, X, reset=False, skip_check_array=True)
         return self.encoder_.transform_table(table)
 
+    def _formulas(self) -> list[FormulaModel]:
+        """Return all the formulas that a pickle of the fitted estimator holds."""
+        return []
+
+    def _pickled(self) -> dict[str, Any]:
+        """Leave out the categories that no formula reads, since they may be names or addresses."""
+        if not hasattr(self, "encoder_") or self.encoder_.takes_numbers:
+            return vars(self)
+        read = positions_read(term for formula in self._formulas() for term in formula.terms)
+        return vars(self) | {"encoder_": self.encoder_.keeping(read)}
+
     def __sklearn_tags__(self) -> Tags:
         return with_raw_input(super().__sklearn_tags__())
 
@@ -78,12 +89,12 @@ class FormulaClassifier(ClassifierMixin, TableEstimator):
         plain = names == [f"x{position}" for position in range(self.n_features_in_)]
         return None if plain and not hasattr(self, "feature_names_in_") else names
 
-    def _saved(self) -> SavedModel:
-        """Return the model in the form that saves and exports, with the columns it reads."""
-        features = self.encoder_.features_
-        needed = source_columns(features[position] for position in self.model_.used)
-        columns = {name: self.encoder_.columns_[name] for name in needed}
-        return SavedModel("", self.classes_.tolist(), columns, features, "formula", self.model_)
+    def _formulas(self) -> list[FormulaModel]:
+        return [self.model_] if hasattr(self, "model_") else []
+
+    def _saved(self) -> Model:
+        schema, features = self.encoder_.schema_, self.encoder_.features_
+        return Model("", self.classes_.tolist(), schema, features, "formula", self.model_)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return a class for every row, also where a formula overflows or is undefined."""

@@ -13,6 +13,7 @@ from evoprep.models.encoder import Encoder
 from evoprep.models.features import Feature
 from evoprep.models.formula import FormulaModel
 from evoprep.models.migrations import upgrade_estimator
+from evoprep.reading.schema import Column, Schema
 
 # Renaming a fitted attribute, or changing what it holds, needs a new format and a migration.
 FORMAT = 1
@@ -25,8 +26,11 @@ class PublicEstimator(BaseEstimator):
     Each public subclass sets ``__module__ = "evoprep"``, which is the name that a pickle records.
     """
 
+    def _pickled(self) -> dict[str, Any]:
+        return vars(self)
+
     def __getstate__(self) -> dict[str, Any]:
-        return {_FORMAT_KEY: FORMAT, **_to_plain(vars(self))}
+        return {_FORMAT_KEY: FORMAT, **_to_plain(self._pickled())}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if (stored := state.get(_FORMAT_KEY)) not in (None, FORMAT):
@@ -63,8 +67,8 @@ def _to_plain(value: Any) -> Any:
         case Scaling():
             return {_KIND_KEY: "scaling", **vars(value)}
         case Encoder():
-            features = list(map(asdict, value.features_))
-            return {_KIND_KEY: "encoder", **vars(value), "features_": features}
+            rules = {"schema_": asdict(value.schema_), "features_": [*map(asdict, value.features_)]}
+            return {_KIND_KEY: "encoder", **vars(value), **rules}
     return value
 
 
@@ -82,7 +86,8 @@ def _from_plain(value: Any) -> Any:
         case "scaling":
             return Scaling(**parts)
         case "encoder":
-            encoder = Encoder()
+            encoder, columns = Encoder(), parts["schema_"]["columns"].items()
+            parts["schema_"] = Schema({name: Column(**each) for name, each in columns})
             vars(encoder).update(parts, features_=[Feature(**each) for each in parts["features_"]])
             return encoder
     return {key: _from_plain(each) for key, each in parts.items()}

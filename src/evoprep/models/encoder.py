@@ -1,13 +1,14 @@
 """Learning, from training rows alone, which features a table's columns become."""
 
-from contextlib import suppress
+from collections.abc import Collection
+from copy import copy
 from dataclasses import replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from pandas.api.types import is_complex_dtype, is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import is_complex_dtype, is_numeric_dtype
 from scipy import stats
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_array
@@ -16,15 +17,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from evoprep.core.errors import InputError
 from evoprep.models.features import (
     DATE_PARTS,
-    Contents,
     Feature,
-    as_categories,
+    categories_of,
     encode,
     feature_names,
-    typed,
 )
+from evoprep.reading.schema import FEW_CATEGORIES, LOST_BY_PANDAS, Column, Schema
 
-MOST_CATEGORIES = 20
+_NUMBERS = Column(), Column(yes_no=True)
 _FEWEST_ROWS = 5  # A column's gaps, or one of many categories, need this many rows for a feature.
 _GAP_LEVEL = 0.05
 _FALSE_DISCOVERIES = 0.1
@@ -33,15 +33,15 @@ Table: TypeAlias = pd.DataFrame | np.ndarray
 
 
 class Encoder(TransformerMixin, BaseEstimator):
-    """Turn gaps, text, categories, booleans and dates into numbers. Clean numbers stay as they are.
+    """Turn gaps, categories, dates and durations into numbers. Clean numbers stay as they are.
 
     A gap becomes the median or the commonest category. Given labels, a column's gaps are also a
     feature if they go with the class, and rare categories are pooled by the class that they favour.
 
     Attributes
     ----------
-    columns_ : dict
-        What each column holds: None for numbers, "date", or a list of categories.
+    schema_ : Schema
+        What each column holds.
     features_ : list of Feature
         The rule behind each column of the result.
     """
@@ -62,28 +62,55 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.n_features_in_ = table.shape[1]
         if names is not None:
             self.feature_names_in_ = names
-        columns = [f"x{at}" for at in range(table.shape[1])] if names is None else names.tolist()
+        elif isinstance(table, pd.DataFrame):
+            self.has_labels_ = True
+        columns = _column_names(table) if names is None else names.tolist()
         if (numbers := _clean_numbers(table)) is not None:
             medians = zip(columns, np.median(numbers, axis=0).tolist(), strict=True)
-            self.columns_: dict[str, Contents] = dict.fromkeys(columns)
+            are_binary = ((numbers == 0) | (numbers == 1)).all(axis=0).tolist()
+            kinds = zip(columns, are_binary, strict=True)
+            self.schema_ = Schema({name: _NUMBERS[is_binary] for name, is_binary in kinds})
             self.features_ = [Feature(name, "number", median) for name, median in medians]
             return self
         codes = None if y is None else pd.factorize(np.asarray(y).ravel(), sort=True)[0]
-        self.columns_, self.features_ = {}, []
-        for name, cells in pd.DataFrame(table).set_axis(columns, axis=1).items():
-            contents = self.columns_[name] = _contents(cells)
-            self.features_ += _features(name, typed(cells, contents), contents, codes)
+        frame = pd.DataFrame(table).set_axis(columns, axis=1)
+        self.schema_ = Schema({name: Column.of(cells) for name, cells in frame.items()})
+        self.features_ = []
+        for name, cells in self.schema_.apply(frame).items():
+            self.features_ += _features(name, cells, self.schema_.columns[name], codes)
         if not self.features_:
             raise InputError("No column varies enough to learn from.")
         return self
 
+    @property
+    def takes_numbers(self) -> bool:
+        return all(column.kind == "number" for column in self.schema_.columns.values())
+
     def transform_table(self, table: Table) -> np.ndarray:
         """Do as ``transform`` does, for an estimator that has checked the table's columns."""
-        plain = len(self.features_) == len(self.columns_) and not any(self.columns_.values())
-        if plain and (numbers := _clean_numbers(table)) is not None:
+        names = list(self.schema_.columns)
+        if isinstance(table, pd.DataFrame) and hasattr(self, "has_labels_"):
+            # scikit-learn goes by position unless the labels are text, but the exports go by label.
+            labels = _column_names(table)
+            if labels != names and sorted(labels) == sorted(names):
+                table = table.set_axis(labels, axis=1)[names]
+        is_plain = len(self.features_) == len(names) and self.takes_numbers
+        if is_plain and (numbers := _clean_numbers(table)) is not None:
             return numbers
-        frame = pd.DataFrame(table, copy=False).set_axis(list(self.columns_), axis=1)
-        return encode(frame, self.columns_, self.features_)
+        frame = pd.DataFrame(table, copy=False).set_axis(names, axis=1)
+        return encode(self.schema_.apply(frame), self.features_, len(frame))
+
+    def keeping(self, read: Collection[int]) -> Self:
+        """Return a copy without the categories that the features at these positions do not need."""
+        encoder = copy(self)
+        encoder.schema_ = self.schema_.keeping(categories_of(self.features_[at] for at in read))
+        encoder.features_ = [
+            each
+            if each.suits(encoder.schema_.columns[each.column])
+            else replace(each, categories=())
+            for each in self.features_
+        ]
+        return encoder
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -117,6 +144,14 @@ def with_raw_input(tags: Tags) -> Tags:
     return tags
 
 
+def _column_names(table: Table) -> list[str]:
+    """Name the columns of an array x0, x1, ..., and those of a frame by its labels."""
+    positions = list(map(str, range(table.shape[1])))
+    labels = [str(label) for label in getattr(table, "columns", positions)]
+    labels = labels if len(set(labels)) == len(labels) else positions
+    return [f"x{label}" for label in labels] if set(labels) == set(positions) else labels
+
+
 def _clean_numbers(table: Table) -> np.ndarray | None:
     """Return the table as floats, if possible without a copy, if there is nothing to encode."""
     if isinstance(table, pd.DataFrame) and all(map(is_numeric_dtype, set(table.dtypes))):
@@ -128,25 +163,13 @@ def _clean_numbers(table: Table) -> np.ndarray | None:
     return numbers if np.isfinite(numbers).all() else None
 
 
-def _contents(cells: pd.Series) -> Contents:
-    if is_numeric_dtype(cells):
-        return None
-    if is_datetime64_any_dtype(cells) or pd.api.types.infer_dtype(cells) in ("date", "datetime"):
-        return "date"
-    if not isinstance(cells.dtype, pd.CategoricalDtype):
-        with suppress(ValueError, TypeError):
-            cells.to_numpy(float, na_value=np.nan)
-            return None
-    counts = as_categories(cells).value_counts().to_dict()
-    return sorted((text for text in counts if counts[text]), key=lambda text: (-counts[text], text))
-
-
-def _features(name: str, cells: Any, contents: Contents, y: np.ndarray | None) -> list[Feature]:
+def _features(name: str, cells: Any, column: Column, y: np.ndarray | None) -> list[Feature]:
     gaps = np.asarray(pd.isna(cells))
-    if isinstance(contents, list):
-        features = _indicators(name, cells, contents, y)
+    if column.kind == "category":
+        features = _indicators(name, cells, column, y)
     else:
-        features = [Feature(name, kind) for kind in DATE_PARTS] if contents else [Feature(name)]
+        kinds = DATE_PARTS if column.kind == "date" else ["number"]
+        features = [Feature(name, kind) for kind in kinds]
         if not gaps.all():
             medians = (float(np.median(each.values(cells)[~gaps])) for each in features)
             features = [
@@ -163,23 +186,24 @@ def _goes_with_class(gaps: np.ndarray, y: np.ndarray) -> bool:
     return stats.chi2_contingency(stats.contingency.crosstab(gaps, y).count).pvalue < _GAP_LEVEL
 
 
-def _indicators(
-    name: str, cells: pd.Series, seen: list[str], y: np.ndarray | None
-) -> list[Feature]:
-    """``seen`` holds the categories from the commonest to the rarest."""
-    if len(seen) <= MOST_CATEGORIES:
+def _indicators(name: str, cells: pd.Series, column: Column, y: np.ndarray | None) -> list[Feature]:
+    seen = column.categories
+    # Where training had no gaps, one that comes later is most likely a "None" that pandas has lost.
+    lost = [text for text in seen if text in LOST_BY_PANDAS and not column.had_gaps]
+    fill = next(iter(lost or seen), None)
+    if len(seen) <= FEW_CATEGORIES:
         # One of two categories says it all.
         shown = sorted(seen, key=str.casefold)[1:] if len(seen) <= 2 else seen
-        return [Feature(name, "category", float(text == seen[0]), (text,)) for text in shown]
+        return [Feature(name, "category", float(text == fill), (text,)) for text in shown]
     counts = cells.value_counts()
-    common = [text for text in seen[:MOST_CATEGORIES] if counts[text] >= _FEWEST_ROWS]
+    common = [text for text in seen[:FEW_CATEGORIES] if counts[text] >= _FEWEST_ROWS]
     sets: list[tuple[str, ...]] = [(text,) for text in common]
     if y is not None:
         sets += _pooled_by_class(cells.mask(cells.isin(common)), y)
-    features = [Feature(name, "category", float(seen[0] in each), each) for each in sets]
+    features = [Feature(name, "category", float(fill in each), each) for each in sets]
     named = tuple(text for each in sets for text in each)
     if 0 < len(named) < len(seen):
-        features.append(Feature(name, "other", float(seen[0] not in named), named))
+        features.append(Feature(name, "other", float(fill not in named), named))
     return features
 
 

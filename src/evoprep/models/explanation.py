@@ -7,8 +7,7 @@ import pandas as pd
 
 from evoprep.core.names import count, quote
 from evoprep.models.features import Feature
-from evoprep.models.formula import FormulaModel
-from evoprep.models.plain import scores
+from evoprep.models.formula import FormulaModel, positions_read
 
 RANGE_LEVELS = (0, 0.01, 0.99, 1)
 _FEWEST_ROWS = 20  # With fewer rows, only single values are judged, not the column as a whole.
@@ -21,7 +20,7 @@ def contributions(
 
     That value is the median, or the commonest category. Each row's changes add up to zero.
     """
-    reads = [FormulaModel.of([term]).used for term in model.terms]
+    reads = [positions_read([term]) for term in model.terms]
     owned: dict[str, set[int]] = {}
     for position, feature in enumerate(features):
         owned.setdefault(feature.column, set()).add(position)
@@ -30,9 +29,9 @@ def contributions(
         if terms := [at for at, used in enumerate(reads) if not own.isdisjoint(used)]:
             part = FormulaModel([model.terms[at] for at in terms], model.weights[:, [*terms, -1]])
             positions = sorted(own)
-            actual, cells = scores(part, X), X[:, positions]
+            actual, cells = part.scores(X), X[:, positions]
             X[:, positions] = [features[position].fill for position in positions]
-            change = actual - scores(part, X)
+            change = actual - part.scores(X)
             X[:, positions] = cells
             yield column, change - change.mean(axis=1, keepdims=True)
 
@@ -41,7 +40,8 @@ def beyond_training(
     values: Mapping[str, np.ndarray], ranges: Mapping[str, Sequence[float]]
 ) -> Iterator[str]:
     """Warn of columns that lie far outside their ``RANGE_LEVELS`` quantiles in training."""
-    for name, (least, low, high, most) in ranges.items():
+    for name in filter(values.__contains__, ranges):
+        least, low, high, most = ranges[name]
         cells = pd.Series(values[name]).dropna()
         reach = (most - least) / 2
         far = cells[(cells < least - reach) | (cells > most + reach)]

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from evoprep.core.errors import InputError
-from evoprep.core.names import category_key, distinct_names, quote
+from evoprep.core.names import distinct_names, quote
+from evoprep.reading.schema import Column
 
-# What a column holds: numbers (None), dates, or the categories that training saw.
-Contents = Literal["date"] | list[str] | None
 Kind = Literal["number", "category", "other", "gap", "year", "month", "weekday"]
 DATE_PARTS: tuple[Kind, ...] = ("year", "month", "weekday")
 DAYS_PER_YEAR = 365.25
@@ -49,8 +48,15 @@ class Feature:
         endings = {"number": "", "other": " is rare", "gap": " is missing"}
         return column + endings.get(self.kind, f" ({self.kind})")
 
+    def suits(self, column: Column) -> bool:
+        if self.kind in ("category", "other"):
+            is_known = set() < set(self.categories) <= set(column.categories)
+            return column.kind == "category" and is_known
+        kinds = ("date",) if self.kind in DATE_PARTS else ("number", "duration")
+        return self.kind == "gap" or column.kind in kinds
+
     def values(self, cells: Any) -> np.ndarray:
-        """Return the feature's value in each of the cells, which come from ``typed``."""
+        """Return the feature's value in each of the cells, which come from ``Schema.apply``."""
         gaps = pd.isna(getattr(cells, "array", cells))
         if np.isnan(self.fill) and gaps.any():
             raise InputError(f"{quote(self.column)} has NaN; fit the model again to allow gaps.")
@@ -71,49 +77,21 @@ class Feature:
         return np.where(gaps, self.fill, np.asarray(cells, float))
 
 
-def typed(cells: pd.Series, contents: Contents) -> Any:
-    """Return a column as an array of floats, as dates, or as categories in training's spelling."""
-    if isinstance(contents, list):
-        exact, cells = set(contents), as_categories(cells)
-        if exact.issuperset(cells.cat.categories.tolist()):
-            return cells
-        known = {category_key(text): text for text in reversed(contents)}
-        spelled = {
-            text: text if text in exact else known.get(category_key(text.strip()), text)
-            for text in cells.cat.categories
-        }
-        return cells.map(spelled).astype("category")
-    try:
-        if contents == "date":
-            return pd.to_datetime(cells, format="ISO8601", utc=True).dt.tz_localize(None)
-        numbers = cells.to_numpy(float, na_value=np.nan)
-    except (ValueError, TypeError) as error:
-        wanted = "dates such as 2024-12-31" if contents else "numbers"
-        cause = str(error).splitlines()[0].partition(". You might")[0]
-        raise InputError(f"Column {quote(cells.name)} should hold {wanted}: {cause}.") from None
-    if np.isinf(numbers).any():
-        raise InputError(f"Column {quote(cells.name)} contains infinity; make those cells gaps.")
-    return numbers
-
-
-def as_categories(cells: pd.Series) -> pd.Series:
-    if not isinstance(cells.dtype, pd.CategoricalDtype):
-        cells = cells.astype("string")
-    elif cells.cat.categories.inferred_type == "string" and not cells.cat.ordered:
-        return cells
-    return cells.astype("category").map(str, na_action="ignore").astype("category")
-
-
-def encode(
-    table: pd.DataFrame, columns: Mapping[str, Contents], features: Sequence[Feature]
-) -> np.ndarray:
-    """Return a column for each feature. Those of columns that are not listed stay zero."""
-    cells = {name: typed(table[name], contents) for name, contents in columns.items()}
-    X = np.zeros((len(table), len(features)), order="F")
+def encode(cells: Mapping[str, Any], features: Sequence[Feature], rows: int) -> np.ndarray:
+    """Return a column for each feature. Those whose cells are not given stay zero."""
+    X = np.zeros((rows, len(features)), order="F")
     for position, feature in enumerate(features):
         if feature.column in cells:
             X[:, position] = feature.values(cells[feature.column])
     return X
+
+
+def categories_of(features: Iterable[Feature]) -> dict[str, set[str]]:
+    """Return, for each of the features' columns, the categories that they name."""
+    named: dict[str, set[str]] = {}
+    for feature in features:
+        named.setdefault(feature.column, set()).update(feature.categories)
+    return named
 
 
 def feature_names(features: Iterable[Feature]) -> list[str]:

@@ -1,7 +1,7 @@
-"""The one fitted model: terms, a table of weights, and a link. It takes encoded columns."""
+"""What a search finds: terms, a table of weights, and a link. It takes encoded columns."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,10 +12,16 @@ from evoprep.gp.formulas import Names, to_text
 from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.programs import Tree, from_data, to_data
 from evoprep.models.links import Link, Logistic, Planes, Thresholds
+from evoprep.models.plain import evaluate
 
 _CLIPPING = ("low", "high", "undefined")
 _PLANES_FORMAT = 1
 _MOST_NODES = 30_000  # The interpreter counts the nodes of one score in 16 bits.
+
+
+def positions_read(trees: Iterable[Tree]) -> list[int]:
+    reads = (tree["feature"][tree["symbol"] == VARIABLE].tolist() for tree in trees)
+    return sorted(set().union(*reads))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +47,18 @@ class FormulaModel:
     @property
     def used(self) -> list[int]:
         """The positions of the columns that the formulas read."""
-        reads = (tree["feature"][tree["symbol"] == VARIABLE].tolist() for tree in self.trees)
-        return sorted(set().union(*reads))
+        return positions_read(self.trees)
+
+    def on(self, kept: Sequence[int]) -> Self:
+        """Return the model for a table that has only the columns at these rising positions."""
+        terms = [term.copy() for term in self.terms]
+        for term in terms:
+            reads = term["symbol"] == VARIABLE
+            term["feature"][reads] = np.searchsorted(kept, term["feature"][reads])
+        return replace(self, terms=terms)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         """Return the formulas' values, a column for each, with the link's stand-ins for NaN."""
-        from evoprep.gp.interpreter import evaluate  # It loads Numba, which takes a while.
-
         return self.link.defined(evaluate(self.trees, np.asarray(X, dtype=float)))
 
     def standardized(self, X: np.ndarray) -> np.ndarray:
@@ -71,8 +82,14 @@ class FormulaModel:
         scores = np.pad(scores, [(0, 0), (0, classes - scores.shape[1])], constant_values=-1)
         return scores[:, 1] - scores[:, 0] if classes == 2 else scores
 
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        """Return the scores' softmax, which has a meaning only under the logistic link."""
+        scores = self.scores(X)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
     def log_probabilities(self, X: np.ndarray) -> np.ndarray:
-        """Return the scores' log-softmax, which has a meaning only under the logistic link."""
+        """Return the log-softmax, with the same last digit on every processor. It loads Numba."""
         from evoprep.gp.numerics import exp, log
 
         scores = self.scores(X)
@@ -124,8 +141,10 @@ class FormulaModel:
     def from_dict(cls, content: Mapping[str, Any]) -> Self:
         """Rebuild what ``to_dict`` returned, and refuse it if it is damaged."""
         try:
+            if sum(len(nodes) + 3 for nodes in content.get("trees", ())) > _MOST_NODES:
+                raise ValueError("it is too long")
             return cls.from_trusted_dict(content)._checked()
-        except (LookupError, TypeError, ValueError, OverflowError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
             raise InputError(f"The saved formula is damaged: {error}.") from None
 
     @classmethod
@@ -149,8 +168,6 @@ class FormulaModel:
         per_term = [link.centres, link.gains] if isinstance(link, Planes) else []
         if self.weights.shape[1:] != (size + 1,) or any(x.shape != (size,) for x in per_term):
             raise ValueError("its parts differ in their number of terms")
-        if sum(len(term) + 3 for term in self.terms) > _MOST_NODES:
-            raise ValueError("it is too long")
         numbers = [self.weights, *per_term, *(term["value"] for term in self.terms)]
         if not (len(self.weights) and all(np.isfinite(each).all() for each in numbers)):
             raise ValueError("it holds numbers that are not finite")

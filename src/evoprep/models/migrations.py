@@ -14,6 +14,8 @@ from typing import Any
 # 668f4b0's pickles name moves, its old name joins those of 29dab50 here.
 _MOVED_CLASSES = {
     "evoprep.gp.search.Clipping": "evoprep.gp.losses.Clipping",
+    "evoprep.models.saved.SavedModel": f"{__name__}.PickledModel",
+    "evoprep.models.stored.Preparation": f"{__name__}.PickledPreparation",
     "evoprep.project.estimator.GPProjection": "evoprep.GPProjection",
     "evoprep.project.model.ProjectionModel": f"{__name__}.FirstReleaseModel",
     "evoprep.scale.estimator.GPClassifier": "evoprep.GPClassifier",
@@ -71,11 +73,38 @@ class FirstReleaseModel:
         self.__class__ = FormulaModel  # type: ignore[assignment]
 
 
+class PickledPreparation:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state["__dict__"])
+
+
+class PickledModel:
+    """What ``load_model`` of 668f4b0 returned. Unpickling turns it into a ``Model``."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from evoprep.models.model import KIND, load_model
+
+        content = {
+            key: each for key, each in state.items() if key not in ("model", "_sklearn_version")
+        }
+        content["features"] = list(map(vars, state["features"]))
+        content["classifier"] = state["model"].to_dict()
+        content["preparation"] = state["preparation"] and vars(state["preparation"])
+        model = load_model(content | {"kind": KIND, "format": 2})
+        vars(self).update(vars(model))
+        self.__class__ = type(model)  # type: ignore[assignment]
+
+
 def upgrade_estimator(state: dict[str, Any]) -> dict[str, Any]:
     """Return today's attributes for an estimator that 29dab50 or 668f4b0 pickled."""
     state = dict(state)
     if "n_features_in_" in state and not state.keys() & {"encoder_", "scaling_"}:
         state["encoder_"] = _encoder_of_clean_numbers(state)
+    elif "encoder_" in state and (old := vars(state["encoder_"]).pop("columns_", None)):
+        from evoprep.reading.schema import Column, Schema
+
+        columns = {name: Column(**_upgrade_column(contents)) for name, contents in old.items()}
+        state["encoder_"].schema_ = Schema(columns)
     if "_front" in state:
         # GPClassifier stored the texts and frames that it now makes on demand.
         for name in ("formula_", "rule_", "front_", "terms_", "intercept_"):
@@ -98,13 +127,40 @@ def _encoder_of_clean_numbers(state: dict[str, Any]) -> Any:
 
 
 def upgrade_model_file(content: dict[str, Any]) -> dict[str, Any]:
-    """Return the content of a ``model.json`` of format 1 in format 2, or raise ``ValueError``."""
+    """Return the fields of today's ``Model`` for a ``model.json``, or raise ``ValueError``."""
+    fields = {key: each for key, each in content.items() if key not in ("kind", "format")}
     try:
-        features = [_upgrade_feature(**feature) for feature in content["features"]]
-        classifier = _upgrade_classifier(content["classifier"], len(content["classes"]))
-    except (LookupError, TypeError):
-        raise ValueError("its features or its classifier are not those of format 1") from None
-    return content | {"format": 2, "features": features, "classifier": classifier}
+        if content["format"] == 1:
+            fields["features"] = [_upgrade_feature(**feature) for feature in fields["features"]]
+            fields["classifier"] = _upgrade_classifier(fields["classifier"], len(fields["classes"]))
+        return _with_schema(**fields) if content["format"] < 3 else fields
+    except (AttributeError, LookupError, TypeError):
+        raise ValueError(f"its parts are not those of format {content['format']}") from None
+
+
+def _with_schema(
+    columns: Any, classifier: Any, reading: Any = None, preparation: Any = None, **fields: Any
+) -> dict[str, Any]:
+    """Gather in a schema what format 2 knew of its columns, its gap codes and its dates."""
+    preparation, reading = dict(preparation or {}), reading or {}
+    order = None if reading.get("dates") == "auto" else reading.get("dates")
+    columns = preparation.pop("columns", {}) | columns
+    schema = {
+        "columns": {name: _upgrade_column(contents, order) for name, contents in columns.items()},
+        "na": list(map(str, reading.get("na") or ())),
+    }
+    fields |= {"schema": schema, "formula": classifier, "preparation": preparation or None}
+    return {key: each for key, each in fields.items() if each is not None}
+
+
+def _upgrade_column(contents: Any, order: str | None = None) -> dict[str, Any]:
+    """A column was None for numbers, "date", or a list of all its categories."""
+    from evoprep.reading.spellings import are_yes_or_no
+
+    if isinstance(contents, list):
+        yes_no = are_yes_or_no(contents)
+        return {"kind": "category", "categories": tuple(contents), "yes_no": yes_no}
+    return {} if contents is None else {"kind": contents, "order": order}
 
 
 def _upgrade_feature(category: str | None = None, **feature: Any) -> dict[str, Any]:

@@ -12,7 +12,6 @@ import numpy as np
 from evoprep.gp.formulas import fold_tree
 from evoprep.gp.primitives import CONSTANT, SYMBOLS, VARIABLE, Primitive
 from evoprep.gp.programs import Tree
-from evoprep.models.formula import FormulaModel
 
 _BLOCK_ROWS = 20_000  # Blocks keep a long table's branches in the processor's cache.
 
@@ -69,14 +68,3 @@ def _column(X: np.ndarray, feature: int, weight: float) -> np.ndarray:
 
 def _apply(primitive: Primitive, *arguments: np.ndarray) -> np.ndarray:
     return FUNCTIONS[primitive.name](*arguments)
-
-
-def scores(model: FormulaModel, X: np.ndarray) -> np.ndarray:
-    return model.link.scores(model.link.defined(evaluate(model.trees, X)), model.weights)
-
-
-def probabilities(model: FormulaModel, X: np.ndarray) -> np.ndarray:
-    """Return the softmax of the scores, which has a meaning only under the logistic link."""
-    values = scores(model, X)
-    odds = np.exp(values - values.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)

@@ -1,15 +1,8 @@
-"""Dates and times as people and programs write them."""
+"""Dates, times and durations as people and programs write them."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
-
-import numpy as np
-
-from evoprep.core.errors import InputError
-from evoprep.reading.grid import Grid
-from evoprep.reading.numbers import is_gap
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -19,13 +12,20 @@ _DATE = re.compile(
     rf"(\d{{4}}[-/. ](?:\d\d?[-/.]|{_MONTH}[- ])\d\d?"
     r"|\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
     rf"|(?:{_DAY}[-/ ]?{_MONTH}|{_MONTH}[-/ ]{_DAY}\b),?[-/ ]?(?:\d{{4}}|\d\d))"
-    r"(?:(?:t|,? | at )(\d\d?)(?::(\d\d)(?::(\d\d(?:[.,]\d+)?))?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?)?"
+    r"(?:(?:[t:]|,? | at )(\d\d?)"
+    r"(?::(\d\d)(?::(\d\d(?:[.,]\d+)?))?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?)?"
     r" ?(?:z|[a-z]{1,3}t|utc)? ?(?:([-+])(\d\d?):?(\d\d)?)?"
 )
-_NO_DATE = ("NaT", "0000-00-00", "0000-00-00 00:00:00")
+NO_DATES = frozenset({"nat", "0000-00-00", "0000-00-00 00:00:00"})
+
+# This could be hours and minutes, or minutes and seconds.
+SHORT_CLOCK = re.compile(r"-?\d+:\d\d")
+_CLOCK = re.compile(r"(?:(-?\d+) days?,? )?([-+]?)(?:(\d+):)?([0-5]?\d):([0-5]\d(?:\.\d+)?)")
+_UNITS = ("d(?:ays?)?", "h(?:(?:ou)?rs?)?", "m(?:in(?:ute)?s?)?", "s(?:ec(?:ond)?s?)?")
+_SPELLED = re.compile("(?:p(?=.*t))?" + "".join(rf"t?(?:(\d+(?:\.\d+)?) ?{u} ?)?" for u in _UNITS))
 
 
-def _parse(text: str, order: str) -> datetime | None:
+def parse_date(text: str, order: str) -> datetime | None:
     """Read a date, in UTC if it has an offset. ``order`` counts only where it is in doubt."""
     if not (match := _DATE.fullmatch(text.lower())):
         return None
@@ -47,31 +47,18 @@ def _parse(text: str, order: str) -> datetime | None:
     return None
 
 
-def _dated(counts: Mapping[str, int]) -> list[str]:
-    return [text for text in counts if not is_gap(text) and text not in _NO_DATE]
+def parse_duration(text: str) -> float | None:
+    """Return the seconds in 4:48:24, "1 day, 4:48:24", "4h 48min" or PT4H48M. 4:48 has hours."""
+    text = re.sub(r",(?=\d)", ".", text.lower()) + ":00" * bool(SHORT_CLOCK.fullmatch(text))
+    if match := _CLOCK.fullmatch(text):
+        days, sign, hours, minutes, seconds = match.groups("0")
+    elif (match := _SPELLED.fullmatch(text)) and any(match.groups()):
+        sign, days, hours, minutes, seconds = "", *match.groups("0")
+    else:
+        return None
+    clock = 3600 * float(hours) + 60 * float(minutes) + float(seconds)
+    return 86400 * float(days) + (-clock if sign == "-" else clock)
 
 
-def holds_dates(counts: Mapping[str, int]) -> bool:
-    judged = _dated(counts)[:200]
-    dates = (text for text in judged if _parse(text, "dmy") or _parse(text, "mdy"))
-    return sum(counts[text] for text in dates) > 0.8 * sum(counts[text] for text in judged)
-
-
-def read_dates(grid: Grid, name: str, counts: Mapping[str, int]) -> np.ndarray:
-    texts = _dated(counts)
-    dmy = {text: _parse(text, "dmy") for text in texts}
-    mdy = {text: dmy[text] if text[:4].isdecimal() else _parse(text, "mdy") for text in texts}
-    readings = (mdy, dmy) if grid.options.dates == "mdy" else (dmy, mdy)
-    dates = max(readings, key=lambda dates: sum(map(bool, dates.values())))
-    if strays := [text for text in texts if not dates[text]]:
-        raise InputError(
-            f"{grid.where(name, strays[0])} is not a date like the others; correct it, or give "
-            "it with --na if it marks a gap."
-        )
-    if grid.options.dates == "auto" and dmy != mdy and all(dmy.values()) and all(mdy.values()):
-        doubtful = next(text for text in texts if dmy[text] != mdy[text])
-        raise InputError(
-            f"{grid.where(name, doubtful)} could have the day or the month first; "
-            "give --dates dmy or --dates mdy."
-        )
-    return grid.recode(name, dates, "datetime64[us]", None)
+def is_date(text: str) -> bool:
+    return bool(parse_date(text, "dmy") or parse_date(text, "mdy"))

@@ -1,6 +1,5 @@
 """A table as named columns of text, with what its file declares: every format becomes this."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +13,7 @@ import pyarrow.compute as pc
 from evoprep.core.errors import InputError
 from evoprep.core.names import count, distinct_names, find_column, fold, listing, quote, tidy
 from evoprep.reading.limits import check_shape
+from evoprep.reading.numbers import gap_marks
 from evoprep.reading.options import Options
 
 # A line's number in the file, and its cells.
@@ -52,11 +52,7 @@ class Grid:
 
     @cached_property
     def given_gaps(self) -> set[str]:
-        """Return the empty cell and the user's marks. With -9 goes -9.0."""
-        marks = {"", *map(tidy, self.options.na or ())}
-        whole = {match[1] for mark in marks if (match := re.fullmatch(r"(-?\d+)([.,]0+)?", mark))}
-        ends = ["", *(point + "0" * zeros for point in ".," for zeros in range(1, 9))]
-        return marks | {number + end for number in whole for end in ends}
+        return gap_marks(self.options.na)
 
     def find(self, wanted: str) -> str:
         if fold(wanted) in self.aliases:

@@ -65,8 +65,3 @@ def names_rows(counts: Mapping[str, int], rows: int) -> bool:
     if len(counts) < _MANY:
         return len(counts) == rows >= _MANY / 2
     return len(counts) > sum(counts.values()) * (0.9 if len(counts) < 1000 else 0.5)
-
-
-def are_numbered(counts: Mapping[str, int]) -> bool:
-    """Say whether text is one prefix with many numbers, as both zones and patients may be."""
-    return len(counts) >= _MANY and len({text.rstrip("0123456789") for text in counts}) == 1

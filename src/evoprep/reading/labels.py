@@ -6,7 +6,7 @@ from evoprep.core.errors import InputError
 from evoprep.core.names import count, quote
 from evoprep.reading.grid import Grid
 from evoprep.reading.numbers import GAPS, is_gap, is_number
-from evoprep.reading.values import categories, usual_spellings
+from evoprep.reading.values import categories
 
 # Each may be a class, or the lack of one.
 _DOUBTFUL_AMONG_WORDS = {"NA", "N/A", "n/a", "NULL", "null", "."}
@@ -25,7 +25,7 @@ def take_labels(grid: Grid, target: str) -> pd.Series:
             )
     if not counts:
         raise InputError(f"The target {quote(target)} has no values.")
-    labels = pd.Series(categories(grid, target, usual_spellings(grid, target, counts)), name=target)
+    labels = pd.Series(categories(grid, target, counts), name=target)
     if len(lines := grid.lines[labels.isna()]):
         (grid.warnings if 2 * len(lines) > len(labels) else grid.notes).append(
             f"Dropped {count(len(lines), 'row')} without a label, the first on line {lines[0]}."

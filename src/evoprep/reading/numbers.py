@@ -1,11 +1,14 @@
 """Numbers as people and spreadsheets write them, and the ways of writing that there is none."""
 
 import re
+from collections.abc import Iterable
 from string import ascii_lowercase
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from evoprep.core.names import tidy
 
 # In any column these stand for a missing value.
 GAPS = frozenset(
@@ -47,16 +50,35 @@ def is_gap(text: str) -> bool:
     return text.lower() in GAPS_AMONG_NUMBERS
 
 
-def is_number(text: str) -> bool:
-    if _ANY_NUMBER.fullmatch(text):
-        return True
+def gap_marks(codes: Iterable[str] | None) -> set[str]:
+    """Return the empty cell and the user's codes. With -9 goes -9.0."""
+    marks = {"", *map(tidy, codes or ())}
+    whole = {match[1] for mark in marks if (match := re.fullmatch(r"(-?\d+)([.,]0+)?", mark))}
+    ends = ["", *(point + "0" * zeros for point in ".," for zeros in range(1, 9))]
+    return marks | {number + end for number in whole for end in ends}
+
+
+def _undressed(text: str) -> str:
     for pattern, replacement in _DRESSING:
         text = re.sub(pattern, replacement, text)
-    return _ANY_NUMBER.fullmatch(text) is not None
+    return text
 
 
-def read_numbers(cells: pa.Array) -> tuple[dict[str, np.ndarray], np.ndarray]:
+def is_number(text: str) -> bool:
+    return bool(_ANY_NUMBER.fullmatch(text) or _ANY_NUMBER.fullmatch(_undressed(text)))
+
+
+def parse_number(text: str, decimal: str) -> float:
+    """Return what ``read_numbers`` does for one cell and one decimal mark."""
+    if not re.fullmatch(_PATTERNS[decimal], text := _undressed(text)):
+        return np.nan
+    value = float(re.sub(rf"[^-+0-9eE{decimal}]", "", text).replace(",", "."))
+    return value / 100 if text.endswith("%") else value
+
+
+def read_numbers(cells: pa.Array | list[str]) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Return the values with each decimal mark, NaN where there is none, and which are bounds."""
+    cells = pa.array(cells, pa.large_string()) if isinstance(cells, list) else cells
     # Most cells are as programs write them, and one pass reads them with both marks.
     plain = np.asarray(pc.match_substring_regex(cells, r"^-?[0-9]+(\.[0-9]+)?$"))
     point, bounds = np.full(len(cells), np.nan), np.zeros(len(cells), bool)

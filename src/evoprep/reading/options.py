@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ class Options:
     header: bool | None = None
     decimal: str | None = None
     sheet: str | None = None
-    dates: str = "auto"
+    dates: Literal["auto", "dmy", "mdy"] = "auto"
     na: Sequence[str] | None = None
     keep: Sequence[str] = ()
     exclude: Sequence[str] = ()

@@ -1,7 +1,7 @@
-"""New rows for a saved model, read as its training rows were."""
+"""New rows for a saved model, read by the schema of its training rows."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,14 @@ import pandas as pd
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
 from evoprep.core.names import count, fold, listing, quote, unquote
-from evoprep.reading.dates import read_dates
 from evoprep.reading.formats import read_grid
 from evoprep.reading.grid import Grid
 from evoprep.reading.identifiers import is_named_as_id
-from evoprep.reading.numbers import is_gap
+from evoprep.reading.numbers import GAPS, is_gap, is_number, read_numbers
 from evoprep.reading.options import Options
-from evoprep.reading.values import as_known, categories, filled_counts, numeric_columns
+from evoprep.reading.schema import FEW_CATEGORIES, Column, Schema
+from evoprep.reading.spellings import are_yes_or_no, matcher
+from evoprep.reading.values import series
 
 
 @dataclass(frozen=True)
@@ -24,39 +25,44 @@ class NewRows:
     """Each part has one row for each of the file's, even for one whose cells are all empty."""
 
     features: pd.DataFrame
-    copied: pd.DataFrame  # ids and the columns that were asked for, as text
+    copied: pd.DataFrame  # It has the ids and the columns that were asked for, as text.
     labels: pd.Series | None
     notes: list[str]
 
 
 def read_rows(
     path: PathLike,
-    columns: Mapping[str, str | Collection[str] | None],
+    schema: Schema,
     options: Mapping[str, Any],
     copy: Sequence[str] = (),
     target: str | None = None,
-    classes: Collection[Any] = (),
+    classes: Sequence[Any] = (),
     copy_if_present: Sequence[str] = (),
+    needs_all: bool = True,
 ) -> NewRows:
-    """Read the ``columns``, each given as "number" or None, "date", or its known categories."""
-    grid = read_grid(path, Options.of(options))
+    """Read the schema's columns. Of the user's ``options``, gap codes add to the schema's own."""
+    given = Options.of(options)
+    given = replace(given, na=(*schema.na, *(given.na or ())), names=list(schema.columns))
+    grid = read_grid(path, given)
     present = {*map(fold, grid.cells), *grid.aliases}
-    wanted = {name: name if fold(name) in present else unquote(name) for name in columns}
-    if missing := [name for name in columns if fold(wanted[name]) not in present]:
+    wanted = {name: name if fold(name) in present else unquote(name) for name in schema.columns}
+    found = {name: grid.find(each) for name, each in wanted.items() if fold(each) in present}
+    if needs_all and (missing := [name for name in wanted if name not in found]):
         raise InputError(
             f"The model needs {listing(missing)}, "
             f"but the table's columns are {listing(grid.cells)}."
         )
-    found = {name: grid.find(wanted[name]) for name in columns}
-    kinds = {name: "number" if kind is None else kind for name, kind in columns.items()}
-    numeric = [found[name] for name, kind in kinds.items() if kind == "number"]
-    numbers = numeric_columns(grid, numeric, required=True)
-    features = {
-        name: numbers[found[name]] if kind == "number" else _column(grid, found[name], kind)
-        for name, kind in kinds.items()
-    }
-    others = grid.cells.keys() - found.values()
-    ids = [name for name in grid.cells if name in others and is_named_as_id(grid, name)]
+    columns = {each: schema.columns[name] for name, each in found.items()}
+    if given.dates != "auto":
+        columns = {name: replace(column, order=given.dates) for name, column in columns.items()}
+    for name, column in columns.items():
+        labelled = grid.value_labels.get(name, {}).values()
+        if any(map(column.match, labelled)) or not all(map(is_number, column.categories)):
+            grid.use_labels(name)
+    _drop_titles_and_footers(grid, columns)
+    values = _values(grid, Schema(columns, tuple(given.na or ())))
+    features = {name: values[each] for name, each in found.items()}
+    ids = [name for name in grid.cells if name not in columns and is_named_as_id(grid, name)]
     copy = [*copy, *(name for name in copy_if_present if fold(name) in present)]
     copied = {name: pd.array(grid.cells[name], "str") for name in [*ids, *map(grid.find, copy)]}
 
@@ -71,17 +77,64 @@ def read_rows(
     return NewRows(frame(features), frame(copied).fillna(""), labels, grid.notes + grid.warnings)
 
 
-def _column(grid: Grid, name: str, kind: str | Collection[str]) -> Any:
-    if kind == "date":
-        return read_dates(grid, name, filled_counts(grid, name))
-    spellings, known = as_known(grid, name, kind), set(kind)
-    if unseen := [text for text, category in spellings.items() if category not in known]:
-        grid.notes.append(f"In {quote(name)}, the model has never seen {listing(unseen)}.")
-    return categories(grid, name, spellings)
+def _drop_titles_and_footers(grid: Grid, columns: Mapping[str, Column]) -> None:
+    """Judge by the schema the lines that do not look like data, and the last one that does."""
+    is_row = ~np.isin(grid.lines, grid.suspects)
+    for at in [*np.flatnonzero(is_row)[-1:], *np.flatnonzero(~is_row)]:
+        cells = {name: each[at].as_py() for name, each in grid.cells.items()}
+        filled = [n for n in columns if not is_gap(cells[n]) and cells[n] not in grid.given_gaps]
+        known = {column.kind for name, column in columns.items() if column.fits(cells[name])}
+        strays = {columns[name].kind for name in filled if not columns[name].fits(cells[name])}
+        above = is_row & (grid.lines < grid.lines[at])
+        if known & {"category", "date"}:
+            is_row[at] = True
+        elif is_row[at]:
+            # One number may be the sum of those above it by chance.
+            is_row[at] = _summaries(grid, cells, above, [np.nansum]) < 2
+        elif strays <= {"category"} and (known or (all(cells.values()) and not is_row[at:].any())):
+            is_row[at] = not _summaries(grid, cells, above, [np.nansum, np.nanmean])
+        if not is_row[at]:
+            text = quote(" ".join(filter(None, cells.values())))
+            grid.notes.append(f"Skipped line {grid.lines[at]}, {text}, which is not a row of data.")
+    if not is_row.any():
+        raise InputError(f"The table has no row of data. {' '.join(grid.notes)}")
+    if not is_row[-1]:
+        grid.empty_lines = [line for line in grid.empty_lines if line < grid.lines[is_row][-1]]
+    grid.keep_rows(is_row)
 
 
-def _labels(grid: Grid, target: str, classes: Collection[Any]) -> pd.Series:
+def _summaries(grid: Grid, cells: Mapping[str, str], above: np.ndarray, kinds: list[Any]) -> int:
+    """Count a line's new numbers, if each of its numbers sums up those above it; else return 0."""
+    new = 0
+    for name in (name for name, text in cells.items() if is_number(text)):
+        texts = [cells[name], *grid.cells[name].filter(above).to_pylist()]
+        readings = [each for each in read_numbers(texts)[0].values() if np.isfinite(each[1:]).any()]
+        # A total may be rounded.
+        if not any(np.isclose(x[0], kind(x[1:]), rtol=0.01) for x in readings for kind in kinds):
+            return 0
+        new += texts[0] not in texts[1:]
+    return new
+
+
+def _values(grid: Grid, schema: Schema) -> dict[str, Any]:
+    """Apply the schema, and note the categories that it can tell are new."""
+    cells = {
+        name: series(grid, name, with_numbers=column.kind in ("number", "duration"))
+        for name, column in schema.columns.items()
+    }
+    values = schema.apply(pd.DataFrame(cells), grid.options.decimal)
+    for name, column in schema.columns.items():
+        if column.kind == "category" and column.complete:
+            unseen = values[name].cat.categories.difference(column.categories)
+            if len(unseen) and len(column.categories) <= FEW_CATEGORIES:
+                grid.notes.append(f"In {quote(name)}, the model has never seen {listing(unseen)}.")
+    return values
+
+
+def _labels(grid: Grid, target: str, classes: Sequence[Any]) -> np.ndarray:
+    """Return each row's class, or its text if that is no class and no gap."""
     name, known = grid.find(target), {str(label): label for label in classes}
-    spellings = as_known(grid, name, known).items()
-    labels = {text: known.get(to, to) for text, to in spellings if to in known or not is_gap(to)}
-    return pd.Series(grid.recode(name, labels, object, np.nan), grid.lines, object)
+    match, gaps = matcher(known, are_yes_or_no(known)), (GAPS | grid.given_gaps) - known.keys()
+    spelled = {text: match(text) or text for text in grid.counts(name) if text not in gaps}
+    labels = {t: known.get(to, to) for t, to in spelled.items() if to in known or not is_gap(to)}
+    return grid.recode(name, labels, object, np.nan)

@@ -12,12 +12,21 @@ from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
 from evoprep.core.names import count, fold, listing, placeholder, quote
 from evoprep.reading import identifiers
-from evoprep.reading.dates import holds_dates, read_dates
 from evoprep.reading.formats import read_grid
 from evoprep.reading.grid import Grid
 from evoprep.reading.labels import take_labels
 from evoprep.reading.options import Options
-from evoprep.reading.values import categories, filled_counts, numeric_columns, usual_spellings
+from evoprep.reading.schema import Column, Schema
+from evoprep.reading.spellings import are_yes_or_no
+from evoprep.reading.values import (
+    Learnt,
+    categories,
+    filled_counts,
+    numeric_columns,
+    read_times,
+    schema_of,
+    time_column,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -26,13 +35,15 @@ _ID, _UNUSED = "an id or free text", "marked unused by the file"
 
 @dataclass(frozen=True)
 class UserTable:
-    features: pd.DataFrame  # floats, categories and dates, with their gaps
+    features: pd.DataFrame  # It has floats, categories and dates, with their gaps.
     labels: pd.Series | None
     groups: pd.Series | None
-    notes: list[str]  # what was read and dropped
-    warnings: list[str]  # what could make a score untrue
-    identifiers: pd.DataFrame  # the columns that were dropped as ids, as text
-    aside: pd.DataFrame  # the columns that were asked for apart from the features
+    notes: list[str]  # They say what was read and dropped.
+    warnings: list[str]  # They say what could make a score untrue.
+    identifiers: pd.DataFrame  # These columns were dropped as ids, and are text.
+    aside: pd.DataFrame  # These columns were asked for apart from the features.
+    excluded: pd.DataFrame  # These columns were left out by the user, and are text.
+    schema: Schema  # It describes the features and the columns aside.
 
 
 def read_table(
@@ -135,27 +146,30 @@ def _interpret(
 
     labels = None if target is None else take_labels(grid, target)
     others = [name for name in grid.cells if name != target and name not in taken]
-    kept, dropped, suspects = _features(grid, others, with_dates)
+    kept, dropped = _features(grid, others, with_dates)
     for reason, names in ({"excluded": excluded} | dropped).items():
         if names:
             grid.notes.append(f"Dropped as {reason}: {listing(names)}.")
     if not kept:
         raise InputError(f"The table has no column to learn from. {' '.join(grid.notes)}")
-    features = pd.DataFrame(kept)
+    features = pd.DataFrame({name: learnt.values for name, learnt in kept.items()})
     grid.notes.extend(_describe_features(features))
     for note in grid.notes:
         logger.info("%s", note)
 
     members = None
-    if groups is None:
-        grid.warnings += filter(None, (_repeats(grid, name) for name in suspects))
-    else:
+    if groups is not None:
         members = _complete(grid, groups, _text(grid, groups), "group")
         grid.notes.append(f"{quote(groups)} puts the rows in {count(members.nunique(), 'group')}.")
-    ids = {name: pd.array(grid.cells[name], "str") for name in dropped[_ID]}
+    ids, left_out = (
+        pd.DataFrame({name: pd.array(grid.cells[name], "str") for name in names}, features.index)
+        for names in (dropped[_ID], excluded)
+    )
     asked = {name: _aside(grid, name) for name in apart}
-    frames = pd.DataFrame(ids, features.index), pd.DataFrame(asked, features.index)
-    return UserTable(features, labels, members, grid.notes, grid.warnings, *frames)
+    beside = pd.DataFrame({name: learnt.values for name, learnt in asked.items()}, features.index)
+    schema = schema_of(grid, {name: learnt.column for name, learnt in (kept | asked).items()})
+    notes = grid.notes, grid.warnings
+    return UserTable(features, labels, members, *notes, ids, beside, left_out, schema)
 
 
 def _may_be_target(grid: Grid, name: str) -> bool:
@@ -181,38 +195,39 @@ def _column(grid: Grid, wanted: str) -> str:
 
 def _features(
     grid: Grid, names: list[str], with_dates: bool
-) -> tuple[dict[str, Any], dict[str, list[str]], list[str]]:
-    """Return the columns that a model may use, the others' names by reason, and possible ids."""
+) -> tuple[dict[str, Learnt], dict[str, list[str]]]:
+    """Return the columns that a model may use, and the others' names by reason."""
     keep, rows, first = set(grid.options.keep), len(grid.lines), next(iter(grid.cells))
     reasons = {name: _reason_by_name(grid, name) for name in names if name not in keep}
     numeric = [name for name in names if not reasons.get(name) and _may_hold_numbers(grid, name)]
     numbers = numeric_columns(grid, numeric)
-    if first in numbers.keys() - keep and identifiers.numbers_rows(numbers[first], grid.has_header):
+    may_count = first in numbers.keys() - keep and not numbers[first].column.unit
+    if may_count and identifiers.numbers_rows(numbers[first].values, grid.has_header):
         reasons[first] = _ID
 
-    kept: dict[str, Any] = {}
+    kept: dict[str, Learnt] = {}
     dropped: dict[str, list[str]] = {_UNUSED: [], _ID: [], "dates": [], "empty": []}
-    suspects = [name for name, reason in reasons.items() if reason == _ID]
     for name in names:
         guess = grid.types.get(name) != "category"
         if reason := reasons.get(name):
             dropped[reason].append(name)
-        elif name in numbers and not pd.isna(numbers[name]).all():
+        elif name in numbers and not pd.isna(numbers[name].values).all():
             kept[name] = numbers[name]
         elif name in numbers or not (counts := filled_counts(grid, name)):
             dropped["empty"].append(name)
-        elif guess and holds_dates(counts):
-            if with_dates or name in keep:
-                kept[name] = read_dates(grid, name, counts)
+        elif guess and (column := time_column(grid, name, counts)):
+            if with_dates or name in keep or column.kind == "duration":
+                kept[name] = read_times(grid, name, column)
             else:
                 dropped["dates"].append(name)
         elif guess and name not in keep and identifiers.names_rows(counts, rows):
             dropped[_ID].append(name)
         else:
-            kept[name] = categories(grid, name, usual_spellings(grid, name, counts))
-            if guess and name not in keep and identifiers.are_numbered(counts):
-                suspects.append(name)
-    return kept, dropped, suspects
+            values = categories(grid, name, counts)
+            known = tuple(values.categories.tolist())
+            column = Column("category", yes_no=are_yes_or_no(known), categories=known)
+            kept[name] = Learnt(column, values)
+    return kept, dropped
 
 
 def _reason_by_name(grid: Grid, name: str) -> str | None:
@@ -230,33 +245,21 @@ def _may_hold_numbers(grid: Grid, name: str) -> bool:
     return grid.types.get(name, "number") == "number"
 
 
-def _repeats(grid: Grid, name: str) -> str | None:
-    counts = filled_counts(grid, name)
-    # Two people may share a name by chance.
-    if len(counts) >= 0.98 * (rows := sum(counts.values())):
-        return None
-    return (
-        f"{quote(name)} looks like an id and repeats ({count(len(counts), 'value')} in "
-        f"{count(rows, 'row')}), so scores may be too high; name it with --groups to "
-        "keep its rows on one side of every split."
-    )
-
-
 def _text(grid: Grid, name: str) -> pd.Series:
-    spellings = usual_spellings(grid, name, filled_counts(grid, name))
-    texts = pd.Series(categories(grid, name, spellings), name=name)
-    return texts.astype("str").where(texts.notna())  # pandas 2 would spell a gap "nan"
+    texts = pd.Series(categories(grid, name, filled_counts(grid, name)), name=name)
+    return texts.astype("str").where(texts.notna())  # pandas 2 would spell a gap "nan".
 
 
-def _aside(grid: Grid, name: str) -> pd.Series:
+def _aside(grid: Grid, name: str) -> Learnt:
     if numbers := numeric_columns(grid, [name]):
-        values = _complete(grid, name, pd.Series(numbers[name]))
-        return (
-            values.astype("int64") if ((values % 1 == 0) & (abs(values) < 2**53)).all() else values
-        )
-    if holds_dates(counts := filled_counts(grid, name)):
-        return _complete(grid, name, pd.Series(read_dates(grid, name, counts)))
-    return _complete(grid, name, _text(grid, name))
+        column, values = numbers[name]
+        if ((values % 1 == 0) & (abs(values) < 2**53)).all():
+            values = values.astype("int64")
+    elif times := time_column(grid, name, filled_counts(grid, name)):
+        column, values = read_times(grid, name, times)
+    else:
+        column, values = Column("category"), _text(grid, name)
+    return Learnt(column, _complete(grid, name, pd.Series(values)))
 
 
 def _complete(grid: Grid, name: str, values: pd.Series, noun: str = "value") -> pd.Series:

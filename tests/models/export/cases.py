@@ -14,7 +14,8 @@ from evoprep.models.encoder import Encoder
 from evoprep.models.features import Feature
 from evoprep.models.features import Kind as FeatureKind
 from evoprep.models.formula import FormulaModel
-from evoprep.models.saved import SavedModel
+from evoprep.models.model import Model
+from evoprep.reading.schema import Column, Schema
 from tests.golden.test_stored import PATIENTS, RELEASE
 
 TEXTS = [
@@ -38,9 +39,14 @@ TEXTS = [
 def saved(features, columns, terms, weights, classes=None, **more):
     weights = np.atleast_2d(np.array(weights, float))
     classes = classes or [f"c{k}" for k in range(max(len(weights), 2))]
-    return SavedModel(
-        "y", classes, columns, features, "formula", FormulaModel(terms, weights), **more
-    )
+    if isinstance(columns, dict):
+        columns = Schema(
+            {
+                n: Column("category", categories=tuple(c)) if c else Column()
+                for n, c in columns.items()
+            }
+        )
+    return Model("y", classes, columns, features, "formula", FormulaModel(terms, weights), **more)
 
 
 def of_numbers(terms, weights, width=3, **more):
@@ -84,14 +90,14 @@ def messy(classes, **more):
     new.loc[:1, "grade"], new.loc[:1, "code"] = ["unseen", None], [7, np.nan]
     days = [None, "2000-02-29 23:59", "2100-03-01", "1969-12-31 12:00", "2024-01-01"]
     new.loc[:4, "opened"] = pd.to_datetime(days, format="ISO8601")
-    return linear(features, encoder.columns_, classes, **more), new.iloc[:, ::-1]
+    return linear(features, encoder.schema_, classes, **more), new.iloc[:, ::-1]
 
 
 def awkward():
     table = pd.DataFrame({name: np.roll(TEXTS, at) for at, name in enumerate(TEXTS[:3])})
     table[TEXTS[3:]] = np.random.default_rng(0).normal(size=(len(TEXTS), len(TEXTS) - 3))
     encoder = Encoder().fit(table)
-    return linear(encoder.features_, encoder.columns_, TEXTS), table
+    return linear(encoder.features_, encoder.schema_, TEXTS), table
 
 
 def spellings():

@@ -22,7 +22,8 @@ from evoprep.gp.programs import combine, constant, variable
 from evoprep.models.export import runtime
 from evoprep.models.export.languages import WRITERS
 from evoprep.models.export.spreadsheet import HEADERS
-from evoprep.models.features import Feature, typed
+from evoprep.models.features import Feature
+from evoprep.reading.schema import Column, Schema
 from tests.golden.test_stored import PATIENTS, RELEASE
 from tests.models.export.cases import CASES, SPECIAL, apart, case, linear, of_numbers
 from tests.models.export.engines import (
@@ -134,7 +135,8 @@ def test_python_spells_categories_as_the_model_does(known, data):
     changes = [str.upper, str.lower, " {}".format, "{}.".format, "{}.0".format, "{}\u200b".format]
     cells = [change(text) for text in known for change in changes] + data.draw(st.lists(_TEXTS))
     table = pd.DataFrame({"x": [*known, *cells, None]})
-    found, expected = runtime._categories(table, "x", known), typed(table["x"], known)
+    found = runtime._categories(table, "x", known)
+    expected = Schema({"x": Column("category", categories=tuple(known))}).apply(table)["x"]
     assert found.isna().tolist() == expected.isna().tolist()
     assert found.dropna().tolist() == expected.dropna().tolist()
 

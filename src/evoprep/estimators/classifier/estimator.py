@@ -72,7 +72,7 @@ def _indicator_groups(features: Sequence[Feature]) -> list[list[int]]:
 class GPClassifier(FormulaClassifier):
     """A classifier whose model is a short formula, found with the help of genetic programming.
 
-    It takes a table as it is: numbers, gaps, text, categories, booleans and dates.
+    It takes a table as it is: numbers, gaps, text, categories, booleans, dates and durations.
 
     Parameters
     ----------
@@ -232,6 +232,10 @@ class GPClassifier(FormulaClassifier):
         self._importances = importances
         return self
 
+    def _formulas(self) -> list[FormulaModel]:
+        entries = [*getattr(self, "_front", ()), *getattr(self, "_stages", ())]
+        return [model for model, *_ in entries]
+
     # Texts and frames are made when they are asked for, since they take as long as a small search.
 
     @property
@@ -283,7 +287,7 @@ class GPClassifier(FormulaClassifier):
             return self._names
         if len(input_features) != self.n_features_in_:
             raise InputError(f"input_features must name all {self.n_features_in_} columns.")
-        new = dict(zip(self.encoder_.columns_, map(str, input_features), strict=True))
+        new = dict(zip(self.encoder_.schema_.columns, map(str, input_features), strict=True))
         return distinct_names([f.name_for(new[f.column]) for f in self.encoder_.features_])
 
     @available_if(_is_paper)

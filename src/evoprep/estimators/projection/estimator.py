@@ -174,12 +174,21 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
     def _use(self, model: FormulaModel) -> None:
         self.model_, self.formulas_ = model, model.formulas(self._names)
 
+    def _pickled(self) -> dict[str, Any]:
+        """Leave out earlier generations' projections if they read categories that are left out."""
+        state = dict(super()._pickled())
+        champions = state.get("_champions", {}).values()
+        read = {at for champion in champions for at in champion.used}
+        if any(state["encoder_"].features_[at] != self.encoder_.features_[at] for at in read):
+            del state["_champions"]
+        return state
+
     def staged(self) -> list[Self]:
         """Return a fitted copy for each row of ``history_``, with the best projection until then.
 
         Generations with the same best projection share one copy.
         """
-        # A pickle from an earlier release holds only its last projection.
+        # A pickle may hold only the last projection.
         check_is_fitted(self, "_champions", msg="staged() needs a new fit of this %(name)s.")
         stages: list[Self] = []
         for start, end in pairwise([*self._champions, len(self.history_)]):

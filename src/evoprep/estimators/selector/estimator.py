@@ -246,7 +246,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
             trees, clusters = int(self.n_trees), int(self.silhouette_clusters)
             scoring = Scoring(trees, clusters, components=self.n_components)
             objective = OBJECTIVES[self.objective](standardized(X), y, scoring, seed)
-        owners = pd.Index(self.encoder_.columns_).get_indexer(
+        owners = pd.Index(self.encoder_.schema_.columns).get_indexer(
             [feature.column for feature in self.encoder_.features_]
         )
         return objective.over_columns(owners, self.n_features_in_)
@@ -254,7 +254,7 @@ class ParetoSelector(SelectorMixin, TableEstimator):
     def transform(self, X: ArrayLike) -> ArrayLike:
         """Return the kept columns: as a data frame, if one with text or dates was given."""
         kept = self.get_support()
-        if not (isinstance(X, pd.DataFrame) and any(self.encoder_.columns_.values())):
+        if not isinstance(X, pd.DataFrame) or self.encoder_.takes_numbers:
             return super().transform(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         return X.loc[:, kept]

@@ -19,11 +19,15 @@ WRITERS: dict[str, type[Writer]] = {
 }
 
 
-def export(language: str, *parts: Any) -> str:
-    """Write a model in a language. ``parts`` are the fields of a ``Source``."""
+def export(model: Any, language: str) -> str:
+    """Write a model in a language."""
     writer = WRITERS.get(str(language).lower())
     if writer is None:
         raise InputError(
             f"There is no export to {quote(language)}. {suggestion(language, WRITERS)}"
         )
-    return writer(Source(*parts)).text()
+    contents = {"date": "date", "number": None, "duration": None}
+    columns = {n: contents.get(c.kind, list(c.categories)) for n, c in model.schema.columns.items()}
+    return writer(
+        Source(columns, model.features, model.formula, model.classes, model.cutoffs)
+    ).text()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evoprep.core.names import category_key
-from evoprep.models.features import Contents, Feature
+from evoprep.models.features import Feature
 from evoprep.models.formula import FormulaModel
 from evoprep.models.links import LARGEST_SCORE, Logistic, Thresholds
 
@@ -24,7 +24,7 @@ class Spellings(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    columns: Mapping[str, Contents]
+    columns: Mapping[str, Any]
     features: Sequence[Feature]
     model: FormulaModel
     classes: Sequence[Any]

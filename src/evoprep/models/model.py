@@ -1,0 +1,305 @@
+"""The model that users get. It predicts, explains, saves and exports.
+
+It loads neither scikit-learn nor Numba, so that the commands which apply one start quickly.
+"""
+
+import warnings
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Annotated, Any, Literal, NoReturn, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import (
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    StrictBool,
+    StrictInt,
+    StrictStr,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
+
+from evoprep.core.errors import InputError
+from evoprep.core.files import PathLike, read_json, write_json
+from evoprep.core.names import distinct_names
+from evoprep.models.explanation import RANGE_LEVELS, beyond_training, contributions
+from evoprep.models.features import Feature, categories_of, encode, feature_names, source_columns
+from evoprep.models.formula import FormulaModel, positions_read
+from evoprep.models.links import Logistic, Planes
+from evoprep.models.migrations import upgrade_model_file
+from evoprep.models.plain import evaluate
+from evoprep.reading.schema import Schema
+
+KIND, FORMAT = "evoprep model", 3
+_SAME = 0.99  # A term that correlates this well with a feature adds nothing to the prepared table.
+
+Position = Annotated[StrictInt, Field(ge=0)]
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The table that the advice recommends: the schema's features, then these terms, scaled."""
+
+    terms: list[Position]
+    offset: list[float]
+    divisor: list[float]
+    squared: bool
+
+
+@with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
+@dataclass(eq=False)
+class Model:
+    """A fitted classifier that finds its columns in a data frame by name.
+
+    Its fields are the content of a ``model.json``, which is checked against their types.
+    """
+
+    target: str
+    classes: list[StrictStr] | list[StrictInt] | list[StrictBool]
+    schema: Schema
+    features: list[Feature]
+    approach: Literal["formula", "logistic", "projection"]
+    formula: Annotated[
+        FormulaModel, PlainValidator(FormulaModel.from_dict), PlainSerializer(FormulaModel.to_dict)
+    ]
+    # If given, the prediction is the first class with the highest probability ÷ its cutoff.
+    cutoffs: list[Annotated[float, Field(gt=0)]] | None = None
+    positive: Position | None = None  # It is the position of the class of interest.
+    ranges: dict[str, tuple[float, float, float, float]] = field(default_factory=dict)
+    # These are each column's mean contributions on the training rows.
+    usual: dict[str, list[float]] = field(default_factory=dict)
+    preparation: Preparation | None = None
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.array(self.classes)
+
+    @property
+    def formula_(self) -> str:
+        return self.formula.formula(feature_names(self.features))
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The columns that a prediction needs."""
+        needed = {self.features[at].column for at in self.formula.used}
+        return [name for name in self.schema.columns if name in needed]
+
+    @property
+    def has_probabilities(self) -> bool:
+        return isinstance(self.formula.link, Logistic)
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        """Return each row's class, by the model's own threshold if it has one."""
+        if self.cutoffs:
+            return self.classes_[(self.predict_proba(X) / self.cutoffs).argmax(axis=1)]
+        return self.classes_[self.formula.predict(self.encoded(X, self.columns))]
+
+    @property
+    def predict_proba(self) -> Callable[[pd.DataFrame], np.ndarray]:
+        """A method that only some models have, so that scikit-learn can ask by ``hasattr``."""
+        if not self.has_probabilities:
+            raise AttributeError("A projection gives classes alone, and has no predict_proba.")
+
+        def predict_proba(X: pd.DataFrame) -> np.ndarray:
+            """Return each row's probability of each of ``classes_``."""
+            return self.formula.probabilities(self.encoded(X, self.columns))
+
+        return predict_proba
+
+    def contributions(self, X: pd.DataFrame) -> dict[str, np.ndarray]:
+        """Return how far each column moves each class's score from that of an average row."""
+        changes = contributions(self.formula, self.features, self.encoded(X, self.columns))
+        return {name: change - self.usual.get(name, 0.0) for name, change in changes}
+
+    def prepare(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Return the recommended columns as scaled numbers, and the terms as further columns.
+
+        A model of the first release knows no scaling, and leaves that step out.
+        """
+        if (plan := self.preparation) is None:
+            return self._unscaled(X, self._evolved())
+        table = (self._unscaled(X, plan.terms) - plan.offset) / plan.divisor
+        return table**2 if plan.squared else table
+
+    def encoded(self, X: pd.DataFrame, columns: Collection[str]) -> np.ndarray:
+        """Return a column for each feature. Those that come from other columns stay zero."""
+        if not isinstance(X, pd.DataFrame):
+            raise InputError("A saved model finds its columns by name, so it needs a data frame.")
+        schema = self.schema.select(columns)
+        cells = schema.apply(schema.found_in(X))
+        for warning in beyond_training(cells, self.ranges):
+            warnings.warn(warning, stacklevel=3)
+        return encode(cells, self.features, len(X))
+
+    def _unscaled(self, X: pd.DataFrame, terms: Sequence[int]) -> pd.DataFrame:
+        encoded = self.encoded(X, self.schema.columns)
+        kept = [at for at, each in enumerate(self.features) if each.column in self.schema.columns]
+        values = evaluate([self.formula.terms[at] for at in terms], encoded)
+        names = [self.features[at].name for at in kept] + [f"term_{at + 1}" for at in terms]
+        numbers = np.hstack([encoded[:, kept], np.nan_to_num(values)])
+        return pd.DataFrame(numbers, X.index, distinct_names(names))
+
+    def _evolved(self) -> list[int]:
+        return [at for at, term in enumerate(self.formula.terms) if len(term) > 1]
+
+    def with_training_ranges(self, training: pd.DataFrame) -> Self:
+        """Return a copy that knows the training rows' ranges, and what is usual among them."""
+        cells = self.schema.select(self.columns).apply(training)
+        numbers = {name: pd.Series(c) for name, c in cells.items() if isinstance(c, np.ndarray)}
+        ranges = {name: tuple(each.quantile(RANGE_LEVELS)) for name, each in numbers.items()}
+        encoded = encode(cells, self.features, len(training))
+        changes = contributions(self.formula, self.features, encoded)
+        usual = {name: change.mean(axis=0).tolist() for name, change in changes}
+        return replace(self, ranges=ranges, usual=usual)
+
+    def with_preparation(self, training: pd.DataFrame, fit_scaling: Callable[..., Any]) -> Self:
+        """Return a copy that prepares the schema's columns, by a scaling fitted to these rows."""
+        model, terms = self._reduced(self.schema.columns), self._evolved()
+        table, first = model._unscaled(training, terms).to_numpy(), len(model.features)
+        with warnings.catch_warnings(action="ignore"):  # Constant columns have no correlation.
+            alike = np.abs(np.atleast_2d(np.corrcoef(table.T))[first:, :first])
+        new = ~(alike > _SAME).any(axis=1)
+        scaling = fit_scaling(table[:, np.append(np.ones(first, bool), new)])
+        offset, divisor = scaling.offset.tolist(), scaling.divisor.tolist()
+        kept = np.array(terms, int)[new].tolist()
+        return replace(model, preparation=Preparation(kept, offset, divisor, scaling.squared))
+
+    def _reduced(self, columns: Collection[str]) -> Self:
+        """Keep these columns but, of those with many categories, only what the terms read.
+
+        So many categories may be names or addresses, which a model should not carry around.
+        """
+        read = set(positions_read(self.formula.terms))
+        texts = categories_of(self.features[at] for at in read)
+        schema = self.schema.keeping(dict.fromkeys(columns, ()) | texts)
+        whole = {name for name in columns if schema.columns[name].complete}
+        kept = [at for at, each in enumerate(self.features) if at in read or each.column in whole]
+        features = [self.features[at] for at in kept]
+        schema = schema.select(name for name in source_columns(features) if name in schema.columns)
+        return replace(self, schema=schema, features=features, formula=self.formula.on(kept))
+
+    def export(self, language: str) -> str:
+        """Return the model, with its schema and encoding, in one of the exports' languages."""
+        from evoprep.models.export.languages import export  # Most jobs need not load it.
+
+        return export(self._reduced(self.columns), language)
+
+    def save(self, path: PathLike) -> None:
+        write_json(self.to_dict(), path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the content of a ``model.json``."""
+        fields = _adapter().dump_python(self, mode="json", exclude_defaults=True)
+        return {"kind": KIND, "format": FORMAT, **fields}
+
+    def _checked(self) -> Self:
+        """Raise ``ValueError`` unless the parts fit together."""
+        size, formula, columns = len(self.classes), self.formula, self.schema.columns
+        features = [each for each in self.features if each.column in columns]
+        known = {at for at, each in enumerate(self.features) if each.column in columns}
+        scores = max(len(formula.weights), 2) if self.has_probabilities else len(formula.weights)
+        per_class = [self.cutoffs or self.classes, *self.usual.values()]
+        link = Planes if self.approach == "projection" else Logistic
+        demands = {
+            "a class stands twice": len(set(self.classes)) == size > 1,
+            "a column has no feature": columns.keys() <= {each.column for each in features},
+            "a feature does not suit its column": all(f.suits(columns[f.column]) for f in features),
+            "the formula reads an unknown column": known.issuperset(formula.used)
+            and all(0 <= at < len(self.features) for at in positions_read(formula.terms)),
+            "the formula does not have one score for each class": scores == size,
+            f"the formula is not that of a {self.approach}": isinstance(formula.link, link)
+            and (self.has_probabilities or not self.cutoffs),
+            "a list does not have one number for each class": {*map(len, per_class)} == {size},
+            "the positive class is not one of them": (self.positive or 0) < size,
+            "a range is not of a column of numbers": self.ranges.keys()
+            <= {each.column for each in features if each.kind == "number"},
+        }
+        if plan := self.preparation:
+            demands["the preparation does not fit the model"] = (
+                len(plan.offset) == len(plan.divisor) == len(features) + len(plan.terms)
+                and all(plan.divisor)
+                and all(term < len(formula.terms) for term in plan.terms)
+            )
+        if faults := [fault for fault, holds in demands.items() if not holds]:
+            raise ValueError(faults[0])
+        return self
+
+    def __repr__(self) -> str:
+        return f"Model(target={self.target!r}, columns={self.columns!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as the content of a ``model.json``, which every later release can open."""
+        return load_model, (self.to_dict(),)
+
+    # With the methods below, scikit-learn takes a model for a fitted classifier.
+
+    def fit(self, X: Any, y: Any) -> NoReturn:
+        raise InputError("A saved model cannot be fitted again; use GPClassifier for that.")
+
+    def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of rows whose class is predicted."""
+        from sklearn.metrics import accuracy_score
+
+        return accuracy_score(y, self.predict(X), sample_weight=sample_weight)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
+
+        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
+
+
+@cache
+def _adapter() -> TypeAdapter[Model]:
+    return TypeAdapter(Model)
+
+
+def load_model(path: PathLike | dict[str, Any]) -> Model:
+    """Open a ``model.json`` of any release, or a dict of its content, as a fitted classifier.
+
+    It takes a data frame as it is, finds its columns by name, and ignores the others. Beside
+    ``predict`` and ``predict_proba`` it has ``prepare``, which returns the recommended table.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> model = load_model("model.json")
+    >>> model.predict(pd.read_csv("patients.csv").head(3)).tolist()
+    ['frail', 'frail', 'frail']
+    """
+    name = "The model" if isinstance(path, dict) else f"'{path}'"
+    try:
+        content = path if isinstance(path, dict) else read_json(path)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or content.get("kind") != KIND:
+        raise InputError(f"{name} is not a model.json that evoprep run has saved, or is cut short.")
+    if content.get("format") not in range(1, FORMAT + 1):
+        raise InputError(
+            f"{name} has format {content.get('format')}, and this evoprep reads formats "
+            f"up to {FORMAT}; use the version that saved it."
+        )
+    try:
+        return _adapter().validate_python(upgrade_model_file(content))._checked()
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = first["msg"].rpartition("damaged: ")[2].rstrip(".")
+        cause = f"{'.'.join(map(str, first['loc'][:3]))}: {fault}"
+    except ValueError as error:
+        cause = str(error)
+    raise InputError(f"{name} is damaged ({cause}); save it again.")
+
+
+load_model.__module__ = "evoprep"  # Pickles name the public function, so that this file can move.
