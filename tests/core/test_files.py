@@ -15,6 +15,16 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
+def test_a_replaced_file_keeps_its_permissions(tmp_path, mode):
+    (path := tmp_path / "private.csv").touch()
+    path.chmod(mode)
+    with atomic(path) as partial:
+        partial.write_text("new")
+        assert partial.stat().st_mode & 0o077 == 0
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", mode)
+
+
 def test_a_link_is_written_through(tmp_path):
     (link := tmp_path / "link").symlink_to("folder/file")
     for text in ("new", "newer"):

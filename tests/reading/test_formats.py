@@ -3,9 +3,12 @@
 import bz2
 import gzip
 import lzma
+import pickle
 import re
 from datetime import date, datetime
 from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -13,10 +16,12 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 from openpyxl.styles import Font
 
 from evoprep.core.errors import InputError
+from evoprep.reading import limits
 from evoprep.reading.tables import read_entry
 
 ROWS = [["size", "mass", "kind"], [1.025, 3, "a"], [2.5, 4, "b"], [4, 9, "a"], [0.5, 1, "b"]]
@@ -33,6 +38,17 @@ def assert_same(table):
 def written(write):
     write(stream := BytesIO())
     return stream.getvalue()
+
+
+def statistical(write, frame, **options):
+    with TemporaryDirectory() as folder:
+        write(frame, path := Path(folder, "table"), **options)
+        return path.read_bytes()
+
+
+def arrow_stream(file):
+    with pa.ipc.new_stream(file, (table := pa.table(TABLE)).schema) as writer:
+        writer.write(table)
 
 
 def workbook(rows, *merged, bold=None):
@@ -109,6 +125,12 @@ TYPED = {
     "named index.parquet": TABLE.set_index(pd.Index([0.5, 7, 3, 1], name="ticket")).to_parquet(),
     "lists.parquet": TABLE.assign(tags=[[1], [], [2], [1]]).to_parquet(),
     "t.dta": written(lambda stream: TABLE.to_stata(stream, write_index=False)),
+    "t.sav": statistical(pyreadstat.write_sav, TABLE),
+    "t.xpt": statistical(pyreadstat.write_xport, TABLE),
+    "t.feather": written(TABLE.to_feather),
+    "stream.arrow": written(arrow_stream),
+    "t.orc": TABLE.to_orc(),
+    "t.jsonl": TABLE.assign(tags=[[1], [], [2], [1]]).to_json(orient="records", lines=True),
     "t.arff": ARFF.encode() + CSV.split(b"\n", 1)[1],
     "orange.tab": "size\tmass\tkind\nc\tcontinuous\ta b\n\t\tclass\n"
     + TABLE.to_csv(sep="\t", index=False, header=False),
@@ -220,6 +242,71 @@ def test_a_gap_among_statas_labelled_values_stays_a_gap(read):
     assert X["coat"].tolist() == ["red", np.nan, "tan"]
 
 
+@pytest.mark.parametrize("write", [pyreadstat.write_dta, pyreadstat.write_sav])
+def test_labels_make_categories_only_where_most_values_have_one(read, write):
+    frame = pd.DataFrame({"age": [18, 33, 47, 70], "pet": [1, 2, 3, 9], "y": [0, 1, 0, 1]})
+    labels = {"age": {70: "70+"}, "pet": {1: "cat", 2: "other", 3: "other"}, "y": {0: "n", 1: "y"}}
+    X, y = read(statistical(write, frame, variable_value_labels=labels))
+    assert X.to_dict("list") == {"age": [18, 33, 47, 70], "pet": ["cat", "other", "other", "9"]}
+    assert y.tolist() == list("nyny")
+
+
+def test_spss_keeps_its_gaps_dates_and_long_durations(read):
+    days = [date(2024, 2, 1), date(2024, 4, 3)]
+    frame = pd.DataFrame({"n": [-9, 4], "on": days, "took": [90_000, 60], "y": ["a", "b"]})
+    about = {"missing_ranges": {"n": [-9]}, "variable_format": {"took": "TIME8"}}
+    X, _ = read(statistical(pyreadstat.write_sav, frame, **about), dates="auto")
+    assert X["n"].isna().tolist() == [True, False]
+    assert (X["on"].dt.date.tolist(), X["took"].tolist()) == (days, [90_000, 60])
+
+
+def test_parquets_bytes_are_text_and_its_int96_dates_do_not_wrap(read):
+    days = [datetime(9999, 12, 31), datetime(1500, 1, 2)]
+    table = pa.table({"tree": [b"oak", "érable".encode()], "until": days, "y": ["a", "b"]})
+    content = written(lambda to: pq.write_table(table, to, use_deprecated_int96_timestamps=True))
+    X, _ = read(content, dates="auto")
+    assert X.to_dict("list") == {"tree": ["oak", "érable"], "until": days}
+
+
+def test_json_records_may_differ_in_their_keys_and_types(read):
+    X, y = read('{"x": 1.5, "y": "NA"}\n\n{"y": "EU", "x": "NA", "zip": "007"}\n', "y")
+    assert (X["x"].isna().tolist(), X["zip"][1], y.tolist()) == ([False, True], "007", ["NA", "EU"])
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        (TABLE.to_json(orient="records"), "t.txt", "JSON, but not one flat record a line"),
+        (TABLE.to_json(indent=2), "t.txt", "line 1, the file is JSON"),
+        (TABLE.to_json(), "t.json", "JSON, but not one flat record a line"),
+        (pickle.dumps(ROWS), "t.csv", "a Python pickle"),
+        (written(lambda file: np.save(file, [1])), "t.csv", "NumPy arrays"),
+        (written(lambda file: np.savez(file, [1], [2])), "t.npz", "NumPy arrays"),
+        (gzip.compress(b"X\n\0\0\0\3"), "t.rds", "R data"),
+        (b"SQLite format 3\0", "t.db", "an SQLite database"),
+        (CSV.decode().encode("utf-32"), "t.csv", "UTF-32 text"),
+        (b"\xc8" + bytes(50), "t.bin", "binary data of an unknown kind"),
+        (TYPED["t.sav"][:300], "t.sav", "not an SPSS file, or is damaged"),
+    ],
+    ids=lambda value: str(value)[:12] if isinstance(value, str) else "bytes",
+)
+def test_a_format_that_is_not_read_is_named(read, content, name, message):
+    with pytest.raises(InputError, match=message):
+        read(content, name=name)
+
+
+@pytest.mark.parametrize("first", ["ORC", "ORCID", "PAR1", "FEA1", "MATLAB", "[mm]", "{a}"])
+def test_a_columns_name_is_not_taken_for_a_format(read, first):
+    assert list(read(CSV.replace(b"size", first.encode()))[0]) == [first, "mass"]
+
+
+@pytest.mark.parametrize("name", ["t.xpt", "t.feather", "t.jsonl"])
+def test_every_format_has_the_same_limits(read, monkeypatch, name):
+    monkeypatch.setitem(limits.LIMITS, "cells", 8)
+    with pytest.raises(InputError, match="more than 8 cells"):
+        read(TYPED[name], name=name)
+
+
 def test_declared_text_stays_text_unless_it_would_be_lost(read):
     frame = pd.DataFrame({"zip": ["007", "010"] * 15, "paid": [f"{n}.5" for n in range(30)]})
     X, y = read(frame.assign(ward=pd.Categorical([4, 5] * 15), y=["NA", "EU"] * 15).to_parquet())
@@ -280,10 +367,12 @@ def test_small_files_that_unpack_to_too_much_are_refused(read):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
-    "name", ["t.xlsx", "t.ods", "named index.parquet", "t.dta", "t.arff", "t.csv.xz", "t.zip"]
+    "name",
+    ["t.xlsx", "t.ods", "named index.parquet", "t.dta", "t.arff", "t.jsonl", "t.csv.xz", "t.zip"],
 )
 def test_a_damaged_file_is_read_or_refused_with_a_sentence(read, name):
     rng, content = np.random.default_rng(0), (TYPED | PACKED)[name]
+    content = content.encode() if isinstance(content, str) else content
     for trial in range(20 if name in ("t.xlsx", "t.ods") else 100):
         damaged = np.frombuffer(content, np.uint8).copy()
         damaged[rng.integers(len(damaged), size=2)] = rng.integers(128, size=2)

@@ -31,6 +31,7 @@ FEATURES = pd.DataFrame(
 LABELS = ["well", "ill", "well", "ill", "well"]
 WAVELENGTHS = ["1.5", "2", "4", "7", "9.5"]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+QUALTRICS = ",".join(f'"{{""ImportId"":""QID{number}""}}"' for number in range(5))
 SPACED = CLEAN.replace(",,", ",?,").replace(",", "  ")
 
 
@@ -42,6 +43,10 @@ def assert_clean(table):
 SAME_TABLE = {
     "clean": CLEAN,
     "byte-order mark": '\ufeff"id"' + CLEAN[2:],
+    "UTF-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "big-endian UTF-16": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "Qualtrics": CLEAN.replace("P1", "Id,Age?,Dose?,Site?,Well?\n" + QUALTRICS + "\nP1"),
+    "SurveyMonkey": CLEAN.replace("P1", ",,,Response,Response\nP1"),
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "blank rows": CLEAN.replace("P3", "  \n,,,,\nP3") + "\n,,,,\n",
@@ -165,6 +170,54 @@ def test_keel_roles_and_ranges(read):
 def test_the_first_rows_show_whether_there_is_a_header(read, content, names, rows):
     X, _ = read(content)
     assert (list(X), len(X)) == (names, rows)
+
+
+def test_the_rows_of_a_surveys_header_are_no_answers(read):
+    answers = "".join(
+        f"{n},{'Peas' * (n % 2)},{'Kale' * (n % 3 > 0)},{'ab'[n % 2]}\n" for n in range(9)
+    )
+    X, y = read("id,Grown?,,Plot\n,Peas,Kale,Response\n" + answers, "Plot")
+    assert (list(X), y.tolist()) == (["Grown? Peas", "Grown? Kale"], list("ababababa"))
+    assert read("Q1,Q2\nWhich soil?,Which crop?\nloam,pea\nclay,oat\n")[1].tolist() == [
+        "pea",
+        "oat",
+    ]
+    assert len(read("site,y\n,Response\nx,No response\nz,Response\n", header=True)[1]) == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (r'"6\" pot","a \"b\", c"', ['6" pot', 'a "b", c']),
+        (r'"pot 6\"",""', ['pot 6"', np.nan]),
+        (r'"C:\a\","C:\b\"', ["C:\\a\\", "C:\\b\\"]),
+        (r'"x\""y","z"', [r"x\"y", "z"]),
+    ],
+)
+def test_a_backslash_escapes_a_quote_only_where_it_must(read, cells, expected):
+    X, _ = read(f"p,q,y\n{cells},a\nu,v,b\n", header=True, keep=["p", "q"])
+    assert X.iloc[0].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("head", "foot", "target"),
+    [
+        ("sample,s1,s2,s3,s4\nstatus,ill,well,ill,well\n", "", "status"),
+        ("sample,s1,s2,s3,s4\nstatus,ill,well,ill,well\n", "", None),
+        ("sample,s1,s2,s3,s4\n", "status,0,1,0,1\n", "Status"),
+        ("status,ill,well,ill,well\n", "", "status"),
+        ("gene_id,s1,s2,s3,s4\n", "", "status"),
+    ],
+)
+def test_samples_in_columns_are_called_that(read, head, foot, target):
+    genes = "".join(f"g{n},{n * 7 % 30}.5,2.{n},3.5,{n}.25\n" for n in range(30))
+    with pytest.raises(InputError, match="samples in columns"):
+        read(head + genes + foot, target)
+
+
+def test_genes_may_be_the_rows_that_are_classified(read):
+    genes = "".join(f"g{n},{n * 7 % 30}.5,{n % 2}\n" for n in range(30))
+    assert read("gene,length,essential\n" + genes)[0].shape == (30, 1)
 
 
 def test_the_user_has_the_last_word(read):

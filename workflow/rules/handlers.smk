@@ -28,6 +28,7 @@ class StartOfRun(logging.Handler):
                 refuse_repeated_keys(record.configfiles)
             if event == LogEvent.WORKFLOW_STARTED and not is_dry_run():
                 claim_folder(RESULTS)
+                write_format(RESULTS)
                 retry_missing(RECORDS, config)
             if event == LogEvent.RESOURCES_INFO and hasattr(record, "nodes"):
                 note_cluster_jobs()
@@ -62,8 +63,6 @@ if is_main_process():
 
 onstart:
     lift_rate_limit()
-    with plain_errors():
-        write_format(RESULTS)
 
 
 # This is a handler and not a rule, so that it covers every target, and so that its time stamp

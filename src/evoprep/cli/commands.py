@@ -12,6 +12,7 @@ from evoprep.cli.export import export
 from evoprep.cli.options import option
 from evoprep.cli.predict import predict, prepare
 from evoprep.cli.run import run
+from evoprep.cli.surroundings import fit_memory_limit
 from evoprep.core.jobs import plain_errors
 
 app = typer.Typer(
@@ -44,6 +45,8 @@ def compare(
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
+        with plain_errors():
+            fit_memory_limit("" if "--help" in arguments else "".join(arguments[:1]))
         # Looking for garbage among the imports, now and at exit, takes a fifth of a short command.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)

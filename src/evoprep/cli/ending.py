@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evoprep.core.jobs import job_name
+from evoprep.core.jobs import job_name, memory_limit_note
 from evoprep.core.names import count, listing, tidy
 
 MOST_LINES = 15
@@ -132,4 +132,4 @@ def why_it_stopped(failure: Failure, home: Path) -> list[str]:
         lines += [f"Its log: {shown(log, home)}"]
     if len(logs) > _MOST_OF_A_KIND:
         lines += [f"Jobs failed for {count(len(logs) - _MOST_OF_A_KIND, 'more reason')}."]
-    return [*lines, f"The run did not finish. {_RESUME}"]
+    return [*lines, *filter(None, [memory_limit_note()]), f"The run did not finish. {_RESUME}"]

@@ -1,7 +1,6 @@
 """Running Snakemake for our commands, in their own process and behind a progress bar."""
 
 import argparse
-import codecs
 import os
 import re
 import sys
@@ -17,10 +16,12 @@ import yaml
 from evoprep.cli.bar import showing_progress
 from evoprep.cli.capture import output_into
 from evoprep.cli.ending import Failure, Outcome, last_lines, why_it_stopped
+from evoprep.cli.ownership import check_results
+from evoprep.cli.surroundings import ensure_cache, usable_cores
 from evoprep.cli.watch import Watch, commands_watch
 from evoprep.config.loading import read_config
 from evoprep.core.errors import InputError
-from evoprep.core.files import write_text
+from evoprep.core.files import as_text, write_text
 from evoprep.core.installation import PIPELINE
 
 # With these options Snakemake only inspects or cleans the folder, and runs no job.
@@ -45,15 +46,11 @@ class Launch:
         known, self.extra = parser.parse_known_args(extra)
         if (folder := known.directory).exists() and not folder.is_dir():
             raise InputError(f"--out must name a folder, but '{folder}' is a file.")
-        self.folder, self.cores = folder, cores
+        self.folder, self.cores = folder, usable_cores(cores)
         for path in known.configfile or []:
             if not path.is_file():
                 raise InputError(f"There is no config file '{path}'.")
             read_config(path)
-            if path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                raise InputError(
-                    f"{path} is in UTF-16, which Snakemake cannot read: save it as UTF-8."
-                )
         self.configs = [PIPELINE / "config/quick.yaml"] * quick + (known.configfile or [])
 
     def run(
@@ -63,11 +60,14 @@ class Launch:
         options = _options_in(self.extra)
         if any(map(_RUNS_NO_JOB.fullmatch, options)) and "report_after_run" not in options:
             with TemporaryDirectory() as scratch, _leaving_no_trace(self.folder):
+                ensure_cache(Path(scratch))
                 status = _snakemake(self._arguments(config, target, Path(scratch)))
             if status:
                 raise SystemExit(status)
             return None
 
+        check_results(self.folder)
+        ensure_cache(self.folder / ".snakemake/cache")
         arguments = self._arguments(config, target, self.folder / "logs")
         watch, home, printed = Watch(), Path.cwd(), list[str]()
         commands_watch.set(watch)
@@ -92,12 +92,13 @@ class Launch:
     def _arguments(
         self, config: Mapping[str, Any] | None, target: str | None, config_folder: Path
     ) -> list[str]:
-        configs = list(self.configs)
-        if config:
-            # Cluster jobs read it again later, so no other command may write to the same name.
-            text = yaml.safe_dump(dict(config), sort_keys=False)
-            configs.append(config_folder / f"config-{zlib.crc32(text.encode()):08x}.yaml")
-            write_text(text, configs[-1])
+        # Snakemake reads only UTF-8, so it gets a copy of each file.
+        texts = [as_text(path.read_bytes()) for path in self.configs]
+        texts += [yaml.safe_dump(dict(config), sort_keys=False)] if config else []
+        # Cluster jobs read the copies again later, so no other command may write to the same names.
+        configs = [config_folder / f"config-{zlib.crc32(text.encode()):08x}.yaml" for text in texts]
+        for text, path in zip(texts, configs, strict=True):
+            write_text(text, path)
         arguments = [target] if target else []
         if configs:
             arguments += ["--configfile", *(str(path.absolute()) for path in configs)]

@@ -1,12 +1,11 @@
 """The command ``evoprep run``."""
 
-import shutil
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from evoprep.advise.plan import options_for_test, retire_model, table_name, table_path
+from evoprep.advise.plan import options_for_test, table_name, table_path
 from evoprep.cli.options import (
     READING,
     Dates,
@@ -19,6 +18,7 @@ from evoprep.cli.options import (
     option,
     remark,
 )
+from evoprep.cli.ownership import check_copies, check_inputs, copy_up, is_copy, retire
 from evoprep.core.errors import InputError
 
 _ABOUT_THE_TABLE = (
@@ -93,12 +93,17 @@ def run(
     name, files = table_name(table), {"path": table} | ({"test": test} if test else {})
     paths = {key: str(path.expanduser().absolute()) for key, path in files.items()}
     entry = {"name": name, **options, **paths}
-    _check_table(entry)
     stem = name if table.stem.isascii() else table.stem[:60]
     launch = Launch(out or Path(f"{stem}-evoprep"), quick, cores, context.obj)
+    folder, with_model = launch.folder, target is not None
+    made = folder / "results/tables" / name
+    check_inputs(map(Path, paths.values()), made)
+    check_copies(folder, ["report.html", "model.json"] if with_model else ["report.html"])
+    had_model = is_copy(folder / "model.json")
+    _check_table(entry)
     if outcome := launch.run({"studies": [], "tables": [entry]}):
         # The user may have given Snakemake another target.
-        closing = _present(launch.folder, name, target is not None) if outcome.reports else []
+        closing = _present(made, folder, with_model, had_model) if outcome.reports else []
         launch.sum_up(outcome, closing)
 
 
@@ -122,12 +127,11 @@ def _check_table(entry: dict[str, Any]) -> None:
     remark(*problem.notes, *(f"Warning: {warning}" for warning in problem.warnings))
 
 
-def _present(folder: Path, table: str, with_model: bool) -> list[str]:
+def _present(made: Path, folder: Path, with_model: bool, had_model: bool) -> list[str]:
     """Put the report and the model where they are looked for, and return lines that say where."""
-    made = folder / "results/tables" / table
     lines = [f"Figures, tables and scores: {made}"]
     if with_model:
-        lines += [f"Model: {shutil.copyfile(made / 'model.json', folder / 'model.json')}"]
-    elif retire_model(folder):
-        lines += [f"This run has no model. The earlier one is now in {folder / 'earlier'}."]
-    return [*lines, f"Report: {shutil.copyfile(made / 'report.html', folder / 'report.html')}"]
+        lines += [f"Model: {copy_up(made / 'model.json', folder)}"]
+    elif had_model:
+        lines += [f"This run has no model. The earlier one is now {retire(folder / 'model.json')}."]
+    return [*lines, f"Report: {copy_up(made / 'report.html', folder)}"]

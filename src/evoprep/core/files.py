@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import codecs
 import hashlib
 import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
+
+import webencodings
 
 from evoprep.core.errors import InputError
 
@@ -31,7 +34,8 @@ _OPEN_FILES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path, which takes the place of ``path`` once the block succeeds.
 
-    A link stays a link to the new content, and a pipe or a device is written to.
+    A link stays a link to the new content, and a pipe or a device is written to. A file that is
+    replaced keeps its permissions.
     """
     given, final = Path(path), Path(os.path.realpath(path))
     if str(given).startswith(_OPEN_FILES) or (given.exists() and not given.is_file()):
@@ -43,11 +47,21 @@ def atomic(path: PathLike) -> Iterator[Path]:
     final.parent.mkdir(parents=True, exist_ok=True)
     # The name is random, because jobs on two hosts can have the same process number.
     partial = final.with_name(f"{PARTIAL_PREFIX}{os.urandom(4).hex()}-{given.name}")
+    old = final.stat() if final.exists() else None
     try:
+        if old:
+            partial.touch(0o600)  # The new content may be as private as the old.
         yield partial
         with partial.open("rb") as file:
             # Flush first, so that a power cut cannot leave the new name without its content.
             os.fsync(file.fileno())
+        if old:
+            # Only root may give a file away, and some file systems have no permissions.
+            for owner in ((-1, old.st_gid), (old.st_uid, -1)):
+                with suppress(OSError):
+                    os.chown(partial, *owner)
+            with suppress(OSError):
+                partial.chmod(old.st_mode)
         partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)
@@ -83,6 +97,12 @@ def write_array(array: np.ndarray, path: PathLike) -> None:
         np.save(file, array)
 
 
+def as_text(data: bytes, encoding: str = "utf-8") -> str:
+    """Decode a user's file. A byte-order mark overrules ``encoding``."""
+    given = webencodings.Encoding(encoding, codecs.lookup(encoding))
+    return webencodings.decode(data, given, "strict")[0]
+
+
 def write_text(text: str, path: PathLike) -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")
@@ -93,7 +113,7 @@ def write_json(content: Any, path: PathLike) -> None:
 
 
 def read_json(path: PathLike) -> Any:
-    return json.loads(Path(path).read_text(encoding="utf-8"))
+    return json.loads(Path(path).read_bytes())
 
 
 def existing_file(name: PathLike) -> Path:

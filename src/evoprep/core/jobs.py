@@ -43,6 +43,18 @@ class Usage(NamedTuple):
     memory_mb: float
 
 
+def memory_limit_mb() -> int | None:
+    """Return the limit that ``ulimit -v`` or ``ulimit -d`` puts on each process."""
+    limits = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
+    return min((limit // 10**6 for limit in limits - {resource.RLIM_INFINITY}), default=None)
+
+
+def memory_limit_note() -> str:
+    """Libraries that reach the limit fail in many ways, and seldom name it."""
+    limit = memory_limit_mb()
+    return f"ulimit limits memory to {limit:,} MB here, which may be too little." if limit else ""
+
+
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """End on a fault that the user can mend with its cause and remedy, and no traceback."""
@@ -51,7 +63,8 @@ def plain_errors() -> Iterator[None]:
     except InputError as error:
         raise SystemExit(f"evoprep: {error}") from None
     except MemoryError:
-        raise SystemExit(f"evoprep: Out of memory. Use fewer --cores, {_RESUME}") from None
+        remedy = memory_limit_note() or f"Use fewer --cores, {_RESUME}"
+        raise SystemExit(f"evoprep: Out of memory. {remedy}") from None
     except OSError as error:
         if error.errno not in _REMEDIES:
             raise

@@ -1,7 +1,6 @@
 """Opening a table's file. Its first bytes say what it is, whatever it is called."""
 
 import bz2
-import codecs
 import gzip
 import lzma
 import re
@@ -10,10 +9,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from webencodings import Encoding, decode
-
 from evoprep.core.errors import InputError
-from evoprep.core.files import PathLike
+from evoprep.core.files import PathLike, as_text
 from evoprep.core.names import listing, quote
 from evoprep.reading.arff import is_arff, read_arff
 from evoprep.reading.columnar import read_columns
@@ -83,8 +80,7 @@ def _read(path: Path, data: bytes, options: Options) -> Grid:
 
 def _lines(data: bytes, name: str, encoding: str) -> list[str]:
     try:
-        # A byte-order mark overrules the encoding.
-        text, _ = decode(data, Encoding(encoding, codecs.lookup(encoding)), "strict")
+        text = as_text(data, encoding)
     except UnicodeError:
         raise InputError(
             f"{name} is not {encoding} text; give its encoding, such as --encoding cp1252."
