@@ -41,7 +41,7 @@ def enlarged(defaults: dict, factor: int) -> dict:
 def main(data_dir: str | None) -> None:
     data = {"data_dir": data_dir}
     with tempfile.TemporaryDirectory() as name:
-        snakemake(Path(name), data, "results/datasets.csv")  # so that all jobs are known
+        snakemake(Path(name), data, "results/datasets.csv")  # leaves out what is missing
         print("| Size | Jobs | CPU seconds |\n|---|---|---|")
         for factor in (1, 10, 40):
             plan, seconds = snakemake(Path(name), data | enlarged(CONFIG, factor), "--dry-run")

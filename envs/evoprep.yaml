@@ -11,6 +11,7 @@ dependencies:
       - jinja2==3.1.6
       - joblib==1.6.0
       - llvmlite==0.50.0
+      - markupsafe==3.0.4
       - matplotlib==3.11.2
       - moocore==0.3.2
       - mpmath==1.3.0

@@ -19,7 +19,7 @@ def planned_jobs():
 def pass_cache_to_cluster():
     """Work around Snakemake passing --cache on to a cluster's jobs only if it names a rule.
 
-    A name that no rule has is enough, since the option covers every rule with `cache: True`.
+    A name that no rule has is enough, since the option covers all rules that allow caching.
     """
     if workflow.workflow_settings.cache == []:
         workflow.workflow_settings.cache = ["no_such_rule"]

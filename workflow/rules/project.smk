@@ -71,6 +71,7 @@ use rule fit as project_evolve with:
         "logs/{study}_evolve/{job}.log",
     wildcard_constraints:
         study="project",
+    cache: True
 
 
 use rule score as project_score with:
@@ -81,6 +82,7 @@ use rule score as project_score with:
         **PROJECT_TABLES,
     log:
         "logs/project_score.log",
+    localrule: True
     params:
         design="evoprep.studies.project.design",
         config=PROJECT,

@@ -132,7 +132,7 @@ def _named_in(config: Mapping[str, Any]) -> dict[str, Entry | Archive]:
     names = {item for item in listed if isinstance(item, str)}  # A mapping names a user's files.
     suite = read_suite()
     names |= {*suite.members} if "suite" in names else set()
-    names |= {stand_in for name, stand_in in suite.shared.items() if name in names}
+    names |= {stand_in for name, stand_in in suite.shared.items() if stand_in and name in names}
     names |= {table.archive.name for name, table in suite.tables.items() if name in names}
     names |= {name for name, entry in read_catalogue().items() if entry.part_of in names}
     return {name: entry for name, entry in downloadable().items() if name in names}
