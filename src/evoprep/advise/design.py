@@ -45,7 +45,8 @@ def with_splits(dataset: Dataset, settings: Settings, seed: int) -> Dataset:
     """Split a sample of the rows. "1/3" names the third fold of the first repeat."""
     # With this seed, the procedure's fit to all rows makes its choices on the same sample.
     rows = sample_rows(dataset, settings, derive_seed(seed, "advise", ALL_ROWS))
-    sample, splits = dataset.subset(rows), {}
+    sample = dataset.subset(rows)
+    splits: dict[str, Split] = {}
     # Time runs one way, so a second repeat would give the same folds.
     for repeat in range(1, (settings["repeats"] if dataset.times is None else 1) + 1):
         seeded = derive_seed(seed, "advise", "folds", repeat)
@@ -200,7 +201,7 @@ def _on_chosen_columns(goal: Goal, settings: Settings, choices: pd.Series) -> It
         )
 
 
-def _prepare(X: pd.DataFrame, model: Mapping[str, Any]) -> np.ndarray:
+def _prepare(X: pd.DataFrame, model: dict[str, Any]) -> np.ndarray:
     return TableModel.from_dict(model).prepare(X).to_numpy()
 
 

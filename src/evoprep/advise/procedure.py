@@ -76,8 +76,8 @@ class Procedure(ClassifierMixin, BaseEstimator):
             "formula": validate([formula], inner, goal, seed, describe=partial(_shorter, goal)),
             "logistic": validate(regressions, inner, goal, seed, preparation=encoding),
         }
-        by_fold = [each.by_fold() for each in self.validations_.values()]
-        self.reason_ = "terms asked for" if self.terms else choose_model(*by_fold, goal)
+        ours, theirs = (self.validations_[name].by_fold() for name in ("formula", "logistic"))
+        self.reason_ = "terms asked for" if self.terms else choose_model(ours, theirs, goal)
         chosen = "logistic" if self.reason_ == "logistic ahead" else "formula"
 
         self.search_ = ForestSearch(goal, settings["subset"], seed).fit(encoded, sample.y)

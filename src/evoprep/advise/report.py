@@ -63,11 +63,10 @@ def write_advice(advice: Advice, name: str, folder: Path, test: PathLike | None 
         write_json(advice.model.to_dict(), folder / "model.json")
     else:
         retire_model(folder)
-    helpers = {"figures": figures, "tables": tables, "rounded": rounded}
-    constants = {"SCALINGS": METHODS, "UNSCALED": CONTROL, "STAND_IN": STAND_IN}
+    context |= {"figures": figures, "tables": tables, "rounded": rounded, "shell": shlex.quote}
+    context |= {"SCALINGS": METHODS, "UNSCALED": CONTROL, "STAND_IN": STAND_IN}
     with rc_context(_QUICK_DRAWING):
-        page = folder / "report.html"
-        parts = write_page(page, TEMPLATE, shell=shlex.quote, **context, **helpers, **constants)
+        parts = write_page(folder / "report.html", TEMPLATE, **context)
     write_text(plain_text(parts["summary"]), folder / "recommendation.txt")
     write_csv(advice.scores.runs, folder / "runs.csv")
     write_csv(claims.as_table(advice, findings), folder / "claims.csv")
