@@ -90,9 +90,8 @@ def search_history(data: Frames, history: pd.DataFrame, size: str) -> Figure:
         front = rows_where(fronts, objective=objective, init=init)
         last = run["generation"].max()
         shades = {"cmap": "Greys", "vmin": -0.4 * last, "vmax": 1.6 * last + 1, "rasterized": True}
-        axes.scatter(
-            "n_features", "score", c="generation", s=4, lw=0, alpha=0.6, data=run, **shades
-        )
+        dots: dict = {"c": run["generation"], "s": 4, "lw": 0, "alpha": 0.6}
+        axes.scatter(run["n_features"], run["score"], **dots | shades)
         start = rows_where(run, generation=0)
         axes.plot(start["n_features"], start["score"], **start_style)
         colour = formulation_colour(objective, size)
