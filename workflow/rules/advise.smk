@@ -14,16 +14,6 @@ with plain_errors():
     TEST_PATHS = {name: [table_path(e, "test")] for name, e in TABLES.items() if "test" in e}
 
 
-def table_megabytes(wildcards):
-    return TABLE_PATHS[wildcards.table].stat().st_size / 1e6
-
-
-def advice_minutes(wildcards):
-    return (
-        10 + ADVICE_SPLITS * config["advise"]["max_rows"] / 1000 + table_megabytes(wildcards) / 10
-    )
-
-
 rule advise:
     input:
         expand(f"{ADVICE}/report.html", table=TABLES),

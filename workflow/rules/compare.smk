@@ -1,8 +1,6 @@
 # Comparisons of any methods on any tables. Nothing is imported or checked until a target needs one.
 
-from evoprep.compare.plan import plan_comparison
 from evoprep.compare.sources import credits_of
-from evoprep.core.errors import inside
 from evoprep.core.files import file_digest
 from evoprep.report.layout import template_fingerprint
 
@@ -12,44 +10,7 @@ COMPARED = "results/compare/{comparison}"
 COMPARE_JOB = f"{COMPARED}/fits/jobs/{{job}}"
 
 
-@once
-def comparison_plan(name):
-    with plain_errors(), inside(f"the comparison {name!r}"):
-        return plan_comparison(COMPARISONS[name], config["tables"], COMPARE_BASE)
-
-
-def table_file_of(source):
-    if source.identity["kind"] == "catalogue":
-        return clean_table(source.name)
-    return source.path or SOURCE_RECORD.format(dataset=source.download)
-
-
-def job_of_plan(plan, number):
-    """The job's settings identify the contents of the user's files, so their dates must not repeat it."""
-    tables = plan.tables(supplied, number)
-    job = plan.job(number, tables, [table_file_of(source) for source in tables.values()])
-    records = source_records(plan.downloads(number))
-    # A file that a job makes must not be ancient, or Snakemake could overlook changed params.
-    inputs = [
-        path if str(path).startswith("results/data/") else ancient(path) for path in job.inputs
-    ]
-    return job._replace(inputs=[*inputs, *records])
-
-
 JOB_OF["compare"] = lambda w: job_of_plan(comparison_plan(w.comparison), int(w.job))
-
-
-def scores_from_elsewhere(wildcards):
-    return [str(COMPARE_BASE / name) for name in COMPARISONS[wildcards.comparison]["scores"]]
-
-
-def comparison_fits(wildcards):
-    plan = comparison_plan(wildcards.comparison)
-    jobs = expand(COMPARE_JOB, comparison=wildcards.comparison, job=plan.jobs(supplied))
-    return {
-        "fits": [f"{job}.parquet" for job in jobs],
-        "datasets": [f"{job}.datasets.csv" for job in jobs],
-    }
 
 
 rule compare:

@@ -1,31 +1,9 @@
 # The rules that fit and score. Every study and comparison runs them, or inherits from them.
 
-from evoprep.core.errors import InputError
-
 # Each study's rule file adds itself to these two. One maps a job's wildcards to its `Job`.
 JOB_OF = {}
 # The other returns, by name, the tidy files that the study's claims and section are made from.
 TIDY_FILES = {}
-
-
-def planned_job(wildcards):
-    with plain_errors():
-        try:
-            return JOB_OF[wildcards.study](wildcards)
-        except LookupError:
-            raise InputError(
-                f"The config gives {wildcards.study} no job {wildcards.job}."
-            ) from None
-
-
-def design_of(wildcards):
-    return f"evoprep.studies.{wildcards.study}.design"
-
-
-def engine_fingerprint(wildcards):
-    """Cover one estimator's code alone, so that an edit to another repeats none of its fits."""
-    package = "classifier" if wildcards.engine in ("paper", "modern") else wildcards.engine
-    return code_fingerprint(f"evoprep.estimators.{package}.estimator")
 
 
 rule compile:

@@ -3,12 +3,6 @@
 from evoprep.report.layout import template_fingerprint
 
 
-def tidy_files(wildcards):
-    with plain_errors():
-        files = TIDY_FILES[wildcards.study]()
-    return files | {"records": source_records(config[wildcards.study]["datasets"])}
-
-
 rule judge:
     input:
         unpack(tidy_files),

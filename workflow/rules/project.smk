@@ -14,23 +14,6 @@ PROJECT_SOURCES = {
 }
 
 
-def project_datasets():
-    """Return the data sets that can be run; a new sample stands in for Ripley's missing files."""
-    names = available(PROJECT["datasets"])
-    if "ripley" in names and available(RIPLEY_FILES) != RIPLEY_FILES:
-        names[names.index("ripley")] = "ripley_drawn"
-    return list(dict.fromkeys(names))
-
-
-def project_fits(wildcards):
-    jobs = [name for dataset in project_datasets() for name in project_plan.jobs(PROJECT, dataset)]
-    baselines = [name for name in jobs if name.endswith("/baselines")]
-    return {
-        "runs": expand(project_plan.FITS, job=[name for name in jobs if name not in baselines]),
-        "baselines": expand(project_plan.FITS, job=baselines),
-    }
-
-
 JOB_OF["project"] = lambda w: project_plan.jobs(PROJECT, w.job.partition("/")[0])[w.job]
 TIDY_FILES["project"] = lambda: PROJECT_TABLES | {
     f"problems/{name}": project_plan.PROBLEM.format(dataset=name) for name in project_datasets()

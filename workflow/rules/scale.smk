@@ -15,14 +15,6 @@ SCALE_TIDY = {
 }
 
 
-def scale_fits(wildcards):
-    names = scale_plan.job_names(SCALE, available(SCALE["datasets"]))
-    return {
-        kind: [f"results/scale/jobs/{job}/fits.parquet" for job in jobs]
-        for kind, jobs in names.items()
-    }
-
-
 JOB_OF["scale"] = lambda wildcards: SCALE_JOBS[wildcards.job]
 TIDY_FILES["scale"] = lambda: {
     **SCALE_TIDY,

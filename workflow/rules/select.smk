@@ -15,16 +15,6 @@ JOB_OF["select"] = lambda wildcards: SELECT_JOBS[wildcards.job]
 TIDY_FILES["select"] = lambda: SELECT_FILES
 
 
-def select_repeats(wildcards):
-    with plain_errors():
-        jobs = select_plan.repeats(SELECT, available(SELECT["datasets"]))
-    return {
-        "searches": [f"results/select/jobs/{job}/searches.parquet" for job in jobs],
-        "columns": [f"results/select/jobs/{job}/columns.csv" for job in jobs],
-        **{name: f"results/select/jobs/{jobs[0]}/{name}.csv" for name in select_plan.EXAMPLE_FILES},
-    }
-
-
 rule select:
     input:
         list(SELECT_FILES.values()),
