@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 
 from evoprep.advise.design import ALL_ROWS, SAMPLE, with_splits
+from evoprep.advise.problem import check_test_file
 from evoprep.advise.validation import inner_folds
 from evoprep.core.errors import InputError
 from tests.advise.examples import SETTINGS, loans, planted, problem_in
+from tests.datasets.examples import noise, visits
 
 
 def folds_of(dataset, **changes):
@@ -16,7 +18,6 @@ def folds_of(dataset, **changes):
 
 def test_a_group_stays_on_one_side_of_outer_and_inner_splits(tmp_path):
     frame = planted().assign(id=np.arange(200) % 40)
-    assert "--groups" in problem_in(frame, tmp_path, target="outcome").warnings[0]
     problem = problem_in(frame, tmp_path, target="outcome", groups="ID")
     assert not problem.warnings
     _, folds = folds_of(problem.dataset, repeats=2)
@@ -49,7 +50,8 @@ def test_neither_the_order_of_rows_and_columns_nor_a_unit_changes_the_table(tmp_
 def test_in_time_every_split_learns_from_earlier_rows_alone(tmp_path):
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(200) // 3, "D")
     frame = planted().assign(opened=days.strftime("%d/%m/%Y"))
-    dataset = problem_in(frame, tmp_path, target="outcome", order="OPENED").dataset
+    dataset = problem_in(frame, tmp_path, target="outcome", order="OPENED", keep="opened").dataset
+    assert "opened" not in problem_in(frame, tmp_path, target="outcome", order="opened").dataset.X
     opened, (_, folds) = dataset.X["opened"].to_numpy(), folds_of(dataset, repeats=2)
     assert len(folds) == 5 and sum(len(test) for _, test in folds) > 160
     for train, test in folds:
@@ -98,3 +100,25 @@ def test_the_class_of_interest_is_the_rarer_unless_named(tmp_path, given, code):
 def test_what_cannot_be_split_is_refused(tmp_path, changes, entry, message):
     with pytest.raises(InputError, match=message):
         problem_in(planted(400).assign(**changes), tmp_path, target="outcome", **entry)
+
+
+def test_copies_and_subjects_are_grouped_unasked(tmp_path):
+    problem = problem_in(pd.concat([noise(), noise()]), tmp_path, target="outcome")
+    assert (problem.dataset.n_groups, len(problem.grouping)) == (150, 1)
+    assert set(problem.dataset.X.groupby(problem.dataset.groups).nunique().max()) == {1}
+    problem = problem_in(visits(), tmp_path, target="outcome")
+    assert problem.dataset.n_groups == 40 and "animal" not in problem.dataset.X
+
+
+@pytest.mark.parametrize("entry", [{}, {"groups": "ANIMAL"}])
+def test_a_test_file_shares_no_row_and_no_group_with_the_table(tmp_path, entry):
+    problem, path = problem_in(visits(), tmp_path, target="outcome", **entry), tmp_path / "new.csv"
+    new = visits(10, 2, seed=1)
+    new.assign(animal=new["animal"] + 37).to_csv(path, index=False)
+    with pytest.raises(InputError, match="holds 3 of the 10 groups that 'animal' names"):
+        check_test_file(problem, path)
+    pd.concat([new, visits()[:4]]).drop(columns=["animal", "m0"]).to_csv(path, index=False)
+    with pytest.raises(InputError, match="holds 4 of the 24 rows"):
+        check_test_file(problem, path)
+    new.assign(animal=new["animal"] + 40).to_csv(path, index=False)
+    assert pd.factorize(check_test_file(problem, path))[0].tolist() == list(np.arange(20) // 2)

@@ -87,3 +87,20 @@ def test_a_sample_keeps_enough_groups_of_a_rare_class():
     rows = Dataset("rare", None, y, groups=groups).sample(50, seed=0, least=5)
     assert len(set(groups[rows][y[rows] == 0])) == 5
     assert 50 <= len(set(rows)) == len(rows) <= 55
+
+
+def test_groups_are_dealt_by_class_and_anew_in_each_repeat():
+    groups = np.repeat(np.arange(10), np.arange(10, 20))
+    dataset = labelled(groups % 2, groups=groups)
+    repeats = dataset.repeated_folds(5, range(3))
+    assert len(repeats) == 3
+    for _, test in (fold for folds in repeats for fold in folds):
+        assert sorted(np.unique(groups[test]) % 2) == [0, 1]
+    assert len(dataset.repeated_folds(10, range(3))) == 1
+    for seed in range(5):
+        assert sorted(np.unique(groups[dataset.holdout(0.6, seed).test]) % 2) == [0, 0, 1, 1]
+
+
+def test_uneven_groups_count_as_fewer_independent_rows():
+    dataset = labelled(np.repeat([0, 1], 6), groups=np.array([0, 0, 1, 1, 2, 2, 3, 3, 3, 3, 4, 5]))
+    assert dataset.independent_rows().tolist() == [3, 2]

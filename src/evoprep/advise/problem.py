@@ -9,14 +9,18 @@ import numpy as np
 import pandas as pd
 
 from evoprep.advise.goal import Goal, checked_metric
+from evoprep.advise.plan import options_for_test
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
 from evoprep.core.names import count, fold, listing, quote
 from evoprep.datasets.dataset import Dataset
+from evoprep.datasets.grouping import Grouping, group_rows, seen_rows
 from evoprep.reading.limits import check_limits
 from evoprep.reading.numbers import is_number
+from evoprep.reading.options import Options
+from evoprep.reading.rows import read_rows
 from evoprep.reading.schema import Schema
-from evoprep.reading.spellings import find_class
+from evoprep.reading.spellings import find_class, matcher
 from evoprep.reading.tables import UserTable, read_entry
 
 SMALLEST_CLASS = 5
@@ -34,6 +38,9 @@ class Problem:
     classes: list[Any]  # The labels, in the order of their codes.
     order: str | None  # The column that the data set's times come from.
     options: Mapping[str, Any]  # The keys of the table's entry in the config.
+    keep: list[str]  # The columns that the user has asked to keep.
+    subjects: pd.Series | None  # The column that puts the rows in groups, in the file's order.
+    grouping: list[str]  # These sentences say what was grouped unasked, and how to undo it.
     notes: list[str]
     warnings: list[str]
     schema: Schema  # It says how the file wrote its cells.
@@ -47,44 +54,96 @@ def read_problem(path: PathLike, entry: Mapping[str, Any], folds: int = 0) -> Pr
 
 def problem_of(table: UserTable, options: Mapping[str, Any], folds: int = 0) -> Problem:
     """Refuse a table that cannot be split. Sort its rows and columns by their content alone."""
-    features, labels, groups = table.features, table.labels, table.groups
+    labels = table.labels
+    if labels is not None:
+        _check_classes(labels)
+    grouping = group_rows(table, options)
+    features, groups = grouping.features, grouping.groups
     fewest, warnings = max(folds, SMALLEST_CLASS), list(table.warnings)
     kept = np.ones(len(features), bool)
     if labels is not None:
-        kept = _in_large_classes(labels, groups, fewest, warnings)
+        kept = _in_large_classes(labels, grouping, fewest, warnings)
     elif asked := [key for key in _NEED_A_TARGET if options.get(key) is not None]:
         raise InputError(f"--{asked[0]} needs a --target.")
     elif features.shape[1] < 2:
         raise InputError("Without a target, selecting needs at least two columns.")
-    elif groups is not None and groups.nunique() < fewest:
+    elif groups is not None and groups.max() + 1 < fewest:
         raise InputError(f"Splitting needs at least {fewest} groups.")
     order = table.aside.columns[0] if options.get("order") else None
     times = _times(table.aside[order], order)[kept] if order else None
-    if order and table.aside[order].dtype.kind == "M":
-        features = features.assign(**{order: table.aside[order]})
+    keep = set(map(fold, Options.of(options).keep))
+    if order and fold(order) in keep:
+        values = table.aside[order]
+        features = features.assign(**{order: values if values.dtype.kind == "M" else 1.0 * values})
     features = features.loc[kept, sorted(features, key=lambda name: (fold(name), name))]
     _check_features(features)
 
     classes, y = ([], np.zeros(len(features), int)) if labels is None else _coded(labels[kept])
-    members = None if groups is None else _coded(groups[kept])[1]
+    members = None if groups is None else np.unique(groups[kept], return_inverse=True)[1]
     places = _by_content(features, [key for key in (y, members, times) if key is not None])
     dataset = Dataset("table", features, y, groups=members, times=times).subset(places)
     # The index still tells each row's place in the file, on which nothing may depend.
     dataset.X.index = pd.RangeIndex(len(y))
     metric = options.get("metric") and checked_metric(options["metric"], len(classes))
     positive = 0 if labels is None else _positive(options.get("positive"), classes, y)
-    goal, target = (
+    return Problem(
+        dataset,
         Goal(len(classes), positive, metric),
         None if labels is None else str(labels.name),
+        classes,
+        order,
+        options,
+        [name for name in features if fold(name) in keep],
+        grouping.subjects,
+        grouping.notes,
+        list(table.notes),
+        warnings,
+        table.schema,
     )
-    notes = list(table.notes)
-    return Problem(dataset, goal, target, classes, order, options, notes, warnings, table.schema)
 
 
-def _in_large_classes(
-    labels: pd.Series, groups: pd.Series | None, fewest: int, warnings: list[str]
-) -> np.ndarray:
-    """Mark the rows whose class is large enough to split, and warn of any other class."""
+def check_test_file(problem: Problem, path: PathLike) -> np.ndarray | None:
+    """Refuse a test file that shares groups or rows with the table. Return its rows' groups."""
+    dataset, subjects = problem.dataset, problem.subjects
+    rows = read_rows(
+        path,
+        problem.schema.select(dataset.X),
+        options_for_test(problem.options),
+        target=problem.target,
+        classes=problem.classes,
+        copy_if_present=[] if subjects is None else [str(subjects.name)],
+        needs_all=False,
+    )
+    # No column has an empty name, so the classes can take it.
+    y = pd.Index(problem.classes, dtype=object).get_indexer(pd.Series(rows.labels))
+    new, old = (
+        rows.features.assign(**{"": y}),
+        dataset.X[list(rows.features)].assign(**{"": dataset.y}),
+    )
+    if seen := seen_rows(old, new, bool(problem.options.get("split_copies"))):
+        raise InputError(
+            f"The table already holds {seen:,} of the {count(len(new), 'row')} of the --test file, "
+            "which is more than chance gives. A score on those would flatter the model, so remove "
+            "them from one of the files."
+        )
+    groups = pd.factorize(pd.util.hash_pandas_object(new, index=False))[0]
+    for name, cells in rows.copied.items():
+        if subjects is not None and fold(str(name)) == fold(str(subjects.name)):
+            match, names = (
+                matcher(subjects.dropna().astype(str).unique(), False),
+                cells[cells != ""],
+            )
+            if shared := [each for each in names.unique() if match(each)]:
+                raise InputError(
+                    f"The table already holds {len(shared):,} of the "
+                    f"{count(names.nunique(), 'group')} that {quote(name)} names in the --test "
+                    f"file: {listing(shared)}. Put all rows of a group in one of the files."
+                )
+            groups[names.index] = len(groups) + pd.factorize(names)[0]
+    return None if dataset.groups is None else groups
+
+
+def _check_classes(labels: pd.Series) -> None:
     name, sizes = quote(labels.name), labels.value_counts().sort_index()
     if len(sizes) == 1:
         raise InputError(f"The target {name} has only one class, {quote(sizes.index[0])}.")
@@ -94,13 +153,20 @@ def _in_large_classes(
             "evoprep needs classes, so cut it into ranges first."
         )
     check_limits(classes=len(sizes))
-    unit = "row" if groups is None else "group"
-    sizes = sizes if groups is None else groups.groupby(labels).nunique()
+
+
+def _in_large_classes(
+    labels: pd.Series, grouping: Grouping, fewest: int, warnings: list[str]
+) -> np.ndarray:
+    """Mark the rows whose class is large enough to split, and warn of any other class."""
+    name, groups = quote(labels.name), grouping.groups
+    unit, members = ("row", np.arange(len(labels))) if groups is None else ("group", groups)
+    sizes = pd.Series(members, labels.index).groupby(labels).nunique()
     small = sizes.index[sizes < fewest]
     if len(sizes) - len(small) < 2:
         raise InputError(
             f"The class {quote(sizes.idxmin())} of {name} has {count(sizes.min(), unit)}, too few "
-            f"to split; at least two classes need {fewest} each."
+            f"to split; at least two classes need {fewest} each. {' '.join(grouping.notes)}".strip()
         )
     kept = ~labels.isin(small).to_numpy()
     if len(small):

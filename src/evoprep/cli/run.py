@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evoprep.advise.plan import options_for_test, table_name, table_path
+from evoprep.advise.plan import table_name, table_path
 from evoprep.cli.options import (
     READING,
     Dates,
@@ -24,6 +24,7 @@ from evoprep.core.errors import InputError
 _ABOUT_THE_TABLE = (
     "target",
     "groups",
+    "split_copies",
     "exclude",
     "keep",
     "metric",
@@ -56,12 +57,16 @@ def run(
     groups: Annotated[
         Column, option("Keep rows with one value here on one side of every split.", "COLUMN")
     ] = None,
+    split_copies: Annotated[
+        bool | None,
+        typer.Option("--split-copies", help="Let copies of a row lie on both sides of a split."),
+    ] = None,
     exclude: Annotated[
         list[str] | None, option("Leave out a column; may be repeated.", "COLUMN")
     ] = None,
     keep: Annotated[
         list[str] | None,
-        option("Take a column as written, even if it looks like an id; may be repeated.", "COLUMN"),
+        option("Use a column, even if it looks like an id or a leak; may be repeated.", "COLUMN"),
     ] = None,
     terms: Annotated[
         int | None, typer.Option(min=1, help="Save a formula of at most N terms.", metavar="N")
@@ -109,22 +114,15 @@ def run(
 
 def _check_table(entry: dict[str, Any]) -> None:
     """Read the files now, so that a mistake costs a second and leaves no folder behind."""
-    from evoprep.advise.problem import read_problem
-    from evoprep.reading.rows import read_rows
+    from evoprep.advise.problem import check_test_file, read_problem
 
     problem = read_problem(table_path(entry), entry)
     if "test" in entry:
         if (test := table_path(entry, "test")).samefile(table_path(entry)):
             raise InputError("--test must name other rows than those of the table itself.")
-        read_rows(
-            test,
-            problem.schema.select(()),
-            options_for_test(entry),
-            (),
-            problem.target,
-            problem.classes,
-        )
-    remark(*problem.notes, *(f"Warning: {warning}" for warning in problem.warnings))
+        check_test_file(problem, test)
+    warnings = (f"Warning: {warning}" for warning in problem.warnings)
+    remark(*problem.notes, *problem.grouping, *warnings)
 
 
 def _present(made: Path, folder: Path, with_model: bool, had_model: bool) -> list[str]:

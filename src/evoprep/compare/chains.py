@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.validation import has_fit_parameter
 
 from evoprep.core.fingerprint import digest
 from evoprep.datasets.dataset import Dataset, Split
@@ -36,7 +37,6 @@ _ENCODER = Link(Method("encoder", Encoder(), identity="encoder"))
 
 def chain_methods(
     chain: Sequence[Link],
-    dataset: Dataset,
     splits: Sequence[Any],
     seed_of: SeedOf,
     tuning: Mapping[str, Any],
@@ -44,7 +44,7 @@ def chain_methods(
     """Return one method for all of ``splits`` or, if a step has a grid, a search for each."""
     chain = _with_encoder(chain)
     if any(link.grid for link in chain):
-        return [_grid_search(chain, dataset, split, seed_of, tuning) for split in splits]
+        return [_grid_search(chain, split, seed_of, tuning) for split in splits]
     *preparation, last = (link.method for link in chain)
     return [replace(last, preparation=tuple(preparation), splits=set(splits))]
 
@@ -61,19 +61,26 @@ def _with_encoder(chain: Sequence[Link]) -> Sequence[Link]:
 class _InnerFolds:
     """A splitter for scikit-learn. It draws during the fit, so that too few rows fail only that."""
 
-    groups: np.ndarray | None
     count: int
     seed: int
 
-    def split(self, X: Any, y: np.ndarray, groups: None = None) -> Iterator[Split]:
-        return iter(Dataset("inner", X, y, groups=self.groups).folds(self.count, self.seed))
+    def split(self, X: Any, y: np.ndarray, groups: Any = None) -> Iterator[Split]:
+        return iter(Dataset("inner", X, y, groups=groups).folds(self.count, self.seed))
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: None = None) -> int:
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.count
 
 
+class _GridSearch(GridSearchCV):
+    def fit(self, X: Any, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
+        """Give the groups to the inner folds, and to each step that takes them."""
+        takers = [name for name, step in self.estimator.steps if has_fit_parameter(step, "groups")]
+        for_steps = {f"{name}__groups": groups for name in takers if groups is not None}
+        return super().fit(X, y, groups=groups, **for_steps)
+
+
 def _grid_search(
-    chain: Sequence[Link], dataset: Dataset, split: Any, seed_of: SeedOf, tuning: Mapping[str, Any]
+    chain: Sequence[Link], split: Any, seed_of: SeedOf, tuning: Mapping[str, Any]
 ) -> Method:
     """Every step is fitted within the inner folds, so none of them sees its validation rows."""
     steps = []
@@ -82,9 +89,8 @@ def _grid_search(
         name = f"{position}:{type(method.estimator).__name__.strip('_')}"
         steps.append((name, method.seeded(seed_of(method.name, split))))
         grid |= {f"{name}__{key}": choices for key, choices in values.items()}
-    groups = None if dataset.groups is None else dataset.groups[dataset.splits[split].train]
-    inner = _InnerFolds(groups, tuning["folds"], seed_of("inner folds", split))
-    search = GridSearchCV(Pipeline(steps), grid, scoring=tuning["metric"], cv=inner)
+    inner = _InnerFolds(tuning["folds"], seed_of("inner folds", split))
+    search = _GridSearch(Pipeline(steps), grid, scoring=tuning["metric"], cv=inner)
     identity = digest([(link.method.name, link.method.digest) for link in chain], tuning)
     return Method("search", search, _chosen_values, splits=[split], identity=identity)
 

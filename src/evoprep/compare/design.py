@@ -84,9 +84,7 @@ def fit_cells(
             splits = [split for number in numbers for split in splits_of[number]]
             planned += [
                 replace(each, labels={"method": method, "classifier": classifier})
-                for each in chain_methods(
-                    chain, dataset, splits, seed_of, settings.get("tuning", {})
-                )
+                for each in chain_methods(chain, splits, seed_of, settings.get("tuning", {}))
             ]
         limit = settings.get("time_limit")
         fits.append(run(dataset, planned, seed_of, store, processes=1, time_limit=limit))

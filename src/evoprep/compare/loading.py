@@ -12,6 +12,7 @@ from evoprep.core.names import suggestion
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.clean import read_clean
 from evoprep.datasets.dataset import Dataset, Split
+from evoprep.datasets.grouping import group_rows
 from evoprep.datasets.suite import parse_table, read_texts
 from evoprep.reading.spellings import find_class
 from evoprep.reading.tables import UserTable, read_entry
@@ -29,10 +30,16 @@ def load_dataset(
 
     Classes are numbered in their sorted order, but a ``positive`` one is last, as scorers expect.
     """
-    own = None
+    own, groups, notes = None, None, []
     if identity["kind"] == "file":
         own = _read_own(path, identity, splits.get("column"))
         X, labels = own.features, own.labels
+        # A user who gives the folds has said which rows belong together.
+        if "column" not in splits:
+            grouping = group_rows(own, identity["options"])
+            X, groups, notes = grouping.features, grouping.groups, grouping.notes
+        elif own.groups is not None:
+            groups = pd.factorize(own.groups, sort=True)[0]
     elif identity["kind"] == "suite":
         X, labels = parse_table(read_texts(str(path)), **identity["options"])
     else:
@@ -40,7 +47,6 @@ def load_dataset(
     classes, y = np.unique(np.asarray(labels), return_inverse=True)
     if (positive := identity.get("options", {}).get("positive")) is not None:
         classes, y = _with_last(str(positive), classes, y)
-    groups = None if own is None or own.groups is None else pd.factorize(own.groups, sort=True)[0]
     dataset = Dataset(name, X, y, groups=groups)
 
     if own and "column" in splits:
@@ -57,10 +63,10 @@ def load_dataset(
         "features": X.shape[1],
         "classes": len(classes),
         "positive": str(classes[1]) if len(classes) == 2 else "",
-        "groups": 0 if groups is None else len(np.unique(groups)),
+        "groups": dataset.n_groups or 0,
         # The first note only names the file.
         "reading": " ".join(own.notes[1:]) if own else "",
-        "warnings": " ".join(own.warnings) if own else "",
+        "warnings": " ".join([*notes, *own.warnings]) if own else "",
     }
     return dataset.with_splits(capped), {n: list(each) for n, each in by_repeat.items()}, about
 

@@ -46,7 +46,10 @@ def rank(results: Scores, comparison: Mapping[str, Any]) -> Ranking:
     baseline, margin = comparison.get("baseline", methods[0]), comparison["margin"]
     if baseline not in methods:
         raise InputError(f"The baseline {baseline!r} is no method. {suggestion(baseline, methods)}")
-    tests = _Tests(baseline, margin, comparison["splits"])
+    described = results.datasets.reindex(columns=["dataset", "groups"]).to_numpy()
+    # Folds that a user gives may divide the groups.
+    groups = {} if "column" in comparison["splits"] else dict(described)
+    tests = _Tests(baseline, margin, comparison["splits"], groups)
 
     def table(rows_of: Any, columns: Sequence[str]) -> pd.DataFrame:
         rows = [
@@ -82,6 +85,7 @@ class _Tests:
     baseline: str
     margin: float
     splits: Mapping[str, Any]
+    groups: Mapping[str, int]  # Each data set's number of groups, or 0.
 
     def verdicts(self, panel: Panel) -> list[dict[str, Any]]:
         means = panel.means
@@ -129,7 +133,9 @@ class _Tests:
         scores = panel.scores.loc[dataset, [method, rival]].dropna(how="all")
         # Folds that a column gives are counted here. A single one gives no interval anyway.
         folds = self.splits.get("folds", max(len(scores), 2))
-        over = Splits(self.splits.get("train_fraction", 1 - 1 / folds))
+        over = Splits(
+            self.splits.get("train_fraction", 1 - 1 / folds), groups=self.groups.get(dataset)
+        )
         return Contrast(
             scores[method], scores[rival], over=over, margin=self.margin, comparisons=comparisons
         )

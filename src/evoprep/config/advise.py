@@ -34,8 +34,11 @@ class Table(Entry):
     order: Text = optional("A column of dates or numbers, along which to validate forwards.")
     terms: Count = optional("Save a formula of at most this many terms.")
     groups: Text = optional("Rows with one value in this column stay on one side of every split.")
+    split_copies: bool = optional("Whether copies of a row may lie on both sides of a split.")
     exclude: list[Text] = optional("Columns to leave out.")
-    keep: list[Text] = optional("Columns to take as written, even if they look like ids.")
+    keep: list[Text] = optional(
+        "Columns to take as written, even if they look like ids or subjects."
+    )
     na: list[Text | float] = optional("What marks a gap. In text, instead of ?, NA and the like.")
     dates: Literal["auto", "dmy", "mdy"] = optional("Day or month first, where it is in doubt.")
     encoding: Text = optional("The encoding of a text file that is not UTF-8.")

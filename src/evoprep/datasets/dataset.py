@@ -1,6 +1,6 @@
 """A table with its labels. It is the only maker of splits and samples of its rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -35,6 +35,18 @@ class Dataset:
         """Make a split, numbered from 0, of each mask of training rows."""
         return cls(name, X, y, dict(enumerate(map(Split.from_mask, masks))))
 
+    @property
+    def n_groups(self) -> int | None:
+        return None if self.groups is None else len(np.unique(self.groups))
+
+    def independent_rows(self) -> np.ndarray:
+        """Count each class's groups, and less than that if they are uneven (Kish's formula)."""
+        sizes = np.bincount(self.y)
+        if self.groups is None:
+            return sizes
+        (classes, _), parts = np.unique([self.y, self.groups], axis=1, return_counts=True)
+        return sizes**2 / np.bincount(classes, parts**2).clip(1)
+
     def masks(self) -> np.ndarray:
         """Return a mask of the training rows for each split."""
         everything = np.arange(len(self.y))
@@ -59,11 +71,15 @@ class Dataset:
         return self.with_splits(dict(enumerate(self.holdout(train_fraction, s) for s in seeds)))
 
     def holdout(self, train_fraction: float, seed: int) -> Split:
-        """Train on a share of each class, or with groups on a share of the groups."""
+        """Train on a share of each class's rows, or of its groups."""
         if not 0 < train_fraction < 1:
             raise InputError(f"train_fraction must lie between 0 and 1, but is {train_fraction}.")
         if self.groups is not None:
-            return _group_holdout(self.groups, train_fraction, seed)
+            turns = _turns(self.groups, self.y, seed)
+            if (n_groups := int(turns.max()) + 1) < 2:
+                raise InputError("One group cannot be split.")
+            n_training = min(max(round(train_fraction * n_groups), 1), n_groups - 1)
+            return Split.from_mask((turns * n_training + seed % n_groups) % n_groups < n_training)
         classes, codes, sizes = np.unique(self.y, return_inverse=True, return_counts=True)
         if sizes.min() < 2:
             raise InputError(f"Class {classes[sizes.argmin()]} has one row, too few to split.")
@@ -77,16 +93,26 @@ class Dataset:
         """Return stratified folds, or with times, folds that move forwards."""
         if self.times is not None:
             return _forward_folds(self.times, self.groups, count)
-        # The smallest jobs only draw holdouts, and would spend most of their time on this import.
-        from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-
         if np.bincount(self.y).max() < count:
             raise InputError(f"No class has the {count} rows that {count} folds need.")
-        if self.groups is not None and (n_groups := len(np.unique(self.groups))) < count:
-            raise InputError(f"{n_groups} groups are too few for {count} folds.")
-        kind = StratifiedKFold if self.groups is None else StratifiedGroupKFold
-        splitter = kind(count, shuffle=True, random_state=seed)
-        return [Split(*rows) for rows in splitter.split(self.y, self.y, self.groups)]
+        if self.groups is not None:
+            turns = _turns(self.groups, self.y, seed)
+            if turns.max() + 1 < count:
+                raise InputError(f"{turns.max() + 1} groups are too few for {count} folds.")
+            return [Split.from_mask(turns % count != fold) for fold in range(count)]
+        # The smallest jobs only draw holdouts, and would spend most of their time on this import.
+        from sklearn.model_selection import StratifiedKFold
+
+        splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
+        return [Split(*rows) for rows in splitter.split(self.y, self.y)]
+
+    def repeated_folds(self, count: int, seeds: Iterable[int]) -> list[list[Split]]:
+        """Return folds for each seed, unless they deal the rows as an earlier seed's did."""
+        repeats: dict[frozenset[bytes], list[Split]] = {}
+        for seed in seeds:
+            folds = self.folds(count, seed)
+            repeats.setdefault(frozenset(test.tobytes() for _, test in folds), folds)
+        return list(repeats.values())
 
     def with_given_folds(self, folds: np.ndarray) -> Self:
         """Test each row in the fold that ``folds`` names for it."""
@@ -134,14 +160,18 @@ def _training_counts(sizes: np.ndarray, train_fraction: float) -> np.ndarray:
     return np.clip(counts, 1, sizes - 1)
 
 
-def _group_holdout(groups: np.ndarray, train_fraction: float, seed: int) -> Split:
-    from sklearn.model_selection import GroupShuffleSplit
+def _turns(groups: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+    """Give each row the turn at which its group is dealt, like a card, to the sides of a split.
 
-    if (n_groups := len(np.unique(groups))) < 2:
-        raise InputError("One group cannot be split.")
-    n_training = min(max(round(train_fraction * n_groups), 1), n_groups - 1)
-    splitter = GroupShuffleSplit(1, train_size=n_training, random_state=seed)
-    return Split(*next(splitter.split(groups, groups=groups)))
+    Groups are dealt by their rarest class and roughly by size, so every side gets its share of
+    both. scikit-learn's StratifiedGroupKFold would deal groups of unequal sizes alike every time.
+    """
+    _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    _, classes, class_sizes = np.unique(y, return_inverse=True, return_counts=True)
+    rarest = np.full(len(sizes), len(class_sizes))
+    np.minimum.at(rarest, codes, class_sizes.argsort(kind="stable").argsort()[classes])
+    rough_sizes = sizes * np.random.default_rng(seed).uniform(1, 4, len(sizes))
+    return np.lexsort((rough_sizes, rarest)).argsort()[codes]
 
 
 def _forward_folds(times: np.ndarray, groups: np.ndarray | None, count: int) -> list[Split]:

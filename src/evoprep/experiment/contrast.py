@@ -37,21 +37,28 @@ class Splits:
     With ``rows``, the size of the table, no interval is narrower than the "rule of three" allows:
     splits can agree exactly while a rare kind of row is missing from the table. With ``spread``,
     one split's standard deviation is known from theory, and is not estimated from the splits.
+    With a number of ``groups``, those count instead of the rows, and no more splits than that
+    count: further ones only deal the same few groups again.
     """
 
     train_fraction: float
     rows: int | None = None
     spread: float | None = None
+    groups: int | None = None
+
+    def counted(self, splits: int) -> int:
+        return min(splits, self.groups or splits)
 
     def interval(self, values: np.ndarray, comparisons: int) -> Interval:
-        interval = t_interval(values, comparisons, self.train_fraction)
+        splits = self.counted(len(values))
+        interval = t_interval(values, comparisons, self.train_fraction, splits)
         mean = interval.estimate
         if self.spread is not None:
             overlap = (1 - self.train_fraction) / self.train_fraction
-            error = self.spread * math.sqrt(1 / max(len(values), 1) + overlap)
+            error = self.spread * math.sqrt(1 / max(splits, 1) + overlap)
             half_width = error * float(stats.norm.isf(ALPHA / comparisons / 2))
         elif self.rows is not None and len(values) > 1:
-            least = math.log(2 * comparisons / ALPHA) / self.rows
+            least = math.log(2 * comparisons / ALPHA) / min(self.rows, self.groups or self.rows)
             half_width = max(least, interval.high - mean) if interval.known else least
         else:
             return interval
@@ -134,9 +141,10 @@ class Contrast:
         raw, comparisons = self._raw, self._comparisons
         if not (raw.known and isinstance(self._over, Splits)):
             return math.nan
+        units = self._over.counted(self.n_units)
         if raw.low == raw.high:  # All differences agree, so the sign test decides.
-            return 1.0 if raw.estimate == 0 else comparisons * 2.0 ** (1 - self.n_units)
-        freedom = self.n_units - 1 if self._over.spread is None else math.inf
+            return 1.0 if raw.estimate == 0 else comparisons * 2.0 ** (1 - units)
+        freedom = units - 1 if self._over.spread is None else math.inf
         error = (raw.high - raw.estimate) / stats.t.isf(ALPHA / comparisons / 2, freedom)
         return min(1.0, comparisons * 2 * float(stats.t.sf(abs(raw.estimate) / error, freedom)))
 

@@ -193,10 +193,11 @@ class _Fitter:
         before, (train, test) = self._input(steps[:-1], split), self._dataset.splits[split]
         step, y = steps[-1].seeded(self._start(steps[-1], split, before)), self._dataset.y[train]
         clock, start = time.monotonic(), time.process_time()
+        keys = self._keys(steps[-1], split)
         if hasattr(step, "fit_transform"):
-            X_train = step.fit_transform(before.X_train, y)
+            X_train = step.fit_transform(before.X_train, y, **keys)
         else:
-            X_train = step.fit(before.X_train, y).transform(before.X_train)
+            X_train = step.fit(before.X_train, y, **keys).transform(before.X_train)
         cpu_seconds = before.cpu_seconds + time.process_time() - start
         X_test = step.transform(before.X_test) if len(test) else _copy(X_train)[:0]
         if (np.shape(X_train)[0], np.shape(X_test)[0]) != (len(train), len(test)):

@@ -44,12 +44,15 @@ class Interval:
         return f"{self.estimate:{spec}}{f' {unit}' if unit else ''} ({bounds})".replace("-", "−")
 
 
-def t_interval(sample: ArrayLike, comparisons: int = 1, train_fraction: float = 1) -> Interval:
+def t_interval(
+    sample: ArrayLike, comparisons: int = 1, train_fraction: float = 1, counted: int = 0
+) -> Interval:
     """Student's interval for a mean. ``comparisons`` widens it by Bonferroni's correction.
 
     With a ``train_fraction`` below 1, the values come from repeated splits of one table, and this
     is the corrected resampled t-test of Nadeau and Bengio (2003). The splits share rows, so more
     of them never shrink the interval to nothing: it speaks of new rows, not of this table.
+    With ``counted``, the values count as only that many.
     """
     alpha, overlap = ALPHA / comparisons, (1 - train_fraction) / train_fraction
     values = np.asarray(sample, dtype=float)
@@ -57,7 +60,7 @@ def t_interval(sample: ArrayLike, comparisons: int = 1, train_fraction: float = 
     mean = math.fsum(values) / n if n else math.nan
     if n < 2:
         return Interval(mean)
-    variance = math.fsum((values - mean) ** 2) / (n - 1)
+    variance, n = math.fsum((values - mean) ** 2) / (n - 1), counted or n
     if round(math.sqrt(variance), TIE_DECIMALS) == 0:
         # Accuracies are discrete, so a few can coincide by luck. Equal values give an interval
         # only if there are enough of them for the sign test to be significant.

@@ -18,6 +18,7 @@ from evoprep.core.seeds import search_seed
 from evoprep.estimators.base import FormulaClassifier
 from evoprep.estimators.classifier.modern.fitting import ModernSettings, fit_modern
 from evoprep.estimators.classifier.paper import BREEDING, PaperSettings, fit_paper
+from evoprep.estimators.groups import group_codes
 from evoprep.estimators.parameters import (
     BOOLEAN,
     CLASS_WEIGHT,
@@ -30,7 +31,7 @@ from evoprep.estimators.parameters import (
 )
 from evoprep.estimators.progress import VERBOSE, Progress
 from evoprep.estimators.threads import N_JOBS, threads_for
-from evoprep.estimators.weights import class_weights, resampled
+from evoprep.estimators.weights import class_weights, resampled, weighted_rows
 from evoprep.gp.formulas import Names, to_latex, to_sympy
 from evoprep.gp.numerics import exp
 from evoprep.gp.programs import MAX_LENGTH, Tree
@@ -175,22 +176,37 @@ class GPClassifier(FormulaClassifier):
         self.checkpoints = checkpoints
         self.verbose = verbose
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Evolve a formula for a table and its labels.
 
         Small whole numbers in ``sample_weight`` say how often a row occurs. Of other weights only
         the proportions count, and "paper" follows them by repeating rows.
+
+        ``groups`` names each row's subject, such as a patient with several visits. "modern" then
+        holds out whole groups, and keeps only the terms that so many subjects support. "paper"
+        makes no such choices, and ignores it.
         """
         check_parameters(self, _RULES)
         progress = Progress(type(self).__name__, self.verbose)
         table, labels, row_weights = self._training(X, y, sample_weight)
         codes = self._fit_classes(labels)
+        members = group_codes(
+            groups, len(table) if sample_weight is None else np.size(sample_weight)
+        )
+        if members is not None and sample_weight is not None:
+            members = members[weighted_rows(sample_weight, len(members))[0]]
         progress.say(f"{len(table)} rows, {table.shape[1]} columns, {len(self.classes_)} classes")
         seed = search_seed(self.random_state)
         weights = class_weights(self.class_weight, self.classes_, codes, row_weights)
         if _is_modern(self):
             weights = weights[codes] * (1 if row_weights is None else row_weights)
-            self._fit_modern(table, codes, weights, seed, progress)
+            self._fit_modern(table, codes, weights, members, seed, progress)
         else:
             self._fit_paper(*resampled(table, codes, row_weights), weights, seed, progress)
         self._with_model(*self._front[-1])
@@ -203,12 +219,20 @@ class GPClassifier(FormulaClassifier):
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def _fit_modern(
-        self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int, progress: Progress
+        self,
+        X: np.ndarray,
+        codes: np.ndarray,
+        weights: np.ndarray,
+        groups: np.ndarray | None,
+        seed: int,
+        progress: Progress,
     ) -> None:
         settings = ModernSettings(**self._settings(), standardize=self.standardize)
-        groups = _indicator_groups(self.encoder_.features_)
+        categories = _indicator_groups(self.encoder_.features_)
         with threads_for(self.n_jobs) as threads:
-            found = fit_modern(X, codes, settings, seed, weights, threads.map, groups, progress)
+            found = fit_modern(
+                X, codes, settings, seed, weights, threads.map, categories, progress, groups
+            )
         # Each entry has a model, its loss and, for "modern", its terms' importances.
         self._front: list[tuple[Any, ...]] = list(map(tuple, found.front))
         self._stages: list[tuple[FormulaModel, float]] = []

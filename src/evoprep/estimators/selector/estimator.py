@@ -11,6 +11,7 @@ from evoprep.core.errors import InputError
 from evoprep.core.seeds import derive_seed, is_stored, search_seed
 from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.base import TableEstimator
+from evoprep.estimators.groups import group_codes
 from evoprep.estimators.parameters import (
     FRACTION,
     NONE,
@@ -159,7 +160,9 @@ class ParetoSelector(SelectorMixin, TableEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> "ParetoSelector":
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> "ParetoSelector":
         """Search for the front, and choose one subset from it.
 
         Parameters
@@ -168,11 +171,16 @@ class ParetoSelector(SelectorMixin, TableEstimator):
             A table of 2 to 2,000 columns.
         y : array-like of shape (n_samples,), optional
             Class labels. Needed for "accuracy", and ignored otherwise.
+        groups : array-like of shape (n_samples,), optional
+            Each row's subject, such as a patient with several visits. "accuracy" then judges a row
+            only by trees that have seen no row of its subject.
         """
         check_parameters(self, _RULES)
         progress, start = Progress(type(self).__name__, self.verbose), self._start()
         score_seed, run_seed = self._seeds(start)
-        formulation = Formulation(self._objective(*self._checked(X, y), score_seed), self.size)
+        table, codes = self._checked(X, y)
+        objective = self._objective(table, codes, group_codes(groups, len(table)), score_seed)
+        formulation = Formulation(objective, self.size)
         search = Search(
             self.optimizer,
             self.population_size,
@@ -235,17 +243,24 @@ class ParetoSelector(SelectorMixin, TableEstimator):
         codes = np.unique(labels, return_inverse=True)[1] if supervised else None
         return np.ascontiguousarray(table), codes
 
-    def _objective(self, X: np.ndarray, y: np.ndarray | None, seed: int) -> Objective:
+    def _objective(
+        self, X: np.ndarray, y: np.ndarray | None, groups: np.ndarray | None, seed: int
+    ) -> Objective:
         if self._quality != "pca_loss" and self.max_samples and len(X) > self.max_samples:
-            table = Dataset("training rows", X, np.zeros(len(X), int) if y is None else y)
-            X, y = table.rows(table.simple_sample(self.max_samples, derive_seed(seed, "sample")))
+            table = Dataset(
+                "training rows", X, np.zeros(len(X), int) if y is None else y, groups=groups
+            )
+            sample = table.subset(
+                table.simple_sample(self.max_samples, derive_seed(seed, "sample"))
+            )
+            X, y, groups = sample.X, sample.y, sample.groups
         self.n_samples_ = len(X)
         if isinstance(self.objective, SharedObjective):
-            objective = self.objective.on(X, y, seed)
+            objective = self.objective.on(X, y, seed, groups)
         else:
             trees, clusters = int(self.n_trees), int(self.silhouette_clusters)
             scoring = Scoring(trees, clusters, components=self.n_components)
-            objective = OBJECTIVES[self.objective](standardized(X), y, scoring, seed)
+            objective = OBJECTIVES[self.objective](standardized(X), y, scoring, seed, groups)
         owners = pd.Index(self.encoder_.schema_.columns).get_indexer(
             [feature.column for feature in self.encoder_.features_]
         )

@@ -4,9 +4,11 @@ It follows scikit-learn's defaults: bootstrap samples, the square root of the fe
 node, Gini impurity and pure leaves. Its one difference is in how a tree finds cuts.
 """
 
+import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from evoprep.core.interrupts import interruptibly
 from evoprep.core.jit import compiled
@@ -24,7 +26,8 @@ class Forest:
 
     ``X_new`` holds the rows that ``predict`` answers for; they shape no tree. A result depends
     only on the data, the subset and the seed. All values must be finite. Each tree draws
-    ``n_drawn`` rows, by default as many as there are.
+    ``n_drawn`` rows, by default as many as there are. With ``groups``, it draws that share of the
+    groups instead, so that no row is judged by a tree that has seen its group.
     """
 
     def __init__(
@@ -36,6 +39,7 @@ class Forest:
         n_trees: int,
         seed: int,
         n_drawn: int | None = None,
+        groups: np.ndarray | None = None,
     ) -> None:
         by_class, n_train = np.argsort(y, kind="stable"), len(X)
         rows = X[by_class] if X_new is None else np.vstack([X[by_class], X_new])
@@ -45,8 +49,11 @@ class Forest:
         values = np.array(rows.T, dtype=np.float32, order="C")
         labels = np.array(y, dtype=np.uint32)[by_class]
         rng = np.random.default_rng(seed)
-        samples = (rng.integers(n_train, size=n_drawn or n_train) for _ in range(n_trees))
-        draws = np.array([np.bincount(each, minlength=n_train) for each in samples], np.uint32)
+        units = np.arange(n_train) if groups is None else pd.factorize(groups[by_class])[0]
+        n_units = int(units.max()) + 1
+        size = math.ceil((n_drawn or n_train) * n_units / n_train)
+        samples = (rng.integers(n_units, size=size) for _ in range(n_trees))
+        draws = np.array([np.bincount(s, minlength=n_units)[units] for s in samples], np.uint32)
         self._n_classes, self._seed = int(labels[-1]) + 1, seed
         bits = int(max(np.bincount(labels, each).max() for each in draws)).bit_length()
         places = min(32 // bits, self._n_classes)

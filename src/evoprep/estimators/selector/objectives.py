@@ -41,9 +41,16 @@ class Objective(ABC):
     worst: ClassVar[float]
     threads = ONE_THREAD
 
-    def __init__(self, X: np.ndarray, y: np.ndarray | None, scoring: Scoring, seed: int) -> None:
+    def __init__(
+        self,
+        X: np.ndarray,
+        y: np.ndarray | None,
+        scoring: Scoring,
+        seed: int,
+        groups: np.ndarray | None = None,
+    ) -> None:
         self.n_features = X.shape[1]
-        self._scoring, self._seed = scoring, seed
+        self._scoring, self._seed, self._groups = scoring, seed, groups
         self._scores: dict[bytes, float] = {}
         self._prefetched: dict[bytes, float] = {}
         self._owners: np.ndarray | None = None
@@ -118,7 +125,9 @@ class Accuracy(Objective):
     def _prepare(self, X: np.ndarray, y: np.ndarray | None) -> None:
         if y is None or np.ptp(y) == 0:
             raise InputError("The accuracy objective needs two classes or more, but y has 1 class.")
-        self._forest = Forest(X, y, n_trees=self._scoring.trees, seed=self._seed)
+        self._forest = Forest(
+            X, y, n_trees=self._scoring.trees, seed=self._seed, groups=self._groups
+        )
 
     def compute(self, subset: np.ndarray) -> float:
         return self._forest.out_of_bag_accuracy(subset)
@@ -178,15 +187,18 @@ class SharedObjective:
 
     def __init__(self, name: str, scoring: Scoring | None = None) -> None:
         self.name, self.scoring = name, scoring or Scoring()
-        self._fitted_on: tuple[Any, ...] = (None, None, None)
+        self._fitted_on: tuple[Any, ...] = (None,) * 4
 
-    def on(self, X: np.ndarray, y: np.ndarray | None, seed: int) -> Objective:
+    def on(
+        self, X: np.ndarray, y: np.ndarray | None, seed: int, groups: np.ndarray | None = None
+    ) -> Objective:
         """Return the objective for these rows, which need not be standardized."""
         kind = OBJECTIVES[self.name]
         X, y = np.array(X, order="C"), np.array(y) if kind.supervised else None
-        asked: tuple[Any, ...] = X, y, seed
+        asked: tuple[Any, ...] = X, y, seed, groups
         if not all(map(np.array_equal, asked, self._fitted_on)):
-            self._objective = kind(standardized(X), y, self.scoring, derive_seed(seed, self.name))
+            own_seed = derive_seed(seed, self.name)
+            self._objective = kind(standardized(X), y, self.scoring, own_seed, groups)
             self._fitted_on = asked
         return self._objective
 

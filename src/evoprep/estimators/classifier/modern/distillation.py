@@ -18,6 +18,7 @@ from evoprep.estimators.classifier.modern.softmax import (
     standardize,
 )
 from evoprep.estimators.classifier.modern.teacher import synthetic_rows, teacher_scores
+from evoprep.estimators.groups import discounted
 from evoprep.gp.numerics import inner, log
 
 _SYNTHETIC_ROWS = 2000
@@ -34,6 +35,7 @@ class TrainingSet:
     columns: dict[int, Feature]  # The key is the column's position in the table.
     task: Task
     real_rows: int
+    evidence: float  # It is the number of independent rows that the real ones are worth.
     teacher_loss: float = 0.0  # It is measured on the real rows, with each held out in turn.
 
     @property
@@ -46,9 +48,9 @@ class TrainingSet:
 
         Only real rows hold noise, so the price falls with their share of the weight.
         """
-        real = self.real_rows / (self.real_rows + self.task.weights[self.real_rows :].sum())
+        real = self.evidence / (self.evidence + self.task.weights[self.real_rows :].sum())
         return float(
-            max(_LEAST_PRICE + (1 - _LEAST_PRICE) * real * real, _PRICE_PER_ROW * self.real_rows)
+            max(_LEAST_PRICE + (1 - _LEAST_PRICE) * real * real, _PRICE_PER_ROW * self.evidence)
         )
 
     def student_beats_teacher(self, student: Softmax, margin: float) -> bool:
@@ -73,8 +75,13 @@ def training_set(
     classes: int,
     categories: Sequence[Sequence[int]],
     rng: np.random.Generator,
+    groups: np.ndarray | None = None,
 ) -> TrainingSet:
     """Choose the columns to search, and add synthetic rows unless the table is long."""
+    evidence: float = len(y)
+    if groups is not None:
+        weights = discounted(X, y, weights, groups)
+        evidence = weights.sum()
     task, indicators = labelled(y, classes, weights), set(chain(*categories))
     cost = float(log(np.array(float(X.shape[1]))))
     columns = column_features(X, range(X.shape[1]), len(y), cost, indicators)
@@ -83,18 +90,18 @@ def training_set(
         kept = np.array(list(columns))[np.sort(highest(relevance, _SEARCH_COLUMNS))]
         columns = {column: columns[column] for column in kept.tolist()}
     if not columns or len(y) > _MOST_DISTILLED_ROWS:
-        return TrainingSet(columns, task, len(y))
+        return TrainingSet(columns, task, len(y), evidence)
     X, places = X[:, list(columns)], {column: place for place, column in enumerate(columns)}
     sources = np.arange(len(columns))
-    for group in categories:
-        together = [places[column] for column in group if column in places]
+    for category in categories:
+        together = [places[column] for column in category if column in places]
         sources[together] = min(together, default=0)
     synthetic = synthetic_rows(X, _clipped(columns), weights, sources, _SYNTHETIC_ROWS, rng)
     columns = column_features(np.vstack([X, synthetic]), list(columns), len(y), cost, indicators)
-    scores = teacher_scores(_clipped(columns), y, weights, classes, rng)
+    scores = teacher_scores(_clipped(columns), y, weights, classes, rng, groups)
     targets = np.hstack([task.targets, softmax(scores[:, len(y) :])[0]])
     extended = Task(targets, np.append(weights, np.ones(_SYNTHETIC_ROWS)))
-    return TrainingSet(columns, extended, len(y), log_loss(scores[:, : len(y)], task))
+    return TrainingSet(columns, extended, len(y), evidence, log_loss(scores[:, : len(y)], task))
 
 
 def _relevance(feature: Feature, task: Task) -> float:

@@ -14,6 +14,7 @@ from evoprep.estimators.classifier.modern.search import Search
 from evoprep.estimators.classifier.modern.shortening import shortened
 from evoprep.estimators.classifier.modern.softmax import Softmax, Task, labelled, standardize
 from evoprep.estimators.classifier.modern.writing import Writer, formula_model
+from evoprep.estimators.groups import group_codes
 from evoprep.estimators.progress import SILENT, Progress
 from evoprep.gp.grammar import symbols_of
 from evoprep.gp.interpreter import evaluate
@@ -61,11 +62,13 @@ def fit_modern(
     for_each: Callable[..., Iterable[Any]] = map,
     categories: Sequence[Sequence[int]] = (),
     progress: Progress = SILENT,
+    groups: np.ndarray | None = None,
 ) -> ModernFit:
     """Fit a classifier to a matrix of floats and class codes counted from zero.
 
     ``weights`` are those of the rows. ``for_each`` may be a parallel ``map``. ``categories`` has,
     for each column of categories that the matrix encodes, the positions of its indicators.
+    The rows of one of the ``groups`` count for less than independent ones.
     """
     symbols_of(settings.functions)
     X, y, rng = np.asarray(X, dtype=float), np.asarray(y), np.random.default_rng(seed)
@@ -74,7 +77,8 @@ def fit_modern(
     order = np.lexsort((weights, *X.T, y))  # Sorting makes the rows' order irrelevant.
     X, y, weights = X[order], y[order], weights[order] / weights[order].mean()
     rows, row_weights = _search_rows(X, y, weights, rng)
-    training = training_set(X[rows], y[rows], row_weights, classes, categories, rng)
+    groups = None if groups is None else group_codes(groups[order][rows], len(rows))
+    training = training_set(X[rows], y[rows], row_weights, classes, categories, rng, groups)
     features, writer = list(training.columns.values()), Writer(X[rows], settings.functions)
     default = tuple(settings.functions) == MODERN_FUNCTIONS
     evolution = Evolution(

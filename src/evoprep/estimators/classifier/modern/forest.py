@@ -91,18 +91,28 @@ def _add_votes(
 
 
 def forest_votes(
-    columns: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int, rng: np.random.Generator
+    columns: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    classes: int,
+    rng: np.random.Generator,
+    groups: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return each class's share of the votes of the trees that did not learn from a row.
 
-    The rows that ``y`` labels come first.
+    The rows that ``y`` labels come first. A tree learns from whole ``groups``, numbered from 0.
     """
     rows = columns.shape[1]
     votes, state = np.zeros((classes, rows)), new_rng(int(rng.integers(2**63)))
     stack, counts = np.empty((len(y) + 1, 4), np.int64), np.empty((2, classes))
-    tries, size = int(np.ceil(_TRIES * np.sqrt(len(columns)))), int(np.ceil(_BAG * len(y)))
+    tries = int(np.ceil(_TRIES * np.sqrt(len(columns))))
     for _ in range(_TREES):
-        order = np.append(rng.permutation(len(y)), np.arange(len(y), rows))
+        drawn = rng.permutation(len(y) if groups is None else groups.max() + 1)
+        size = int(np.ceil(_BAG * len(drawn)))
+        if groups is not None:
+            turns = drawn[groups]
+            drawn, size = turns.argsort(kind="stable"), int(np.sum(turns < size))
+        order = np.append(drawn, np.arange(len(y), rows))
         _add_votes(
             state, columns, y, weights, tries, order[:size], order[size:], stack, counts, votes
         )

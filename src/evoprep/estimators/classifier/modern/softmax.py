@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from evoprep.estimators.groups import group_sums
 from evoprep.gp.numerics import exp, inner, log, matmul, whitener
 
 _INTERCEPT_PRECISION = 1e-2
@@ -151,13 +152,22 @@ class Softmax:
         task = Task(self.task.targets.take(rows, axis=1), self.task.weights[rows] * factors)
         return replace(self, design=self.design.take(rows, axis=1), task=task).fitted()
 
-    def held_out_scores(self) -> np.ndarray:
-        """Estimate each row's scores had it been left out, by one Newton step."""
+    def held_out_scores(self, groups: np.ndarray | None = None) -> np.ndarray:
+        """Estimate each row's scores had it, or its group, been left out, by one Newton step."""
+        if groups is not None:
+            pulls, leverages = (self._pulls(v, groups) for v in (self.residuals, self.curvatures))
+            return self.scores - pulls / (1 - leverages.clip(0, 0.9))
         spreads = np.array(
             [(matmul(each, self.design) * self.design).sum(axis=0) for each in self.covariances]
         )
         leverages = np.minimum(spreads * self.curvatures, 0.9)
         return self.scores - self.residuals * spreads / (1 - leverages)
+
+    def _pulls(self, forces: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """Return how far these forces on the rows of its group move each row's scores."""
+        sums = (group_sums(self.design * each, groups) for each in forces)
+        moves = map(matmul, self.covariances, sums)
+        return np.array([(each[:, groups] * self.design).sum(axis=0) for each in moves])
 
 
 def precisions(precision: float, count: int) -> np.ndarray:

@@ -82,7 +82,12 @@ def _scores(shares: np.ndarray) -> np.ndarray:
 
 
 def teacher_scores(
-    clipped: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int, rng: np.random.Generator
+    clipped: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    classes: int,
+    rng: np.random.Generator,
+    groups: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return the ensemble's scores. The rows that ``y`` labels come first, and are held out."""
     task, real = labelled(y, classes, weights), len(y)
@@ -90,9 +95,11 @@ def teacher_scores(
     linear = fit_softmax(design[:, :real].copy(), task)
     for _ in range(_EVIDENCE_UPDATES):
         linear = linear.with_evident_precision()
-    lines = np.hstack([linear.held_out_scores(), matmul(linear.coefficients, design[:, real:])])
+    lines = np.hstack(
+        [linear.held_out_scores(groups), matmul(linear.coefficients, design[:, real:])]
+    )
     shares = (np.bincount(y, weights, classes)[:, None] + 0.5) / weights.sum()
-    trees = _scores(forest_votes(clipped, y, weights, classes, rng) + _SMOOTHING * shares)
+    trees = _scores(forest_votes(clipped, y, weights, classes, rng, groups) + _SMOOTHING * shares)
     offsets = _scores(shares)
     members = np.array([lines, trees]) - offsets
     factors = blend(members[:, :, :real], offsets, task)

@@ -1,0 +1,191 @@
+"""Which rows of a user's table belong together: its subjects, and its copies."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from shlex import quote as shell_quote
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+from scipy.sparse.csgraph import connected_components
+
+from evoprep.core.errors import InputError
+from evoprep.core.names import count, fold, listing, quote
+from evoprep.datasets.copies import find_copies, row_hashes
+from evoprep.datasets.subjects import Kind, Likeness, Rows
+from evoprep.reading.options import Options
+from evoprep.reading.tables import UserTable
+
+_MOST_JUDGED_ROWS = 100_000
+_BY_CHANCE = 1e-6
+
+
+@dataclass(frozen=True)
+class Grouping:
+    features: pd.DataFrame  # They lack any column that turned out to be an id.
+    groups: np.ndarray | None  # The numbers do not depend on the order of the rows.
+    subjects: pd.Series | None  # It is the column that the user named, or that was found.
+    notes: list[str]  # They say what was grouped unasked, and how to undo it.
+
+
+def group_rows(table: UserTable, options: Mapping[str, Any]) -> Grouping:
+    """Group a table as its entry in the config allows. Refuse it if the user has to decide."""
+    features, keep = table.features, set(map(fold, Options.of(options).keep))
+    names = sorted(features, key=lambda name: (fold(name), name))
+    ranks = _ranks(features, names, table.labels)
+    is_serial = _are_serial(features, names, ranks)
+    subjects, ids, notes = table.groups, [], []
+    if subjects is None and (found := _find_subjects(table, names, ranks, is_serial, keep)):
+        subjects, ids = found.cells, [found.cells.name] * (found.kind == "code")
+        notes.append(
+            f"{quote(subjects.name)} names {count(subjects.nunique(), 'subject')}, whose rows are "
+            "far more alike than chance, so each subject stays on one side of every split. To "
+            f"treat it as an ordinary column, give --keep {shell_quote(str(subjects.name))}."
+        )
+    groups = None
+    if subjects is not None:
+        groups = _codes(subjects)
+        # A row that has no subject belongs with no other row.
+        unnamed = np.flatnonzero(groups < 0)
+        unnamed = unnamed[np.argsort(row_hashes(ranks[:, unnamed]), kind="stable")]
+        groups[unnamed] = groups.max() + 1 + np.arange(len(unnamed))
+    # Copies that were given different subjects are copies still.
+    is_compared = ~is_serial & [*(subjects is None or n != subjects.name for n in names), True]
+    copies = None if options.get("split_copies") else find_copies(ranks[is_compared], groups)
+    if copies is not None:
+        groups = _joined(groups, copies)
+        notes.append(
+            f"The table has {count(len(copies) - len(np.unique(copies)), 'copy', 'copies')} of "
+            "other rows, more than chance gives, so a row and its copies stay on one side of "
+            "every split. To treat them as separate rows, give --split-copies."
+        )
+        serial = (name for name, flag in zip(names, is_serial, strict=False) if flag)
+        if numbers := [n for n in serial if features[n].dtype.kind == "f" and fold(n) not in keep]:
+            ids += numbers
+            notes.append(f"Dropped as an id, in which alone they differ: {listing(numbers)}.")
+    return Grouping(features.drop(columns=ids, errors="ignore"), groups, subjects, notes)
+
+
+def seen_rows(training: pd.DataFrame, new: pd.DataFrame, allow_copies: bool = False) -> int:
+    """Count the ``new`` rows that are among those of ``training``, or return 0 if by chance.
+
+    The two have the same columns, of which the last holds the classes.
+    """
+    both, is_new = pd.concat([training, new]), np.arange(len(training) + len(new)) >= len(training)
+    names = sorted(training.columns[:-1], key=lambda name: (fold(name), name))
+    ranks = _ranks(both, names, both.iloc[:, -1])
+    # The two files may number their rows in the same way, or in different ways.
+    ranks = ranks[~_are_serial(training, names, ranks[:, ~is_new])]
+    hashes = pd.Series(row_hashes(ranks))
+    seen, old = hashes[is_new].isin(hashes[~is_new]).sum(), hashes[~is_new]
+    if not seen or (not allow_copies and find_copies(ranks, is_new) is not None):
+        return int(seen)
+    # Where few rows are possible, a new row has a match about as often as a training row has.
+    matched = old.duplicated(keep=False).sum()
+    counts = [[seen, len(new) - seen], [matched, len(old) - matched]]
+    is_excess = 1 - seen / len(new) < (1 - matched / len(old)) / 2
+    return int(seen) if is_excess and stats.fisher_exact(counts).pvalue < _BY_CHANCE else 0
+
+
+def _codes(cells: pd.Series) -> np.ndarray:
+    """Number the values in their order, which neither a unit nor the rows' order changes."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = cells.cat.reorder_categories(sorted(cells.cat.categories, key=str))
+    return pd.factorize(cells, sort=True)[0]
+
+
+def _ranks(features: pd.DataFrame, names: list[str], labels: pd.Series | None) -> np.ndarray:
+    """Return a row of codes for each of the named columns, and a last one for the labels."""
+    ranks = np.zeros((len(names) + 1, len(features)), np.int32)
+    for row, name in enumerate(names):
+        ranks[row] = _codes(features[name])
+    ranks[-1] = 0 if labels is None else _codes(labels)
+    return ranks
+
+
+def _is_code(cells: pd.Series) -> bool:
+    if cells.dtype.kind == "f":
+        return not (cells.to_numpy() % 1 > 0).any()
+    return cells.dtype.kind not in "mM"
+
+
+def _are_serial(features: pd.DataFrame, names: list[str], ranks: np.ndarray) -> np.ndarray:
+    """Mark the rows of ``ranks`` that may be row numbers or time stamps, which never repeat."""
+    is_serial = np.zeros(len(ranks), bool)
+    for row in np.flatnonzero(ranks[:-1].max(axis=1, initial=0) >= len(features) - 1):
+        cells = features[names[row]]
+        is_serial[row] = cells.is_unique and (_is_code(cells) or cells.dtype.kind == "M")
+    # If most columns are like that, they are measurements.
+    return is_serial & (2 * is_serial.sum() < len(names))
+
+
+class _Candidate(NamedTuple):
+    cells: pd.Series
+    kind: Kind
+    likeness: Likeness
+
+    @property
+    def merit(self) -> tuple[Any, ...]:
+        """A subject's age or weight looks much like its id, but two subjects may share one."""
+        alike, is_text = self.likeness, self.cells.dtype.kind != "f"
+        is_sure = alike.role(self.kind) == "subjects"
+        is_counter = is_text or self.cells.max() - self.cells.min() < 1.5 * self.cells.nunique()
+        closeness = round(alike.classes, 1), self.kind != "measure", is_counter, is_text
+        return is_sure, self.kind == "id", *closeness, alike.values
+
+
+def _find_subjects(
+    table: UserTable,
+    names: list[str],
+    ranks: np.ndarray,
+    is_serial: np.ndarray,
+    keep: Collection[str],
+) -> _Candidate | None:
+    # Copies would make every column look like an id. The hashes also shuffle the rows.
+    judged = np.unique(row_hashes(ranks[~is_serial]), return_index=True)[1][:_MOST_JUDGED_ROWS]
+    rows, found = Rows(ranks[:-1, judged], ranks[-1, judged]), []
+
+    def judge(cells: pd.Series, codes: np.ndarray, is_id: bool, column: int | None) -> None:
+        kind: Kind = "id" if is_id else "code" if _is_code(cells) else "measure"
+        if cells.dtype.kind not in "fiumM":
+            # Text has no order, so any other value will do as the next one.
+            shuffled = np.random.default_rng(0).permutation(codes.max() + 1)
+            codes = np.append(shuffled, -1)[codes]
+        likeness = rows.likeness(codes[judged], kind, column)
+        if likeness.role(kind) != "category":
+            found.append(_Candidate(cells, kind, likeness))
+
+    for column, name in enumerate(names):
+        judge(table.features[name], ranks[column], False, column)
+    for name, texts in pd.concat([table.identifiers, table.excluded], axis=1).items():
+        cells = texts.str.strip().replace("", np.nan)
+        numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+        is_id = name in table.identifiers
+        ordered = numbers if not is_id and 2 * numbers.count() > cells.count() else cells
+        judge(ordered, _codes(ordered), is_id, None)
+
+    # The user's word on a column also settles those that follow from it, such as a subject's age.
+    kept = [each.cells for each in found if fold(str(each.cells.name)) in keep]
+    found = [c for c in found if all(c.cells.groupby(_codes(k)).nunique().max() > 1 for k in kept)]
+    best = max(found, key=lambda each: each.merit, default=None)
+    if best and best.likeness.role(best.kind) == "doubtful":
+        name = str(best.cells.name)
+        if name in table.excluded:
+            return None
+        raise InputError(
+            f"The rows that share one of the {best.cells.nunique():,} values of {quote(name)} are "
+            "much alike, so it may name subjects, or it may be a category. If new rows will have "
+            f"new values there, as new patients do, give --groups {shell_quote(name)}. If they "
+            f"will have the same values, as with regions, give --keep {shell_quote(name)}."
+        )
+    return best
+
+
+def _joined(groups: np.ndarray | None, copies: np.ndarray) -> np.ndarray:
+    """Merge the groups that hold copies of one row."""
+    if groups is None:
+        return np.unique(copies, return_inverse=True)[1]
+    others = groups.max() + 1 + copies
+    links = sparse.coo_array((np.ones(len(groups)), (groups, others)), [others.max() + 1] * 2)
+    return connected_components(links, directed=False)[1][groups]
