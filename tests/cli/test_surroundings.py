@@ -21,7 +21,7 @@ def evoprep(*arguments, folder, kilobytes="unlimited", **environment):
 
 def test_a_limit_on_memory_is_met_or_named(tmp_path):
     predict = "predict", GOLDEN / "model_two.json", GOLDEN / "visits.csv"
-    done = evoprep(*predict, folder=tmp_path, kilobytes=700_000)
+    done = evoprep(*predict, folder=tmp_path, kilobytes=400_000)
     assert len(done.stdout.splitlines()) == len((GOLDEN / "visits.csv").read_text().splitlines())
     (message,) = evoprep("run", folder=tmp_path, kilobytes=300_000).stderr.splitlines()
     assert "limited to 307 MB" in message

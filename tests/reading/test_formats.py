@@ -127,6 +127,7 @@ TYPED = {
     "t.dta": written(lambda stream: TABLE.to_stata(stream, write_index=False)),
     "t.sav": statistical(pyreadstat.write_sav, TABLE),
     "t.xpt": statistical(pyreadstat.write_xport, TABLE),
+    "t.por": statistical(pyreadstat.write_por, TABLE),
     "t.feather": written(TABLE.to_feather),
     "stream.arrow": written(arrow_stream),
     "t.orc": TABLE.to_orc(),
@@ -147,7 +148,8 @@ PACKED = {
 
 @pytest.mark.parametrize("name", TYPED)
 def test_stored_numbers_ignore_the_decimal_mark(read, name):
-    assert_same(read(TYPED[name], name=name, decimal=","))
+    X, y = read(TYPED[name], name=name, decimal=",")
+    assert_same((X.rename(columns=str.lower), y))  # SPSS's portable files have upper-case names.
 
 
 @pytest.mark.parametrize("name", PACKED)
@@ -269,8 +271,8 @@ def test_parquets_bytes_are_text_and_its_int96_dates_do_not_wrap(read):
 
 
 def test_json_records_may_differ_in_their_keys_and_types(read):
-    X, y = read('{"x": 1.5, "y": "NA"}\n\n{"y": "EU", "x": "NA", "zip": "007"}\n', "y")
-    assert (X["x"].isna().tolist(), X["zip"][1], y.tolist()) == ([False, True], "007", ["NA", "EU"])
+    X, y = read('# beds\n{"x": 1.5, "y": "US"}\n\n{"y": "EU", "x": "NA", "zip": "007"}\n', "y")
+    assert (X["x"].isna().tolist(), X["zip"][1], y.tolist()) == ([False, True], "007", ["US", "EU"])
 
 
 @pytest.mark.parametrize(

@@ -182,6 +182,7 @@ def test_the_rows_of_a_surveys_header_are_no_answers(read):
         "pea",
         "oat",
     ]
+    assert len(read("soil,y\nResponse,Response\nloam,pea\nclay,oat\n")[1]) == 2
     assert len(read("site,y\n,Response\nx,No response\nz,Response\n", header=True)[1]) == 3
 
 

@@ -12,7 +12,7 @@ from evoprep.core.errors import InputError
 from evoprep.core.jobs import memory_limit_mb
 
 # Below these limits in MB, libraries fail to load, and some of them hang or crash in doing so.
-_LEAST_MB = {"run": 900, "compare": 900, "predict": 700, "prepare": 700, "export": 700}
+_LEAST_MB = {"run": 900, "compare": 900, "predict": 400, "prepare": 400, "export": 400}
 _MB_PER_CORE = 200  # Two copies of OpenBLAS each reserve a buffer and a stack for every thread.
 # By default these libraries reserve over a gigabyte that they never use.
 _FRUGAL = {

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from evoprep.core.errors import InputError
+from evoprep.core.errors import InputError, describe_error
 from evoprep.core.files import PathLike
 
 PROGRESS_SECONDS = 20
@@ -65,6 +65,10 @@ def plain_errors() -> Iterator[None]:
     except MemoryError:
         remedy = memory_limit_note() or f"Use fewer --cores, {_RESUME}"
         raise SystemExit(f"evoprep: Out of memory. {remedy}") from None
+    except (ImportError, SystemError) as error:
+        if not memory_limit_mb():
+            raise
+        raise SystemExit(f"evoprep: {describe_error(error)}. {memory_limit_note()}") from None
     except OSError as error:
         if error.errno not in _REMEDIES:
             raise

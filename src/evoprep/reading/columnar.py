@@ -26,7 +26,7 @@ _MEMORY = 3_000_000_000  # This holds the libraries, and a table at the limits t
 
 def read_columns(data: bytes, name: str, kind: str, options: Options) -> Grid:
     encoding = options.encoding or "UTF-8"
-    labels: dict[str, Any] = {}
+    schema, labels = None, dict[str, Any]()
     refusal = (
         f"{name} is not {'an' if kind in ('ORC', 'SPSS') else 'a'} {kind} file, or is damaged."
     )
@@ -35,12 +35,10 @@ def read_columns(data: bytes, name: str, kind: str, options: Options) -> Grid:
             table, schema = _parquet(data)
         elif kind in ("Feather", "ORC"):
             table = unpack(name, _MEMORY, "arrow", data, kind)
-            schema = table.schema
         else:
             frame, labels = _labelled_frame(data, name, kind, encoding)
             table = pa.Table.from_pandas(frame, preserve_index=False)
-            schema = table.schema
-        grid = _typed_grid(table, schema, kind, encoding)
+        grid = _typed_grid(table, schema or table.schema, kind, encoding)
     for column in filter(labels.__contains__, grid.cells):
         _label(grid, column, labels[column], options)
     return grid

@@ -44,7 +44,7 @@ class Grid:
     # What the file itself says. It is final, unless the user says otherwise.
     target: str | None = None
     types: dict[str, Literal["number", "text", "category"]] = field(default_factory=dict)
-    stored_numbers: dict[str, np.ndarray] = field(default_factory=dict)  # masks, in a workbook
+    stored_numbers: dict[str, np.ndarray] = field(default_factory=dict)  # a mask for each column
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # for each code
     row_names: Collection[str] = ()
     unused: Collection[str] = ()

@@ -63,13 +63,8 @@ def lay_out(rows: Iterator[Row], kind: str, options: Options, typed: bool = Fals
         start, footer = start - len(doubted), []
 
     above = [row for at, row in enumerate(head[:start]) if at not in names_at]
-    for skipped, place in (
-        (above, "which is neither the header nor data"),
-        (footer, "below the data"),
-    ):
-        grid.notes += [
-            f"Skipped line {line}, {_excerpt(cells)}, {place}." for line, cells in skipped
-        ]
+    grid.notes += [_skipped(row, "which is neither the header nor data") for row in above]
+    grid.notes += [_skipped(row, "below the data") for row in footer]
     grid.notes += repeats
     # Between columns, a row of empty cells has separators and a blank line has none.
     first, last = head[start - 1][0] if start else 0, grid.lines[-1] if footer else np.inf
@@ -110,7 +105,7 @@ class _Head:
             above = [at for at in above if sum(map(bool, self.rows[at])) >= self.filled - 1][:1]
         # Titles, group names and units have fewer distinct cells than the names have.
         names_at = max(above, key=self._name_likeness, default=full[0])
-        if header is not False and (survey := self._survey_header()):
+        if header is not False and (survey := self._survey_header(names_at)):
             return survey
         if header is None:
             header = self._is_header(names_at, by_numbers=data is not None)
@@ -119,15 +114,16 @@ class _Head:
         found = [names_at, *self._other_half(names_at)]
         return found, max(found) + 1 + self._describes_columns(max(found) + 1, names_at)
 
-    def _survey_header(self) -> tuple[list[int], int] | None:
+    def _survey_header(self, names_at: int) -> tuple[list[int], int] | None:
         """Find the header by what Qualtrics and SurveyMonkey write in its last row."""
         marked = [at for at, cells in enumerate(self.rows) if any(map(_SURVEY.match, cells))]
-        if not marked or not (at := marked[0]) or self._holds_data(at):
+        if not marked or not 0 < (at := marked[0]) <= names_at + 2 or self._holds_data(at):
             return None
-        if any(cell.startswith("{") for cell in self.rows[at]):
+        marks = list(filter(_SURVEY.match, row := self.rows[at]))
+        if marks[0].startswith("{"):
             return [max(at - 2, 0)], at + 1
-        # A "Response" that recurs is a category, unless joined files repeat the whole row.
-        if self.rows[at][0] or any(self.rows[other] != self.rows[at] for other in marked):
+        # A "Response" that recurs, or stands alone beside an id, is a category.
+        if (row[0] and len(marks) == 1) or any(self.rows[other] != row for other in marked):
             return None
         return [at - 1, at] if _unclear(self.rows[at - 1]) else [at - 1], at + 1
 
@@ -255,8 +251,8 @@ def _padded(rows: list[Row], width: int) -> Iterator[Row]:
         yield line, (cells + [""] * width)[:width]
 
 
-def _excerpt(cells: list[str]) -> str:
-    return quote(" ".join(filter(None, cells)))
+def _skipped(row: Row, place: str) -> str:
+    return f"Skipped line {row[0]}, {quote(' '.join(filter(None, row[1])))}, {place}."
 
 
 def _without_empty(rows: Iterator[Row], empty: dict[int, int]) -> Iterator[Row]:

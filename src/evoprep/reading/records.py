@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import Any
 
 from evoprep.core.errors import InputError
@@ -11,28 +12,26 @@ from evoprep.reading.grid import Grid, StoredNumber, collect
 from evoprep.reading.limits import check_shape
 
 _DECODER = json.JSONDecoder(parse_float=StoredNumber, parse_int=StoredNumber)
+_START = re.compile(r'\s*(\[\s*[{\[]|\{\s*")')
+_REMARK = re.compile(r"\s*($|#|//|```)")
 _NOT_LINES = "is JSON, but not one flat record a line; save the table as JSON Lines or .csv."
 
 
 def is_json(lines: Sequence[str]) -> bool:
-    return re.match(r'\s*(\[\s*[{\[]|\{\s*")', "".join(lines[:9])) is not None
+    return _START.match("".join(filterfalse(_REMARK.match, lines[:20]))) is not None
 
 
 def read_records(lines: Sequence[str]) -> Grid:
-    kinds: dict[str, set[type]] = {}
+    is_nested: dict[str, bool] = {}
     for rows, (_, record) in enumerate(_records(lines), 1):
         for name, value in record.items():
-            kinds.setdefault(name, set()).add(type(value))
-        check_shape(rows, len(kinds))
-    nested = [name for name in kinds if kinds[name] & {list, dict}]
-    if not (flat := [name for name in kinds if not kinds[name] & {list, dict}]):
+            is_nested[name] = is_nested.get(name) or type(value) in (list, dict)
+        check_shape(rows, len(is_nested))
+    if not (flat := [name for name in is_nested if not is_nested[name]]):
         raise InputError(f"The file {_NOT_LINES}")
     cells = ((line, [_text(record.get(name)) for name in flat]) for line, record in _records(lines))
     grid = collect(cells, list(map(tidy, flat)), "JSON Lines", len(flat), typed=True)
-    for name, key in zip(grid.cells, flat, strict=True):
-        if kinds[key] <= {str, type(None)}:
-            grid.types[name] = "text"
-    if nested:
+    if nested := [name for name in is_nested if is_nested[name]]:
         grid.notes.append(f"Dropped as lists or records: {listing(nested)}.")
     return grid
 
@@ -40,7 +39,7 @@ def read_records(lines: Sequence[str]) -> Grid:
 def _records(lines: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     for line, text in enumerate(lines, 1):
         try:
-            if text.strip():
+            if not _REMARK.match(text):
                 yield line, {**_DECODER.decode(text)}
         except (ValueError, TypeError, RecursionError):
             raise InputError(f"At line {line}, the file {_NOT_LINES}") from None

@@ -67,7 +67,8 @@ def read_table(
     Parameters
     ----------
     path : str or path
-        Delimited text, a workbook, or a Parquet, Stata, ARFF, KEEL or Orange file.
+        Delimited text, a workbook, JSON Lines, or a Parquet, Feather, ORC, Stata, SPSS, SAS, ARFF,
+        KEEL or Orange file.
     target : str, optional
         The column of labels, in any letter case. By default the one that the file declares,
         or the last. Without a header, columns are called ``column_1``, ``column_2`` and so on.
