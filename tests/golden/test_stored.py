@@ -61,6 +61,13 @@ def test_a_model_of_format_1_predicts_as_it_did(kind, tmp_path):
     assert model.score(PATIENTS.iloc[:, ::-1], pd.read_csv(expected)["prediction"]) == 1
 
 
+def test_a_model_of_format_3_predicts_as_it_did():
+    folder = RELEASE.with_name("format3")
+    rows = pd.read_csv(folder / "parcels.csv", sep=";", dtype=str, keep_default_na=False)
+    found = load_model(folder / "model.json").predict_proba(rows)[:, 1]
+    np.testing.assert_allclose(found, pd.read_csv(folder / "model.csv")["p_late"], rtol=1e-12)
+
+
 def test_a_results_folder_is_taken_up_with_nothing_lost(tmp_path):
     folder = Folder(tmp_path / "run", yaml.safe_load((RELEASE / "config.yaml").read_text()))
     with tarfile.open(RELEASE / "results.tar.xz") as archive:

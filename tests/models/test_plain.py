@@ -11,14 +11,13 @@ from tests.golden.test_stored import PATIENTS, RELEASE
 from tests.gp.oracle import grammar_of, random_trees
 
 
-@pytest.mark.parametrize("functions", [list(plain.FUNCTIONS), ["add", "sin", "exp"]])
-def test_numpy_gives_the_engines_bits(functions, monkeypatch):
+def test_numpy_gives_the_engines_bits(monkeypatch):
     monkeypatch.setattr(plain, "_BLOCK_ROWS", 64)
     rng = np.random.default_rng(0)
     odd = rng.choice([0.0, -0.0, 1, -1, 1e308, -1e308, 5e-324, np.nan], (100, 3))
     X = np.vstack([odd, rng.normal(0, 10, (50, 3))])
-    trees = random_trees(grammar_of(functions), 300, seed=0)
-    ours, engines = plain.evaluate(trees, X), interpreter.evaluate(trees, X)
+    trees = random_trees(grammar_of(list(plain.FUNCTIONS)), 300, seed=0)
+    ours, engines = plain.with_numpy(trees, X), interpreter.evaluate(trees, X)
     np.testing.assert_array_equal(ours, engines)
     np.testing.assert_array_equal(np.signbit(ours[ours == 0]), np.signbit(engines[ours == 0]))
 

@@ -20,6 +20,7 @@ from evoprep.report.style import PALETTE
 
 _MOST_DRAWN, _MOST_CATEGORIES, _MOST_CURVES = 6, 12, 8
 _ROWS, _STEPS = 300, 40
+_OTHER = "(any other)"  # It stands for the categories that the model does not hold.
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Drivers:
         cells, model = self.sample.X[name], replace(self.model, ranges={})
         if cells.dtype == "category":
             counts = cells.value_counts()
-            values = pd.Series(counts.index[counts > 0][:_MOST_CATEGORIES], dtype=object)
+            stored = counts.index.isin(model.schema.columns[name].categories)
+            shown = list(counts.index[stored & (counts > 0)][:_MOST_CATEGORIES])
+            values = pd.Series(shown + [_OTHER] * (not stored.all()), dtype=object)
         else:
             levels = np.linspace(0.01, 0.99, _STEPS)
             values = cells.quantile(levels, interpolation="nearest").drop_duplicates()

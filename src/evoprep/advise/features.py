@@ -1,7 +1,7 @@
 """The features that every approach starts from, and which columns can stand in for each other."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from sklearn.feature_selection import f_classif
 from evoprep.core.errors import InputError
 from evoprep.models.encoder import Encoder
 from evoprep.models.features import encode, feature_names, source_columns
+from evoprep.reading.schema import FEW_CATEGORIES
 
 # From these rank correlations on, two columns are stand-ins, and duplicates.
 STAND_IN, DUPLICATE = 0.8, 0.999
@@ -45,7 +46,18 @@ class Features(BaseEstimator):
         return self._named(encode(self.schema_.apply(X), self.features_, len(X)))
 
     def _named(self, values: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame(values, columns=feature_names(self.features_))
+        return pd.DataFrame(values, columns=self.names_)
+
+    @property
+    def names_(self) -> list[str]:
+        """The names for a report. Many categories may be private, so those are only numbered."""
+        features = list(self.features_)
+        for at, feature in enumerate(self.features_):
+            known = self.schema_.columns[feature.column].categories
+            if len(known) > FEW_CATEGORIES:
+                ranks = tuple(f"#{known.index(text) + 1}" for text in feature.categories)
+                features[at] = replace(feature, categories=ranks)
+        return feature_names(features)
 
     @property
     def owners_(self) -> np.ndarray:

@@ -118,9 +118,9 @@ def front(advice: Advice, quality: str) -> pd.DataFrame:
 
 
 def encoding(advice: Advice) -> pd.DataFrame:
-    by_column: dict[str, list[Feature]] = {column: [] for column in advice.sample.X}
-    for feature in advice.features.features_:
-        by_column[feature.column].append(feature)
+    by_column: dict[str, dict[str, Feature]] = {column: {} for column in advice.sample.X}
+    for name, feature in zip(advice.features.names_, advice.features.features_, strict=True):
+        by_column[feature.column][name] = feature
     gaps = advice.sample.X.isna().sum()
     return pd.DataFrame(
         {"Column": column, "Gaps": gaps[column], "Used as": _use(features)}
@@ -128,13 +128,14 @@ def encoding(advice: Advice) -> pd.DataFrame:
     )
 
 
-def _use(features: list[Feature]) -> str:
+def _use(named: dict[str, Feature]) -> str:
+    features = named.values()
     uses = [
         f"a number; a gap becomes the median, {f.fill:.6g}" for f in features if f.kind == "number"
     ]
     if parts := [f.kind for f in features if f.kind in DATE_PARTS]:
         uses.append(f"a date's {', '.join(parts)}")
-    if marks := [f.name for f in features if f.kind in ("category", "other", "gap")]:
+    if marks := [name for name, f in named.items() if f.kind in ("category", "other", "gap")]:
         uses.append(f"a 0 or 1 for each of: {', '.join(marks)}")
     return "; ".join(uses) or "nothing: it is constant, or was screened out"
 

@@ -193,7 +193,7 @@ class Model:
         write_json(self.to_dict(), path)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the content of a ``model.json``."""
+        """Return the content of a ``model.json``. The fields' defaults are part of its format."""
         fields = _adapter().dump_python(self, mode="json", exclude_defaults=True)
         return {"kind": KIND, "format": FORMAT, **fields}
 

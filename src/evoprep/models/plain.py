@@ -4,6 +4,7 @@ The arithmetic here is exactly rounded, so it gives the engine's bits. A formula
 function, such as a sine, is left to the engine.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -49,10 +50,16 @@ _EXACT = {CONSTANT, VARIABLE, *(SYMBOLS[name] for name in FUNCTIONS)}
 
 def evaluate(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
     """Return the values of trees on a table: one row per row, one column per tree."""
-    if not all(_EXACT.issuperset(tree["symbol"].tolist()) for tree in trees):
-        from evoprep.gp.interpreter import evaluate as compiled
+    # After a search the engine is loaded anyway, and then it is the faster.
+    is_loaded = len(trees) and "evoprep.gp.interpreter" in sys.modules
+    if not is_loaded and all(_EXACT.issuperset(tree["symbol"].tolist()) for tree in trees):
+        return with_numpy(trees, X)
+    from evoprep.gp.interpreter import evaluate as compiled
 
-        return compiled(trees, X)
+    return compiled(trees, X)
+
+
+def with_numpy(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
     values = np.empty((len(trees), len(X)))
     with np.errstate(all="ignore"):
         for start in range(0, len(X), _BLOCK_ROWS):

@@ -173,6 +173,8 @@ def _unit(grid: Grid, name: str) -> str | None:
     texts = _measured(grid, name)
     matches = [m for m in map(_WITH_UNIT.fullmatch, texts) if m and is_number(m[1])]
     units = Counter(match[2] for match in matches)
+    if any(map(parse_duration, set(texts) - {match[0] for match in matches})):
+        return None
     if len(units) == 1 and len(matches) > len(texts) / 10:
         return next(iter(units))
     spaced = sum(" " in match[0] or not match[1].isdecimal() for match in matches)
@@ -203,6 +205,9 @@ def time_column(grid: Grid, name: str, counts: Mapping[str, int]) -> Column | No
 def read_times(grid: Grid, name: str, column: Column) -> Learnt:
     schema, cells = schema_of(grid, {name: column}), series(grid, name)
     if column.kind == "duration":
+        bare = (text for text in filled_counts(grid, name) if is_number(text) and text != "0")
+        if text := next(bare, None):
+            raise InputError(f"{grid.where(name, text)} has no unit; write it like the others.")
         grid.notes.append(f"Read {quote(name)} as durations, in seconds.")
         return Learnt(column, schema.apply(cells.to_frame())[name])
     dates, order = schema.dates(name, cells)
