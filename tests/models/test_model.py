@@ -115,14 +115,13 @@ def contacts():
 
 def test_a_model_holds_only_the_categories_that_it_reads():
     X, y = contacts()
-    fitted = GPClassifier(20, 2).fit(X, y)
-    model, features = fitted._saved().with_preparation(X, ZSCORE), fitted.encoder_.features_
-    read = addresses([features[at].categories for at in fitted.model_.used])
-    assert 0 < len(read) < 15
-    for held in model.to_dict(), list(model.prepare(X)), fitted.export("python"):
-        assert addresses(held) == read
-    shorter = map(fitted.shortened, fitted.front_["length"])
-    assert addresses(pickle.dumps(fitted)) == addresses([each.export("python") for each in shorter])
+    whole = GPClassifier(20, 2).fit(X, y)
+    fitted = whole.shortened(whole.front_["length"][1])
+    model = fitted._saved().with_preparation(X, ZSCORE)
+    for held in fitted.formula_, model.to_dict(), list(model.prepare(X)), fitted.export("python"):
+        assert addresses(held) == {"box0@"}
+    shorter = map(whole.shortened, whole.front_["length"])
+    assert addresses(pickle.dumps(whole)) == addresses([each.export("python") for each in shorter])
     for copy in load_model(model.to_dict()), pickle.loads(pickle.dumps(fitted)):
         np.testing.assert_allclose(copy.predict_proba(X), fitted.predict_proba(X), atol=1e-14)
 

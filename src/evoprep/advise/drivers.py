@@ -80,7 +80,8 @@ class Drivers:
 
     def terms_table(self) -> pd.DataFrame:
         model, saved = self.model.formula, self.model
-        names, labels, table = feature_names(saved.features), saved.classes, model.weights
+        names, table = feature_names(saved.features), model.weights
+        labels: list[Any] = saved.classes
         # With two classes the weights are the log-odds of class 1, and minus those of class 0.
         if len(table) == 1:
             positive = self.goal.positive

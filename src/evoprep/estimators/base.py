@@ -63,9 +63,9 @@ class TableEstimator(PublicEstimator):
     def _pickled(self) -> dict[str, Any]:
         """Leave out the categories that no formula reads, since they may be names or addresses."""
         if not hasattr(self, "encoder_") or self.encoder_.takes_numbers:
-            return vars(self)
+            return self.__dict__
         read = positions_read(term for formula in self._formulas() for term in formula.terms)
-        return vars(self) | {"encoder_": self.encoder_.keeping(read)}
+        return self.__dict__ | {"encoder_": self.encoder_.keeping(read)}
 
     def __sklearn_tags__(self) -> Tags:
         return with_raw_input(super().__sklearn_tags__())

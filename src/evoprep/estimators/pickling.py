@@ -27,7 +27,7 @@ class PublicEstimator(BaseEstimator):
     """
 
     def _pickled(self) -> dict[str, Any]:
-        return vars(self)
+        return self.__dict__
 
     def __getstate__(self) -> dict[str, Any]:
         return {_FORMAT_KEY: FORMAT, **_to_plain(self._pickled())}
@@ -43,12 +43,12 @@ class PublicEstimator(BaseEstimator):
         # A parameter that is newer than the pickle takes its default.
         ours = next(cls for cls in type(self).__mro__ if cls.__module__.split(".")[0] == "evoprep")
         defaults = {name: each.default for name, each in signature(ours).parameters.items()}
-        vars(self).update(defaults | state)
+        self.__dict__.update(defaults | state)
 
     def __copy__(self) -> Self:
         """Share the attributes, which ``copy`` would otherwise convert to plain data and back."""
         duplicate = object.__new__(type(self))
-        vars(duplicate).update(vars(self))
+        duplicate.__dict__.update(vars(self))
         return duplicate
 
 
@@ -88,6 +88,8 @@ def _from_plain(value: Any) -> Any:
         case "encoder":
             encoder, columns = Encoder(), parts["schema_"]["columns"].items()
             parts["schema_"] = Schema({name: Column(**each) for name, each in columns})
-            vars(encoder).update(parts, features_=[Feature(**each) for each in parts["features_"]])
+            encoder.__dict__.update(
+                parts, features_=[Feature(**each) for each in parts["features_"]]
+            )
             return encoder
     return {key: _from_plain(each) for key, each in parts.items()}

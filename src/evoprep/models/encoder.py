@@ -168,7 +168,7 @@ def _features(name: str, cells: Any, column: Column, y: np.ndarray | None) -> li
     if column.kind == "category":
         features = _indicators(name, cells, column, y)
     else:
-        kinds = DATE_PARTS if column.kind == "date" else ["number"]
+        kinds = DATE_PARTS if column.kind == "date" else ("number",)
         features = [Feature(name, kind) for kind in kinds]
         if not gaps.all():
             medians = (float(np.median(each.values(cells)[~gaps])) for each in features)

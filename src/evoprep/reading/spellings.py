@@ -37,7 +37,7 @@ def matcher(known: Iterable[str], yes_no: bool = False) -> Callable[[str], str |
 
     The closest kind of match counts, and of several such matches the first.
     """
-    keys = [str, word_key, *[truth_key] * yes_no, number_key]
+    keys: list[Callable[[str], object]] = [str, word_key, *[truth_key] * yes_no, number_key]
     last_first = list(known)[::-1]
     tables = [(key, {key(text): text for text in last_first}) for key in keys]
 

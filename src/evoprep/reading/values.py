@@ -195,7 +195,8 @@ def time_column(grid: Grid, name: str, counts: Mapping[str, int]) -> Column | No
     """Return the column if it holds dates or durations."""
     judged = [text for text in list(counts)[:_JUDGED] if not is_gap(text)]
     judged = [text for text in judged if text.lower() not in NO_DATES]
-    if sum(counts[text] for text in judged if is_date(text)) > 0.8 * sum(map(counts.get, judged)):
+    dates = sum(counts[text] for text in judged if is_date(text))
+    if dates > 0.8 * sum(counts[text] for text in judged):
         return Column("date", order=None if grid.options.dates == "auto" else grid.options.dates)
     if _are_durations(judged) and _measured(grid, name):
         return Column("duration", unit="h:mm" * all(map(SHORT_CLOCK.fullmatch, judged)))
@@ -221,12 +222,11 @@ def schema_of(grid: Grid, columns: dict[str, Column]) -> Schema:
 def series(grid: Grid, name: str, with_numbers: bool = False) -> pd.Series:
     """Return a column's text by line, or with floats where the file itself holds numbers."""
     cells = pd.Series(pd.array(grid.cells[name], "str"), pd.Index(grid.lines, name="line"))
-    stored = grid.stored_numbers.get(name, grid.types.get(name) == "number")
-    if with_numbers and (stored := (cells != "") & stored).any():
+    filled = cells != ""
+    stored = filled & grid.stored_numbers.get(name, grid.types.get(name) == "number")
+    if with_numbers and stored.any():
         numbers = cells.where(stored).astype(float).replace([np.inf, -np.inf], np.nan)
-        cells = (
-            numbers if stored.equals(cells != "") else cells.astype(object).mask(stored, numbers)
-        )
+        cells = numbers if stored.equals(filled) else cells.astype(object).mask(stored, numbers)
     return cells.rename(name)
 
 
