@@ -26,6 +26,7 @@ from tests.compare.examples import (
     table,
     write_tables,
 )
+from tests.datasets.examples import noise
 
 MINE = {"class": "mine.py:Mine"}
 
@@ -300,3 +301,40 @@ def test_a_table_that_cannot_be_split_is_named(tmp_path):
     write_tables(tmp_path, one=table())
     with pytest.raises(InputError, match="In the table 'one': No class has the 50 rows"):
         compared(tmp_path, splits={"folds": 50})
+
+
+@pytest.mark.parametrize(
+    ("splits", "is_grouped"), [({"folds": 3}, True), ({"column": "fold"}, False)]
+)
+def test_copies_stay_together_unless_the_folds_are_given(tmp_path, splits, is_grouped):
+    frame = pd.concat([noise(100)] * 3)
+    write_tables(tmp_path, one=frame if is_grouped else with_folds(frame))
+    nearest = {"knn": {"class": KNN, "params": {"n_neighbors": 1}}}
+    files = [{"path": "data", "target": "outcome"}]
+    results = compared(tmp_path, datasets=files, classifiers=nearest, splits=splits)
+    assert (results.scores["score"].mean() < 0.65) == is_grouped
+    assert ("200 copies" in results.datasets["warnings"][0]) == is_grouped
+
+
+CHECKING_GROUPS = """
+from sklearn.base import BaseEstimator, TransformerMixin
+
+class Mine(TransformerMixin, BaseEstimator):
+    def __init__(self, unused=0):
+        self.unused = unused
+
+    def fit(self, X, y, groups=None):
+        assert len(set(zip(X[:, 0], groups, strict=True))) == len(set(groups))
+        return self
+
+    def transform(self, X):
+        return X
+"""
+
+
+@pytest.mark.parametrize("grid", [{}, {"grid": {"unused": [0, 1]}}])
+def test_a_step_that_names_groups_gets_those_of_its_rows(tmp_path, grid):
+    write_tables(tmp_path, one=pd.concat([table()] * 2))
+    (tmp_path / "mine.py").write_text(CHECKING_GROUPS)
+    results = compared(tmp_path, methods={"mine": MINE | grid})
+    assert (len(results.scores), len(results.failures)) == (3, 0)

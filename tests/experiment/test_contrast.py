@@ -147,3 +147,13 @@ def test_findings_become_rows():
     assert claims["evidence"][0] == "It helps."
     [row] = robustness_table([("again", findings)]).to_numpy().tolist()
     assert row == ["A/x", "again", "supported", pytest.approx(1.58), *bounds(contrast)]
+
+
+def test_no_more_splits_count_than_there_are_groups():
+    once, often = (Contrast(np.tile(FIRST, n), over=Splits(0.9, groups=10)) for n in (1, 5))
+    # Only the estimate of the variance differs, by its degrees of freedom.
+    assert np.ptp(bounds(often)) == pytest.approx(np.ptp(bounds(once)) * math.sqrt(45 / 49))
+    error = np.tile(FIRST, 5).std(ddof=1) * math.sqrt(1 / 10 + 1 / 9)
+    assert often.p == pytest.approx(2 * stats.t.sf(FIRST.mean() / error, 9))
+    agreeing = Contrast(np.zeros(5), over=Splits(0.8, rows=1000, groups=20))
+    assert agreeing.interval.high == pytest.approx(math.log(40) / 20)

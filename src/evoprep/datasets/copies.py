@@ -14,7 +14,8 @@ from scipy import stats
 # since they may come from one crowded corner of the table, where the columns depend on each other.
 _EXCESS, _EXCESS_OF_FEW, _FEW = 3, 10, 0.25
 _BY_CHANCE = 1e-3
-_MOST_CUTS, _FEWEST_TOWERING = 32, 5
+_MOST, _FEWEST_TOWERS = 2 / 3, 5
+_MOST_CUTS = 32
 _CORRELATED_ROWS, _SAME_MEASURE = 200, 0.98
 _FEWEST_KINDS = 20  # A table with fewer different rows is a list of cases, and not a sample.
 
@@ -79,9 +80,11 @@ def _may_coincide(
     are_many = repeated.sum() >= excess * rows
     if are_many and stats.poisson.sf(len(repeated) - 1, sets) < _BY_CHANCE:
         return False
-    # Oversampling shows even where most rows coincide: some rows far outnumber their near misses.
-    towering = sizes[is_repeated & (sizes > _EXCESS * (most + 1))]
-    return len(towering) < _FEWEST_TOWERING or towering.sum() < _FEW * sizes.sum()
+    # Oversampling shows even where many rows coincide: most rows of one class far outnumber
+    # their near misses.
+    towers, classes = is_repeated & (sizes > _EXCESS * (most + 1)), ranks[-1] + 1
+    is_oversampled = np.bincount(classes, sizes * towers) > _MOST * np.bincount(classes, sizes)
+    return np.sum(towers & is_oversampled[classes]) < _FEWEST_TOWERS
 
 
 def _parts(ranks: np.ndarray) -> Iterator[np.ndarray]:

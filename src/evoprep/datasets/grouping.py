@@ -19,6 +19,7 @@ from evoprep.reading.tables import UserTable
 
 _MOST_JUDGED_ROWS = 100_000
 _BY_CHANCE = 1e-6
+_AS_ALIKE = 0.15  # Columns whose classes' likeness differs by less may name the same subjects.
 
 
 @dataclass(frozen=True)
@@ -126,13 +127,15 @@ class _Candidate(NamedTuple):
     likeness: Likeness
 
     @property
-    def merit(self) -> tuple[Any, ...]:
-        """A subject's age or weight looks much like its id, but two subjects may share one."""
-        alike, is_text = self.likeness, self.cells.dtype.kind != "f"
-        is_sure = alike.role(self.kind) == "subjects"
+    def is_sure(self) -> bool:
+        return self.likeness.role(self.kind) == "subjects"
+
+    @property
+    def looks(self) -> tuple[Any, ...]:
+        """It is higher the more the column looks like an id, and the less like an age or weight."""
+        is_text = self.cells.dtype.kind != "f"
         is_counter = is_text or self.cells.max() - self.cells.min() < 1.5 * self.cells.nunique()
-        closeness = round(alike.classes, 1), self.kind != "measure", is_counter, is_text
-        return is_sure, self.kind == "id", *closeness, alike.values
+        return self.kind == "id", self.kind == "code", is_counter, is_text, self.likeness.values
 
 
 def _find_subjects(
@@ -168,11 +171,14 @@ def _find_subjects(
     # The user's word on a column also settles those that follow from it, such as a subject's age.
     kept = [each.cells for each in found if fold(str(each.cells.name)) in keep]
     found = [c for c in found if all(c.cells.groupby(_codes(k)).nunique().max() > 1 for k in kept)]
-    best = max(found, key=lambda each: each.merit, default=None)
-    if best and best.likeness.role(best.kind) == "doubtful":
+    found = [c for c in found if c.is_sure] or [
+        c for c in found if c.cells.name not in table.excluded
+    ]
+    enough = max((each.likeness.classes for each in found), default=0) - _AS_ALIKE
+    alike = (each for each in found if each.likeness.classes >= enough)
+    best = max(alike, key=lambda each: each.looks, default=None)
+    if best and not best.is_sure:
         name = str(best.cells.name)
-        if name in table.excluded:
-            return None
         raise InputError(
             f"The rows that share one of the {best.cells.nunique():,} values of {quote(name)} are "
             "much alike, so it may name subjects, or it may be a category. If new rows will have "

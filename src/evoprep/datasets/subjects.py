@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-_MOST_PAIRS, _MOST_FEATURES = 1000, 60
+_MOST_FEATURES = 60
+_FEWEST_PAIRS, _MOST_PAIRS, _PAIRS_IN_ALL = 150, 1000, 500_000  # A wide table must stay quick.
 _OUTSIZE = 20  # A value with this many times the usual rows is a default, such as zero.
 _BY_CHANCE, _STANDARD_ERRORS = 0.01, 4  # These test the classes' likeness, and the features'.
 _FEWEST, _FEW, _MANY = 6, 10, 20  # These are numbers of values.
@@ -32,7 +33,7 @@ class Likeness:
         """The fewer the values, and the more the class varies within them, the more it takes."""
         is_pure = self.classes >= _CONSTANT
         if kind == "id":
-            return "subjects" if self.features or is_pure else "category"
+            return "subjects" if self.features >= _SLIGHT or is_pure else "category"
         if kind == "measure":
             is_clear = self.values >= _MANY and self.features >= _VERY_STRONG
             return "subjects" if is_clear else "category"
@@ -57,6 +58,7 @@ class Rows:
         varied = np.flatnonzero(np.ptp(ranks, axis=1))
         self._y, self._columns = y, varied[:: 1 + len(varied) // (_MOST_FEATURES + 1)]
         self._values = np.ascontiguousarray(ranks[self._columns].T)
+        self._pairs = np.clip(_PAIRS_IN_ALL // len(ranks), _FEWEST_PAIRS, _MOST_PAIRS)
         sums = np.zeros((y.max() + 1, len(self._columns)))
         np.add.at(sums, y, self._values)
         self._means = sums / np.bincount(y).clip(1)[:, None]
@@ -76,13 +78,14 @@ class Rows:
         classes = _intraclass_correlation(codes[counts], self._y[counts])
         if kind != "id" and not classes:
             return Likeness()
-        triples = _triples(codes, sizes, typical)
+        triples = _triples(codes, sizes, typical, self._pairs)
         own, fellow, neighbour = y = self._y[triples]
         unlike = 1 - np.sum((np.bincount(own) / len(own)) ** 2)
         jumps = _beyond_chance(1.0 * (own != neighbour) - (own != fellow)) > _STRONG * unlike
-        # Rows of one class are alike wherever there is something to learn, which is no evidence.
         values, others = self._values[triples].astype(float), self._columns != column
-        features = min(_closeness(each[..., others]) for each in (values, values - self._means[y]))
+        if features := _closeness(values[..., others]):
+            # Rows of one class are alike if there is anything to learn, which is no evidence.
+            features = min(features, _closeness((values - self._means[y])[..., others]))
         return Likeness(len(repeats), classes, features, bool(jumps))
 
 
@@ -107,7 +110,7 @@ def _intraclass_correlation(codes: np.ndarray, y: np.ndarray) -> float:
     return float((statistic - freedom) / (classes - 1) / (len(y) - values + 1))
 
 
-def _triples(codes: np.ndarray, sizes: np.ndarray, typical: float) -> np.ndarray:
+def _triples(codes: np.ndarray, sizes: np.ndarray, typical: float, most: int) -> np.ndarray:
     """Return some rows, for each another with its value, and for each one with the next value.
 
     No value gives more rows than a typical one has, so that a few common values cannot decide.
@@ -117,7 +120,7 @@ def _triples(codes: np.ndarray, sizes: np.ndarray, typical: float) -> np.ndarray
     starts, value = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
     turn = np.arange(len(order)) - starts[value]
     places = np.flatnonzero(turn < np.minimum(sizes[value], typical) - 1)
-    places = places[:: 1 + len(places) // _MOST_PAIRS]
+    places = places[:: 1 + len(places) // most]
     beside = np.where(value[places] + 1 < len(sizes), value[places] + 1, value[places] - 1)
     return order[np.array([places, places + 1, starts[beside] + turn[places] % sizes[beside]])]
 
