@@ -1,12 +1,14 @@
 """A command replaces only what evoprep wrote. A stand-in for the workflow keeps these quick."""
 
 import re
+import sys
 import tarfile
+from contextvars import copy_context
 from pathlib import Path
 
 import pytest
 
-from evoprep.cli import main
+from evoprep.cli import launch, main
 from evoprep.cli.ending import Outcome
 from evoprep.cli.launch import Launch
 from evoprep.cli.ownership import OWN_NAMES
@@ -54,7 +56,14 @@ def succeed(arguments):
 
 
 @pytest.mark.parametrize(
-    "name", ["report.html", "model.json", "results/provenance.json", "results/tables/t/runs.csv"]
+    "name",
+    [
+        "report.html",
+        "model.json",
+        "logs/score.log",
+        "results/provenance.json",
+        "results/tables/t/runs.csv",
+    ],
 )
 def test_a_users_file_is_refused_before_the_work(name):
     write_text("mine", name)
@@ -87,6 +96,13 @@ def test_the_folder_of_an_earlier_release_is_ours(runs):
         archive.extractall(filter="data")
     succeed(RUN)
     assert Path("model.json").read_text() == "1"
+
+
+def test_our_logs_are_no_obstacle_once_the_results_are_deleted(monkeypatch):
+    write_text("2025-01-01 12:00:00,000 Started after 0.52 s of CPU time\n", "logs/score.log")
+    monkeypatch.setattr(launch, "_snakemake", lambda arguments: sys.exit("It started."))
+    with pytest.raises(SystemExit, match="It started"):
+        copy_context().run(Launch(Path(), False, 1, ["--verbose"]).run)
 
 
 def test_an_input_among_the_results_is_refused():

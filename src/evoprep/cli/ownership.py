@@ -23,7 +23,7 @@ def check_results(folder: Path) -> None:
     """Refuse a folder that evoprep has not worked in, if a run could replace something there."""
     if not (folder / "results/format.json").exists():
         paths = (folder / part / name for part in OWN_NAMES for name in OWN_NAMES[part].split())
-        _refuse(filter(Path.exists, paths))
+        _refuse(path for path in paths if path.exists() and not _is_job_log(path))
 
 
 def check_inputs(inputs: Iterable[Path], results: Path) -> None:
@@ -67,6 +67,11 @@ def is_copy(path: Path) -> bool:
     if digest in map(file_digest, path.parent.glob(f"results/tables/*/{path.name}")):
         _remember(digest, path.parent)
     return (path.parent / _COPIED / digest).exists()
+
+
+def _is_job_log(path: Path) -> bool:
+    """Our logs are still there after the user has deleted the results."""
+    return path.suffix == ".log" and path.is_file() and b" s of CPU time" in path.read_bytes()
 
 
 def _remember(digest: str, folder: Path) -> None:

@@ -97,8 +97,8 @@ def _typed_grid(table: pa.Table, schema: pa.Schema, kind: str, encoding: str) ->
     chunks = (part for cells in table.columns for part in cells.chunks)
     check_limits(megabytes=sum(map(_unpacked_bytes, chunks)) / 1e6)
     written = schema.pandas_metadata or {"columns": [], "index_columns": []}
-    declared = {field.name for field in schema if types.is_dictionary(field.type)}
-    declared |= {c["name"] for c in written["columns"] if c["pandas_type"] == "categorical"}
+    categories = {field.name for field in schema if types.is_dictionary(field.type)}
+    categories |= {c["name"] for c in written["columns"] if c["pandas_type"] == "categorical"}
     index = [name for name in table.column_names if name in written["index_columns"]]
     flat = [at for at, field in enumerate(table.schema) if not types.is_nested(field.type)]
     # pandas stores its index last, where the target is looked for.
@@ -107,8 +107,9 @@ def _typed_grid(table: pa.Table, schema: pa.Schema, kind: str, encoding: str) ->
     columns = (pa.chunked_array(parts, TEXT) for parts in texts)
     grid = new_grid(list(map(tidy, table.column_names)), columns, range(1, len(table) + 1), kind)
     for name, field in zip(grid.cells, table.schema, strict=True):
-        plain = "number" if _holds_numbers(field.type) else "text"
-        grid.types[name] = "category" if field.name in declared else plain
+        grid.types[name] = "number" if _holds_numbers(field.type) else "text"
+        if field.name in categories:
+            grid.types[name] = "category"
     grid.row_names = list(map(tidy, index))
     if nested := [field.name for field in schema if types.is_nested(field.type)]:
         grid.notes.append(f"Dropped as lists or records: {listing(nested)}.")
