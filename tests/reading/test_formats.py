@@ -20,6 +20,7 @@ import pyreadstat
 import pytest
 from openpyxl.styles import Font
 
+from evoprep.compare.sources import find_sources
 from evoprep.core.errors import InputError
 from evoprep.reading import limits
 from evoprep.reading.tables import read_entry
@@ -155,6 +156,14 @@ def test_stored_numbers_ignore_the_decimal_mark(read, name):
 @pytest.mark.parametrize("name", PACKED)
 def test_the_content_decides_how_a_file_is_opened(read, name):
     assert_same(read(PACKED[name], name=name))
+
+
+def test_a_comparison_finds_each_format_in_a_folder(save, tmp_path):
+    suffixes = ["sav", "sas7bdat", "xpt", "jsonl", "feather", "arrow", "orc", "csv"]
+    for suffix in [*suffixes, "md"]:
+        save("", f"{suffix}.{suffix}")
+    sources = find_sources([{"path": ".", "target": "y"}], [], tmp_path)
+    assert {source.name for source in sources} == set(suffixes)
 
 
 def test_an_archive_with_a_wrong_offset_is_called_damaged(read):

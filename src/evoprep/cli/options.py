@@ -33,7 +33,8 @@ def given(context: typer.Context, *names: str) -> dict[str, Any]:
 
 
 def check_out(out: Path | None, *inputs: Path) -> None:
-    if out and out.exists() and (out.is_dir() or any(map(out.samefile, inputs))):
+    present = filter(Path.exists, (path.expanduser() for path in inputs))
+    if out and out.exists() and (out.is_dir() or any(map(out.samefile, present))):
         others = " and ".join(["the model", "the table"][: len(inputs)])
         raise InputError(f"--out must name a file other than {others}, not '{out}'.")
 

@@ -55,10 +55,11 @@ def predict(
     from evoprep.advise.prediction import predictions, read_for
     from evoprep.models.model import load_model
 
+    check_out(out, model, table)
     saved = load_model(model)
     rows = read_for(saved, saved.columns, table, given(context, *READING), keep or ())
     answers = predictions(saved, rows, probabilities, reasons, threshold)
-    _write(answers, rows.notes, out, model, table)
+    _write(answers, rows.notes, out)
 
 
 def prepare(
@@ -78,14 +79,14 @@ def prepare(
     from evoprep.advise.prediction import prepared, read_for
     from evoprep.models.model import load_model
 
+    check_out(out, model, table)
     saved = load_model(model)
     columns, options = saved.schema.columns, given(context, *READING)
     rows = read_for(saved, columns, table, options, keep or (), copy_if_present=[saved.target])
-    _write(prepared(saved, rows), rows.notes, out, model, table)
+    _write(prepared(saved, rows), rows.notes, out)
 
 
-def _write(frame: Any, notes: list[str], out: Path | None, *inputs: Path) -> None:
-    check_out(out, *inputs)
+def _write(frame: Any, notes: list[str], out: Path | None) -> None:
     remark(*notes)
     if out:
         write_csv(frame, out)
