@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from evoprep.cli.options import Model, check_out, option
+from evoprep.cli.predict import Keep
 from evoprep.core.errors import InputError
 from evoprep.core.files import write_text
 
@@ -14,12 +15,13 @@ from evoprep.core.files import write_text
 def export(
     model: Model,
     to: Annotated[
-        Literal["python", "sql", "excel", "latex"],
+        Literal["python", "sql", "postgres", "excel", "latex"],
         typer.Option(help="The language.", case_sensitive=False),
     ],
     out: Annotated[
         Path | None, option("Write here instead of printing; FILE.xlsx is a workbook.", "FILE")
     ] = None,
+    keep: Keep = None,
 ) -> None:
     """Write MODEL, with its encoding, as code or formulas that need no evoprep."""
     from evoprep.models.export.workbook import write_workbook
@@ -30,7 +32,7 @@ def export(
     as_workbook = out is not None and out.suffix.lower() == ".xlsx"
     if as_workbook and to != "excel":
         raise InputError(f"'{out}' would be a workbook, which needs --to excel.")
-    text = saved.export(to)
+    text = saved.export(to, keep=keep or ())
     if out is None:
         sys.stdout.buffer.write(text.encode())
         return

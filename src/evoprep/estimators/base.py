@@ -1,5 +1,6 @@
 """What the estimators share: each takes a table as it is, and starts with an Encoder."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -106,7 +107,10 @@ class FormulaClassifier(ClassifierMixin, TableEstimator):
         table = self._encoded(X)
         return self.model_.decisions(table, len(self.classes_))
 
-    def export(self, language: str) -> str:
-        """Return the model, with its encoding, as "python", "sql", "excel" or "latex"."""
+    def export(self, language: str, keep: Sequence[str] = ()) -> str:
+        """Return the model as "python", "sql", "postgres", "excel" or "latex".
+
+        The columns in ``keep``, such as a key, are copied beside each result.
+        """
         check_is_fitted(self)
-        return self._saved().export(language)
+        return self._saved().export(language, keep)

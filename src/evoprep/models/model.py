@@ -183,11 +183,11 @@ class Model:
         schema = schema.select(name for name in source_columns(features) if name in schema.columns)
         return replace(self, schema=schema, features=features, formula=self.formula.on(kept))
 
-    def export(self, language: str) -> str:
-        """Return the model, with its schema and encoding, in one of the exports' languages."""
+    def export(self, language: str, keep: Sequence[str] = ()) -> str:
+        """Return the model as text in a language. Its results come with the columns to keep."""
         from evoprep.models.export.languages import export  # Most jobs need not load it.
 
-        return export(self._reduced(self.columns), language)
+        return export(self._reduced(self.columns), language, keep)
 
     def save(self, path: PathLike) -> None:
         write_json(self.to_dict(), path)

@@ -1,9 +1,14 @@
 """Running an export as its user would. Each engine returns a prediction and the p_ columns."""
 
+import json
+import os
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing
+import tempfile
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -15,30 +20,93 @@ from evoprep.models.export.spreadsheet import HEADERS
 from evoprep.models.export.workbook import pasted
 
 
-def in_python(model, frame):
+def as_module(model, keep=()):
     module = {}
-    exec(model.export("python"), module)
-    found = {"prediction": module["predict"](frame)}
-    if "predict_proba" in module:
-        names = (f"p_{label}" for label in module["CLASSES"])
-        found |= zip(names, module["predict_proba"](frame).T, strict=True)
-    return pd.DataFrame(found)
+    exec(model.export("python", keep), module)
+    return module
+
+
+def in_python(model, frame, keep=()):
+    return as_module(model, keep)["results"](frame)
 
 
 def _result(cursor):
     return pd.DataFrame(cursor.fetchall(), columns=[each[0] for each in cursor.description])
 
 
-def in_sqlite(model, frame):
+def in_sqlite(model, frame, keep=()):
     with closing(sqlite3.connect(":memory:")) as connection:
         frame.to_sql("data", connection, index=False)
-        return _result(connection.execute(model.export("sql")))
+        return _result(connection.execute(model.export("sql", keep)))
 
 
-def in_duckdb(model, frame):
+def in_duckdb(model, frame, keep=(), **reading):
+    """Take a frame, or the path of a file for DuckDB to read."""
     with pytest.importorskip("duckdb").connect(config={"threads": 1}) as connection:
-        connection.register("data", frame)
-        return _result(connection.execute(model.export("sql")))
+        if isinstance(frame, Path):
+            connection.read_csv(frame, **reading).create_view("data")
+        else:
+            connection.register("data", frame)
+        return _result(connection.execute(model.export("sql", keep)))
+
+
+@contextmanager
+def postgres_server():
+    """Start a server that only a socket in a private folder reaches. Yield a function for SQL."""
+    debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
+    initdb = shutil.which("initdb", path=os.pathsep.join([*os.get_exec_path(), *debian]))
+    if not initdb:
+        pytest.skip("needs PostgreSQL's server: the package postgresql of Debian or conda-forge")
+    programs = Path(initdb).resolve().parent
+    # PostgreSQL refuses to run as root, and other users cannot enter pytest's folders.
+    user = "nobody" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments, text=None):
+            done = subprocess.run(
+                [programs / program, *arguments],
+                input=text,
+                cwd=folder,
+                user=user,
+                env={"PGDATA": "data", "PGHOST": folder, "PGUSER": "postgres", "LC_ALL": "C"},
+                capture_output=True,
+                encoding="utf-8",
+                timeout=120,
+            )
+            if done.returncode:
+                raise RuntimeError(done.stderr)
+            return done.stdout
+
+        run("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8")
+        run("pg_ctl", "start", "--log=log", "-o", f"-F -c listen_addresses= -k {folder}")
+        try:
+            psql = partial(run, "psql", "-qAtX", "--set=ON_ERROR_STOP=1")
+            yield lambda sql: psql(text=sql)
+        finally:
+            run("pg_ctl", "stop", "--mode=immediate")
+
+
+_POSTGRES_TYPES = {"b": "boolean", "i": "bigint", "f": "float8", "M": "timestamp", "m": "interval"}
+
+
+def _quoted(text, mark):
+    return mark + str(text).replace(mark, 2 * mark) + mark
+
+
+def in_postgres(run, model, frame, keep=()):
+    types = {name: _POSTGRES_TYPES.get(frame[name].dtype.kind, "text") for name in frame}
+    columns = ", ".join(_quoted(name, '"') + f" {kind}" for name, kind in types.items())
+    cells = frame.astype(object).map(lambda cell: "NULL" if pd.isna(cell) else _quoted(cell, "'"))
+    rows = ", ".join(f"({', '.join(row)})" for row in cells.to_numpy())
+    answer = run(
+        f"CREATE TEMPORARY TABLE data ({columns}); INSERT INTO data VALUES {rows};"
+        f"SELECT json_agg(answer) FROM ({model.export('postgres', keep)}) AS answer"
+    )
+    # PostgreSQL cuts each name to 63 bytes.
+    names = {f"p_{label}"[:63]: f"p_{label}" for label in model.classes_}
+    return pd.DataFrame(json.loads(answer)).rename(columns=names)
 
 
 def fill(book, frame, path):
@@ -60,8 +128,8 @@ def in_libreoffice(cases, folder):
     """Recalculate a workbook for each model and table, all in one start of the program."""
     if not shutil.which("soffice"):
         pytest.skip("needs LibreOffice")
-    for name, (model, frame) in cases.items():
-        fill(pasted(model.export("excel")), frame, folder / f"{name}.xlsx")
+    for name, (model, frame, *keep) in cases.items():
+        fill(pasted(model.export("excel", keep)), frame, folder / f"{name}.xlsx")
     command = ["soffice", f"-env:UserInstallation={folder.as_uri()}/profile", "--headless"]
     command += ["--convert-to", "xlsx", "--outdir", "done", *(f"{name}.xlsx" for name in cases)]
     subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=600)

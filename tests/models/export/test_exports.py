@@ -3,15 +3,14 @@ import re
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing
-from itertools import accumulate
+import sys
+from functools import partial
+from itertools import accumulate, product
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from openpyxl.formula import Tokenizer
 from sklearn.exceptions import NotFittedError
 
@@ -19,29 +18,39 @@ from evoprep import GPClassifier, load_model
 from evoprep.cli import main
 from evoprep.core.errors import InputError
 from evoprep.gp.programs import combine, constant, variable
-from evoprep.models.export import runtime
 from evoprep.models.export.languages import WRITERS
 from evoprep.models.export.spreadsheet import HEADERS
 from evoprep.models.features import Feature
-from evoprep.reading.schema import Column, Schema
 from tests.golden.test_stored import PATIENTS, RELEASE
-from tests.models.export.cases import CASES, SPECIAL, apart, case, linear, of_numbers
+from tests.models.export.cases import CASES, SPECIAL, apart, case, linear, of_numbers, saved
 from tests.models.export.engines import (
     assert_agrees,
     in_duckdb,
     in_libreoffice,
+    in_postgres,
     in_python,
     in_sqlite,
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore:X has feature names")  # of the case "array"
 MODEL = RELEASE / "model_formula.json"
+_KEYS = {'the "id"': ["007", "NA", "=1"], "log_odds": [4, 5, 6], "prediction": ["a", "b", "c"]}
+KEYED = (
+    of_numbers([variable(0), variable(2)], [1, -2, 0]),
+    SPECIAL[:3].assign(**_KEYS),
+    *['the "id"', "x2", "log_odds", "prediction"],
+)
 
 
 @pytest.mark.parametrize("engine", [in_python, in_sqlite, in_duckdb])
 @pytest.mark.parametrize("name", CASES)
 def test_code_gives_the_models_probabilities(name, engine):
     assert_agrees(engine(*case(name)), *case(name))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_postgres_gives_the_models_probabilities(name, postgres):
+    assert_agrees(in_postgres(postgres, *case(name)), *case(name))
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +61,7 @@ def recalculated(tmp_path_factory):
         "absent": (guarded, SPECIAL[["x1", "x2"]]),
         "words": (guarded, SPECIAL.assign(x0="many")),
         "untidy": (load_model(MODEL), untidy),
+        "keyed": KEYED,
     }
     books = {name: case(name) for name in CASES} | more
     return in_libreoffice(books, tmp_path_factory.mktemp("books"))
@@ -65,6 +75,11 @@ def test_a_spreadsheet_gives_the_models_probabilities(name, recalculated):
 def test_a_spreadsheet_finds_untidy_headers_and_shows_bad_input(recalculated):
     assert_agrees(recalculated["untidy"], load_model(MODEL), PATIENTS[:9])
     assert {*recalculated["absent"]["prediction"], *recalculated["words"]["prediction"]} == {"#N/A"}
+
+
+def test_a_spreadsheet_starts_with_the_kept_columns(recalculated):
+    _, table, *keep = KEYED
+    assert recalculated["keyed"].iloc[:, 1:5].to_numpy().tolist() == table[keep].to_numpy().tolist()
 
 
 @pytest.mark.parametrize("name", ["deep", "awkward", "many_categories", "random"])
@@ -111,8 +126,9 @@ def test_a_term_that_classes_share_is_written_once(language):
 def test_python_imports_only_numpy_pandas_and_the_standard_library():
     nodes = list(ast.walk(ast.parse(case("awkward")[0].export("python"))))
     imported = {node.names[0].name for node in nodes if isinstance(node, ast.Import)}
-    assert imported == {"numpy", "pandas", "re", "unicodedata"}
-    assert not any(isinstance(node, ast.ImportFrom) for node in nodes)
+    imported |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    packages = {name.partition(".")[0] for name in imported}
+    assert packages - sys.stdlib_module_names == {"numpy", "pandas"}
 
 
 def test_python_takes_an_array_or_untidy_headers_and_names_what_it_cannot_take():
@@ -121,24 +137,22 @@ def test_python_takes_an_array_or_untidy_headers_and_names_what_it_cannot_take()
     assert_agrees(
         in_python(model, table.rename(columns=lambda name: f" {name.upper()}")), model, table
     )
-    with pytest.raises(ValueError, match="needs one column named 'x"):
+    with pytest.raises(ValueError, match="has no column 'x"):
         in_python(model, table.add_prefix("other"))
     with pytest.raises(ValueError, match="infinity"):
         in_python(model, table * np.inf)
 
 
-_TEXTS = st.text("aAnNoO10.,- \n\u200b\uff21\xdf\xe9e\u0301", max_size=4)
-
-
-@given(st.lists(_TEXTS, min_size=1, unique=True), st.data())
-def test_python_spells_categories_as_the_model_does(known, data):
-    changes = [str.upper, str.lower, " {}".format, "{}.".format, "{}.0".format, "{}\u200b".format]
-    cells = [change(text) for text in known for change in changes] + data.draw(st.lists(_TEXTS))
-    table = pd.DataFrame({"x": [*known, *cells, None]})
-    found = runtime._categories(table, "x", known)
-    expected = Schema({"x": Column("category", categories=tuple(known))}).apply(table)["x"]
-    assert found.isna().tolist() == expected.isna().tolist()
-    assert found.dropna().tolist() == expected.dropna().tolist()
+def test_python_runs_without_evoprep_or_arrow(tmp_path):
+    model, table = case("two_classes")
+    (tmp_path / "model.py").write_text(model.export("python"), encoding="utf-8")
+    table.to_csv(tmp_path / "rows.csv")
+    script = (
+        "import sys; sys.modules.update(evoprep=None, pyarrow=None); import model, pandas; "
+        "model.results(pandas.read_csv('rows.csv', dtype=str)).to_csv('found.csv')"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert_agrees(pd.read_csv(tmp_path / "found.csv"), model, table)
 
 
 def test_python_takes_dates_as_text_or_in_a_time_zone():
@@ -157,16 +171,55 @@ def test_a_model_without_values_for_gaps_gives_no_answer_for_them():
     assert in_sqlite(model, table * np.nan).isna().all(axis=None)
 
 
-def test_sql_names_a_missing_column_and_takes_an_imported_file_and_a_key():
+def test_sql_names_a_missing_column_and_takes_an_imported_file():
     model, table = case("array")
     with pytest.raises(sqlite3.OperationalError, match="no such column"):
         in_sqlite(model, table.add_prefix("other"))
     assert table.isna().any(axis=None)
     assert_agrees(in_sqlite(model, table.astype("string").fillna("")), model, table)
-    query = model.export("sql").replace("SELECT\n", "SELECT key,\n")
-    with closing(sqlite3.connect(":memory:")) as connection:
-        table.to_sql("data", connection, index_label="key")
-        assert pd.read_sql(query, connection)["key"].tolist() == table.index.tolist()
+
+
+@pytest.fixture(params=["python", "sqlite", "duckdb", "postgres"])
+def engine(request):
+    if request.param == "postgres":
+        return partial(in_postgres, request.getfixturevalue("postgres"))
+    return {"python": in_python, "sqlite": in_sqlite, "duckdb": in_duckdb}[request.param]
+
+
+def test_kept_columns_come_unchanged_whatever_their_names(engine):
+    model, table, *keep = KEYED
+    found = engine(model, table, keep)
+    assert list(found)[:5] == [*keep[:3], "prediction (2)", "prediction"]
+    assert found.iloc[:, :4].to_numpy().tolist() == table[keep].to_numpy().tolist()
+    assert_agrees(found, model, table)
+
+
+def test_a_model_that_reads_no_column_keeps_its_key(engine):
+    found = engine(*case("constant"), ["x2"])
+    assert found["x2"].tolist() == SPECIAL["x2"][:3].tolist()
+
+
+def test_a_word_among_numbers_is_an_error_that_names_it(engine):
+    with pytest.raises(Exception, match="many"):
+        engine(of_numbers([variable(0)], [1, 0]), pd.DataFrame({"x0": ["1", "many"]}))
+
+
+def test_numbers_whose_products_overflow_or_underflow(engine):
+    a, b = variable(0), variable(1)
+    trees = [combine(name, a, b) for name in ("mul", "div")] + [combine("square", a)]
+    trees += [combine("add", combine("exp", variable(2)), combine("exp", variable(2)))]
+    sizes = [1e-200, -1e-200, 0, 3, 1e200, -1e200]
+    table = pd.DataFrame(product(sizes, sizes, [-800, -720, 709.7, 800]), columns=SPECIAL.columns)
+    assert_agrees(engine(apart(trees), table), apart(trees), table)
+
+
+@pytest.mark.parametrize("language", WRITERS)
+def test_an_export_names_only_the_categories_that_are_read(language):
+    known = [f"box{number}@example.org" for number in range(100, 200)]
+    features = [Feature("contact", "category", 0.0, (text,)) for text in known]
+    text = saved(features, {"contact": known}, [variable(7)], [1, 0]).export(language, "key")
+    assert set(re.findall("box[0-9]+", text)) == {"box107"}
+    assert "key" in text
 
 
 def test_duckdbs_own_nan_is_a_gap():
@@ -186,7 +239,8 @@ def _of_columns(names, classes=("a", "b")):
     [
         ("sql", ["age", "Age"], "ab", "cannot tell the columns 'age' and 'Age' apart"),
         ("sql", ["a\0"], "ab", "NUL"),
-        ("sql", [f"x{at}" for at in range(1000)], "ab", "SQLite allows 2,000"),
+        ("sql", [f"x{at}" for at in range(1001)], "ab", "the 2,000 that a query"),
+        ("postgres", [f"x{at}" for at in range(801)], "ab", "1,600 that a query for PostgreSQL"),
         ("excel", [f"x{at}" for at in range(8200)], "ab", "16,384 columns"),
         ("excel", ["x"], ["a" * 9000, "b"], "8,192 characters for .*aaa"),
         ("pyhton", ["x"], "ab", "Did you mean 'python'"),
@@ -209,8 +263,8 @@ def run(*arguments):
 
 
 def test_the_command_prints_or_writes(tmp_path, capfd):
-    assert run(MODEL, "--to", "SQL") == 0
-    assert capfd.readouterr().out == load_model(MODEL).export("sql")
+    assert run(MODEL, "--to", "Postgres", "--keep", "id", "--keep", "age") == 0
+    assert capfd.readouterr().out == load_model(MODEL).export("postgres", ["id", "age"])
     assert run(MODEL, "--to", "python", "--out", tmp_path / "new/model.py") == 0
     assert (tmp_path / "new/model.py").read_text() == load_model(MODEL).export("python")
     assert run(MODEL, "--to", "excel", "--out", tmp_path / "model.xlsx") == 0

@@ -79,9 +79,10 @@ class LatexWriter(Writer):
         return Code(rf"\textit{{{latex_text(column)}}}", ATOM)
 
     def encoded(self, feature: Feature, cell: Code) -> Code:
-        meaning = _MEANINGS[feature.kind].format(
-            cell, " or ".join(map(_quoted, feature.categories))
-        )
+        named = " or ".join(map(_quoted, feature.categories))
+        meaning = _MEANINGS[feature.kind].format(cell, named)
+        if feature.kind == "number" and self.model.schema.columns[feature.column].kind != "number":
+            meaning += ", in seconds"
         if feature.kind != "gap" and not math.isnan(feature.fill):
             meaning += f"; ${self.literal(float(feature.fill))}$ if it is empty"
         return Code(meaning)
@@ -90,11 +91,17 @@ class LatexWriter(Writer):
         titles, sums = self.scores()
         self.define_all("score", titles, sums)
         inputs = [rf"${s.name}$: {s.code}.\par" for s in self.steps if s.kind == "input"]
+        if codes := self.model.schema.na:
+            inputs.append(rf"A cell with {' or '.join(map(_quoted, codes))} counts as empty.\par")
+        if self.keep:
+            inputs.append(
+                f"A row is known by {' and '.join(map(format, map(self.read, self.keep)))}."
+            )
         terms = _equations([step for step in self.steps if step.kind in ("part", "term")])
         scores = _equations([step for step in self.steps if step.kind == "score"])
         notes = [note for key, note in _NOTATION.items() if key in terms + scores]
         if any(each.undefined for each in sums):
-            stand_in = self.literal(float(self.source.bounds[2]))
+            stand_in = self.literal(float(self.bounds[2]))
             notes.append(
                 f"An undefined comparison is false, and an undefined score is ${stand_in}$."
             )
@@ -108,21 +115,21 @@ class LatexWriter(Writer):
         return "\n\n".join([_START, *body, _END])
 
     def _prediction(self) -> str:
-        source = self.source
-        numbered = (f"{k}~{_quoted(label)}" for k, label in enumerate(source.classes, start=1))
+        model = self.model
+        numbered = (f"{k}~{_quoted(label)}" for k, label in enumerate(model.classes, start=1))
         lines, highest = [f"The classes are {', '.join(numbered)}."], "s_k"
-        if source.has_probabilities:
+        if model.has_probabilities:
             formula = r"p_k = \frac{\exp(s_k)}{\sum_j \exp(s_j)}"
-            if source.has_log_odds:
+            if self.has_log_odds:
                 formula = r"p_2 = \frac{1}{1 + \exp(-s_1)}, \qquad p_1 = 1 - p_2"
             lines, highest = [*lines, rf"Their probabilities are \[ {formula}. \]"], "p_k"
-        elif source.stretches:
-            cuts, labels = source.stretches
+        elif self.stretches:
+            cuts, labels = self.stretches
             ways = zip(map(_quoted, labels), map(self.number, cuts), strict=False)
             tests = "".join(rf"{label} if $s_1 \le {cut}$, else " for label, cut in ways)
             return f"The prediction is {tests}{_quoted(labels[-1])}."
-        if source.cutoffs:
-            cutoffs = (f"$c_{{{k}}} = {self.number(c)}$" for k, c in enumerate(source.cutoffs, 1))
+        if model.cutoffs:
+            cutoffs = (f"$c_{{{k}}} = {self.number(c)}$" for k, c in enumerate(model.cutoffs, 1))
             lines, highest = [*lines, f"Their cutoffs are {', '.join(cutoffs)}."], "p_k / c_k"
         return "\n".join(
             [*lines, f"The prediction is the first class with the highest ${highest}$."]

@@ -1,26 +1,27 @@
 """A model as a Python module that needs only NumPy and pandas."""
 
+import ast
 import inspect
 import math
 import re
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from functools import cache
 from itertools import groupby
 from typing import Any, ClassVar
 
-from evoprep.core.names import category_key
+from evoprep.core import errors, names
 from evoprep.gp.primitives import PRIMITIVES
 from evoprep.models.export import runtime
-from evoprep.models.export.writer import Code, Step, Writer
+from evoprep.models.export.writer import ATOM, Code, Step, Writer
 from evoprep.models.features import Feature
+from evoprep.reading import dates, numbers, schema, spellings
 
+# The module copies what it needs from these. A later definition replaces an earlier one.
+_COPIED = (errors, names, numbers, dates, spellings, schema, runtime)
 _WIDTH = 100
-_HEADINGS = {
-    "cell": "Columns",
-    "input": "Inputs",
-    "part": "Terms",
-    "term": "Terms",
-    "score": "Scores",
-}
+_HEADINGS = {"input": "Inputs", "part": "Terms", "term": "Terms", "score": "Scores"}
 _VALUES = {
     "number": "{0}",
     "category": "_among({0}, {1})",
@@ -31,22 +32,24 @@ _VALUES = {
 }
 _MODULE = '''"""A classifier, exported by evoprep. It needs only NumPy and pandas.
 
-Call {calls} with a data frame that has the COLUMNS.
+Call {calls} or results(frame) with a data frame that has the COLUMNS.
 """
 
-import re
-import unicodedata
-
-import numpy as np
-import pandas as pd
-
 {constants}
+
+
+def schema():
+    """Return how each column's cells are read."""
+    columns = {{{columns}
+    }}
+    return Schema(columns, na={na!r})
 
 
 @np.errstate(all="ignore")
 def scores(frame):
     """{meaning}"""
     frame = pd.DataFrame(frame)
+    cells = _cells(frame, schema())
 {steps}
 
     table = np.column_stack([np.broadcast_to(each, len(frame)) for each in {scores}])
@@ -56,7 +59,17 @@ def scores(frame):
 def predict(frame):
     """Return each row's class."""
     {prediction}
+
+
+def results(frame):
+    """Return a data frame of the KEPT columns and each row's results."""
+    kept = Schema(dict.fromkeys(KEPT.values())).found_in(pd.DataFrame(frame))
+    return kept.set_axis(list(KEPT), axis=1).assign(prediction=predict(frame){chances})
+
+
+# The rest is evoprep's own code for reading cells.
 '''
+_CHANCES = ', **dict(zip((f"p_{c}" for c in CLASSES), predict_proba(frame).T))'
 _PROBABILITIES = '''
 
 def predict_proba(frame):
@@ -80,17 +93,10 @@ class PythonWriter(Writer):
         "finite": "np.where(np.isfinite({0}), {0}, {1})",
     }
     longest = 88
-    reserved = frozenset({"np", "pd", "frame", "table", "len", "float"})
+    reserved = frozenset({"np", "pd", "frame", "cells", "schema", "table", "len", "float"})
 
     def read(self, column: str) -> Code:
-        contents = self.source.columns[column]
-        call = f"{'_dates' if contents else '_numbers'}(frame, {column!r})"
-        if isinstance(contents, list):
-            own = (each for each in self.features if each.column == column)
-            keys = {category_key(text) for each in own for text in each.categories}
-            known = [text for text in contents if category_key(text) in keys]
-            call = f"_categories(frame, {column!r}, {known!r})"
-        return self.define("cell", f"{column} cells", Code(call))
+        return Code(f"cells[{column!r}]", ATOM)
 
     def encoded(self, feature: Feature, cell: Code) -> Code:
         if feature.kind == "gap":
@@ -99,39 +105,51 @@ class PythonWriter(Writer):
         return Code(f"_filled({values}, gap={None if math.isnan(feature.fill) else feature.fill})")
 
     def text(self) -> str:
-        source = self.source
+        model = self.model
         scores = self.define_all("score", *self.scores())
-        constants = {"CLASSES": source.classes, "COLUMNS": self.columns}
+        constants = {"CLASSES": model.classes, "COLUMNS": self.columns}
+        kept = dict(zip(self.kept_names, self.keep, strict=True))
         meaning, table = "Return a column of scores for each of the CLASSES.", "scores(frame)"
         prediction = "return np.array(CLASSES)[scores(frame).argmax(axis=1)]"
-        if source.has_log_odds:
+        if self.has_log_odds:
             meaning = "Return one column: the log-odds of CLASSES[1]."
             table = "np.column_stack([np.zeros(len(frame)), scores(frame)])"
-        elif source.stretches:
+        elif self.stretches:
             meaning = "Return one column: the score that predict cuts into classes."
-        if source.cutoffs:
-            constants["CUTOFFS"] = list(map(float, source.cutoffs))
+        if model.cutoffs:
+            constants["CUTOFFS"] = list(map(float, model.cutoffs))
             prediction = prediction.replace("scores(frame)", "(predict_proba(frame) / CUTOFFS)")
-        elif source.stretches:
-            cuts, labels = source.stretches
+        elif self.stretches:
+            cuts, labels = self.stretches
             prediction = (
                 f"cuts, labels = {list(map(float, cuts))}, {_listed(labels)}\n"
                 "    return np.array(labels)[np.searchsorted(cuts, scores(frame)[:, 0])]"
             )
         module = _MODULE.format(
-            *map(float, source.bounds),
-            calls="predict(frame)" + " or predict_proba(frame)" * source.has_probabilities,
-            constants="\n".join(f"{name} = {_listed(each)}" for name, each in constants.items()),
+            *map(float, self.bounds),
+            calls="predict(frame)" + ", predict_proba(frame)" * model.has_probabilities,
+            constants="".join(f"{name} = {_listed(each)}\n" for name, each in constants.items())
+            + f"KEPT = {kept!r}",
+            columns="".join(
+                f"\n        {name!r}: {_column(model.schema.columns[name])},"
+                for name in self.columns
+            ),
+            na=tuple(model.schema.na),
+            chances=_CHANCES * model.has_probabilities,
             meaning=meaning,
             steps="\n".join(
                 "\n".join(["", f"    # {heading}", *map(_assignment, steps)])
                 for heading, steps in groupby(self.steps, lambda step: _HEADINGS[step.kind])
             ),
             scores=f"[{', '.join(map(format, scores))}]",
-            probabilities=_PROBABILITIES.format(table) * source.has_probabilities,
+            probabilities=_PROBABILITIES.format(table) * model.has_probabilities,
             prediction=prediction,
         )
-        return "\n\n".join([module, *_helpers(module)])
+        needed = _needed(module)
+        imports = sorted(text for text in needed if text.startswith(("import ", "from ")))
+        head, body = module.split("\n\nCLASSES", 1)
+        copies = "".join(text for text in needed if text not in imports)
+        return f"{head}\n\n{''.join(imports)}\nCLASSES{body}{copies}"
 
 
 def _listed(values: Iterable[Any]) -> str:
@@ -146,11 +164,46 @@ def _assignment(step: Step) -> str:
     return "\n        ".join([f"{start}(", *lines]) + "\n    )"
 
 
-def _helpers(code: str) -> list[str]:
-    """Return the source of the functions that the code calls, directly or not."""
-    needed: list[str] = []
-    # Each function calls only those above it, so one pass finds them all.
-    for name, function in reversed(vars(runtime).items()):
-        if inspect.isfunction(function) and re.search(rf"\b{name}\(", "".join([code, *needed])):
-            needed.insert(0, inspect.getsource(function))
-    return needed
+def _column(column: schema.Column) -> str:
+    given = (each.name for each in fields(column) if getattr(column, each.name) != each.default)
+    return f"Column({', '.join(f'{name}={getattr(column, name)!r}' for name in given)})"
+
+
+def _needed(code: str) -> list[str]:
+    """Return the source of each definition that the code uses, directly or not."""
+    definitions, needed, unread = _definitions(), set(), [code]
+    while unread:
+        nodes = ast.walk(ast.parse(textwrap.dedent(unread.pop())))
+        used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
+        found = {key for key in definitions if key[1] in used} - needed
+        needed |= found
+        unread += [definitions[key] for key in found]
+    return [text for key, text in definitions.items() if key in needed]
+
+
+@cache
+def _definitions() -> dict[tuple[str, str], str]:
+    """Return the source of each import, constant, function and method, by its class and name."""
+    found = {}
+    for module in _COPIED:
+        source = inspect.getsource(module)
+        for node in ast.parse(source).body:
+            found |= dict(_pieces(node, source.splitlines(keepends=True)))
+    return found
+
+
+def _pieces(node: Any, lines: list[str], owner: str = "") -> Iterator[tuple[tuple[str, str], str]]:
+    first = min(each.lineno for each in [node, *getattr(node, "decorator_list", ())]) - 1
+    match node:
+        case ast.Import() | ast.ImportFrom() if "evoprep" not in lines[first]:
+            start = lines[first].partition("import")[0]
+            for alias in node.names:
+                yield ("", alias.asname or alias.name), f"{start}import {ast.unparse(alias)}\n"
+        case ast.Assign(targets=[ast.Name(name)]) | ast.FunctionDef(name) | ast.ClassDef(name):
+            is_class = isinstance(node, ast.ClassDef)
+            methods = [e for e in node.body if isinstance(e, ast.FunctionDef)] if is_class else []
+            last = node.body[-len(methods) - 1] if methods else node
+            space = "\n" * (1 if owner or isinstance(node, ast.Assign) else 2)
+            yield (owner, name), space + "".join(lines[first : last.end_lineno])
+            for method in methods:
+                yield from _pieces(method, lines, name)

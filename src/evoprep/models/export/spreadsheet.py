@@ -5,7 +5,7 @@ A spreadsheet has neither NaN nor infinity. An error stands for the one, and ±1
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 from string import digits
@@ -15,8 +15,8 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 
 from evoprep.core.errors import InputError
 from evoprep.core.names import quote
-from evoprep.models.export.writer import Code, Kind, Writer, exponent
-from evoprep.models.features import DAYS_PER_YEAR, Feature
+from evoprep.models.export.cells import SYMBOLS, CellWriter
+from evoprep.models.export.writer import Code, Kind, exponent
 
 PASTING = (
     "Then paste all this text into A1 of an empty sheet of that workbook. "
@@ -37,14 +37,27 @@ _POSITION = (
     "SUMPRODUCT(MATCH(TRUE,"
     'EXACT(LOWER(TRIM(SUBSTITUTE(data!$1:$1,CHAR(10)," "))),LOWER({0})),0)))'
 )
-_DAY = "IF(ISNUMBER({0}),INT({0}),DATEVALUE(LEFT({0},10)))"
-_VALUES = {
-    "number": "1*{0}",
-    "year": f"1970+({_DAY}-DATE(1970,1,1))/{DAYS_PER_YEAR}",
-    "month": f"MONTH({_DAY})",
-    "weekday": f"WEEKDAY({_DAY},2)",
+_DATE = "DATE(INT({0}/10000),MOD(INT({0}/100),100),MOD({0},100))"
+_CELL_FORMS = {
+    "text": '{0}&""',
+    **{"lower": "LOWER({0})", "trim": "TRIM({0})", "length": "LEN({0})", "join": "{0}&{1}"},
+    "bare": "SUBSTITUTE(" * len(SYMBOLS) + "{0}" + "".join(f',"{s}","")' for s in SYMBOLS),
+    "replace": "SUBSTITUTE({0},{1},{2})",
+    "has": "ISNUMBER(FIND({1},{0}))",
+    "before": "LEFT({0},FIND({1},{0}&{1})-1)",
+    "after": "MID({0},FIND({1},{0}&{1})+1,99)",
+    # The second character of one half is the decimal mark of the spreadsheet's language.
+    "parse": 'VALUE(SUBSTITUTE({0},".",MID(1/2,2,1)))',
+    "is stored": "NOT(ISTEXT({0}))",
+    "stored number": "1*{0}",
+    "stored duration": "ROUND(86400*{0},6)",
+    "stored date": "10000*YEAR({0})+100*MONTH({0})+DAY({0})",
+    "is blank": '{0}=""',
+    "undefined": "NA()",
+    "month": "MOD(INT({0}/100),100)",
+    "days": f"({_DATE}-DATE(1970,1,1))",
+    "weekday": "MOD({0}+3,7)+1",
 }
-_TESTS = ("EXACT({0},{1})", "EXACT(TRIM({0}),{1})", "EXACT(LOWER(TRIM({0})),{1})")
 # {2} is one over a zero of the divisor's sign.
 _CAREFUL_QUOTIENT = (
     "IF(ABS({1})>=1E307,IF(ABS({0})>=1E307,NA(),0),IF({1}=0,IF({0}=0,NA(),SIGN({0})*{2:()}),"
@@ -52,8 +65,10 @@ _CAREFUL_QUOTIENT = (
 )
 
 
-class SpreadsheetWriter(Writer):
+class SpreadsheetWriter(CellWriter):
+    blank = '""'
     forms: ClassVar = {
+        **_CELL_FORMS,
         "div": "IF({1}=0,IF({0}=0,NA(),SIGN({0})*{2:()}),{0}/{1})",
         "protected_div": "IF({1}=0,1,{0:()}/{1})",
         **{
@@ -124,29 +139,21 @@ class SpreadsheetWriter(Writer):
     def read(self, column: str) -> Code:
         position = f"{_letters(self.name('cell', column))}${_POSITIONS}"
         cell = f"INDEX(data!$A:$XFD,$A{_ROW},{position})"
-        return self.define("cell", column, Code(f'IF({cell}="","",{cell})'))
+        # An error in a cell is a gap, but a missing column stays an error.
+        code = f'IF({position}>0,IFERROR(IF({cell}="","",{cell}),""))'
+        return self.define("cell", column, Code(code))
 
-    def encoded(self, feature: Feature, cell: Code) -> Code:
-        if feature.kind == "gap":
-            return Code(f'IF({cell}="",1,0)')
-        if feature.kind in ("category", "other"):
-            value = self._among(feature, cell)
-        else:
-            value = _VALUES[feature.kind].format(cell)
-        fill = "NA()" if math.isnan(feature.fill) else self.literal(float(feature.fill))
-        return Code(f'IF({cell}="",{fill},{value})')
+    def constant(self, text: str) -> str:
+        return _text(text)
 
-    def _among(self, feature: Feature, cell: Code) -> str:
-        *lists, excepted = self.source.spellings(feature)
-        pairs = zip(_TESTS, lists, strict=True)
-        found = self.total(
-            Code(form.format(cell, _text(t))) for form, texts in pairs for t in texts
-        )
-        test = f"{found}"
-        if excepted:
-            others = self.total(Code(_TESTS[0].format(cell, _text(text))) for text in excepted)
-            test = f"AND({found},NOT({others}))"
-        return f"IF({test},1,0)" if feature.kind == "category" else f"IF({test},0,1)"
+    def among(self, text: str, choices: Iterable[str]) -> str:
+        """Search a list of the choices, which is cut into pieces that fit in a formula."""
+        lists = ["¦"]
+        for choice in choices:
+            lists += ["¦"] * (len(lists[-1]) > self.longest // 2)
+            lists[-1] += f"{choice}¦"
+        tests = (Code(self.call("has", _text(each), f'"¦"&{text}&"¦"')) for each in lists)
+        return f"{self._short(self.total(tests))}"
 
     def text(self) -> str:
         labels = self._define_results()
@@ -167,9 +174,9 @@ class SpreadsheetWriter(Writer):
 
     def _define_results(self) -> Sequence[Any]:
         """Return the labels, which are to stand above the scores."""
-        source = self.source
+        model = self.model
         titles, sums = self.scores()
-        bounds = list(map(self.number, source.bounds))
+        bounds = list(map(self.number, self.bounds))
         bounded = [self.apply("bounded", each, *bounds) for each in sums]
         if any("IFERROR" in each.text for each in [*bounded, *(s.code for s in self.steps)]):
             # A missing column or a bad cell must not pass for an undefined formula.
@@ -177,20 +184,20 @@ class SpreadsheetWriter(Writer):
             bounded = [Code(f"IF({test},NA(),{each})") for each in bounded]
         chances = scores = self.define_all("score", titles, bounded)
         first = _letters(scores[0].text)
-        if source.has_probabilities:
+        if model.has_probabilities:
             row = _range(scores)
             texts = [f"EXP({s}-MAX({row}))/SUMPRODUCT(EXP({row}-MAX({row})))" for s in scores]
-            if source.has_log_odds:
+            if self.has_log_odds:
                 texts = [f"1/(1+EXP(MIN({sign}{scores[0]},700)))" for sign in ("", "-")]
-            titles = [f"p_{label}" for label in source.classes]
+            titles = [f"p_{label}" for label in model.classes]
             chances = self.define_all("result", titles, map(Code, texts))
-        if source.cutoffs:
-            pairs = zip(chances, map(self.number, source.cutoffs), strict=True)
+        if model.cutoffs:
+            pairs = zip(chances, map(self.number, model.cutoffs), strict=True)
             titles = [f"{title} over its cutoff" for title in titles]
             scores = self.define_all("result", titles, (Code(f"{p}/{c}") for p, c in pairs))
-        labels, choice = source.classes, f"MATCH(MAX({_range(scores)}),{_range(scores)},0)"
-        if source.stretches:
-            cuts, labels = source.stretches
+        labels, choice = model.classes, f"MATCH(MAX({_range(scores)}),{_range(scores)},0)"
+        if self.stretches:
+            cuts, labels = self.stretches
             choice = "+".join(["1", *(f"({scores[0]}>{self.number(cut)})" for cut in cuts)])
         # LibreOffice's CHOOSE takes only 30 values.
         last = get_column_letter(column_index_from_string(first) + len(labels) - 1)

@@ -6,55 +6,79 @@ its own NaN for the largest number, so the forms never let either happen.
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, ClassVar
 
 from evoprep.core.errors import InputError
 from evoprep.core.names import listing
-from evoprep.models.export.writer import Code, Kind, Step, Writer, exponent
-from evoprep.models.features import DAYS_PER_YEAR, Feature
+from evoprep.models.export.cells import SYMBOLS, CellWriter
+from evoprep.models.export.writer import Code, Kind, Step, exponent
+from evoprep.models.features import Feature
 
-_MOST_COLUMNS = 2000  # SQLite's limit
 _WIDTH = 100
 _START = """WITH
--- A classifier, exported by evoprep, for SQLite and DuckDB. It reads a table or view named data.
--- To carry a key along, add it to the first and the last SELECT.
+-- A classifier, exported by evoprep, for {}. It reads a table or view named data.
 """
 _TABLES = {
-    **{"cell": "cells", "input": "inputs", "part": "parts", "term": "terms", "score": "sums"},
+    **{
+        "cell": "cells",
+        "value": "readings",
+        "input": "inputs",
+        "part": "parts",
+        "term": "terms",
+        "score": "sums",
+    },
     **{"bounded": "scores", "top": "highest", "odds": "odds", "result": "probabilities"},
 }
-_MONTH = "CAST(substr({0}, 6, 2) AS INTEGER)"
-_DATE_PARTS = {
-    "year from March": f"CAST(substr({{0}}, 1, 4) AS INTEGER) - CAST({_MONTH} < 3 AS INTEGER)",
-    "month from March": f"({_MONTH} + 9) % 12",
-    "day": "CAST(substr({0}, 9, 2) AS INTEGER)",
+_CELL_FORMS = {
+    "text": "CAST({0} AS TEXT)",
+    **{name: f"{name}({{0}})" for name in ("lower", "trim", "length")},
+    "bare": f"trim({{0}}, '{SYMBOLS}')",
+    "replace": "replace({0}, {1}, {2})",
+    "join": "({0} || {1})",
+    "has": "instr({0}, {1}) > 0",
+    "before": "substr({0}, 1, instr({0} || {1}, {1}) - 1)",
+    "after": "substr({0}, instr({0} || {1}, {1}) + 1)",
+    # SQLite reads any text as a number. A bad JSON path is its one way to raise a message.
+    "parse": "CAST(CASE WHEN CAST({0} AS FLOAT8) <> {0} "
+    "THEN json_extract('[]', 'unreadable cell: ' || {0}) || '' ELSE {0} END AS FLOAT8)",
+    "is stored": "typeof({0}) IN ('real', 'FLOAT', 'DOUBLE', 'BOOLEAN') OR typeof({0}) LIKE 'DEC%'",
+    **{f"stored {kind}": "CAST({0} AS FLOAT8)" for kind in ("number", "duration")},
+    "is blank": "{0} IS NULL",
+    "undefined": "NULL",
+    "month": "floor({0} / 100) - 100 * floor({0} / 10000)",
+    "weekday": "{0} + 4 - 7 * floor(({0} + 3) / 7)",
 }
-_WEEKDAY = "{0} + 4 - 7 * floor(({0} + 3) / 7e0)"
-# Years that start in March end with the leap day, and their months' lengths follow a line.
+# The engines share no function for dates. Years that start in March end with the leap day, and
+# their months' lengths follow a line.
+_YEAR = "floor(({0} - 300) / 10000)"
+_MONTH = "floor({0} / 100) - 100 * {1} - 3 - CASE WHEN floor({0} / 10000) > {1} THEN 88 ELSE 0 END"
 _DAYS = (
-    "365 * {0} + floor({0} / 4e0) - floor({0} / 100e0) + floor({0} / 400e0)\n"
-    "+ floor((153 * {1} + 2) / 5e0) + {2} - 719469"
+    "365 * {1} + floor({1} / 4) - floor({1} / 100) + floor({1} / 400)\n"
+    "+ floor((153 * {2} + 2) / 5) + {0} - 100 * floor({0} / 100) - 719469"
 )
 
 
-def _or_null(form: str) -> str:
+def or_null(form: str) -> str:
     return f"NULLIF({form}, 9e999 - 9e999)"
 
 
-class SqlWriter(Writer):
+class SqlWriter(CellWriter):
+    blank = "NULL"
+    engines = "SQLite and DuckDB"
+    most_columns = 2000  # This is SQLite's limit.
     forms: ClassVar = {
+        **_CELL_FORMS,
         # The power keeps the sign of a zero.
-        "div": _or_null("CASE WHEN {1} = 0 THEN {0} * power({1}, -1) ELSE {0} / {1} END"),
+        "div": or_null("CASE WHEN {1} = 0 THEN {0} * power({1}, -1) ELSE {0} / {1} END"),
         "protected_div": "CASE WHEN {1} = 0 THEN 1.0 ELSE {0:()} / {1} END",
         **{name: f"{name}({{0}})" for name in ("sin", "cos", "tan", "exp", "atan", "abs")},
         **{name: f"CASE WHEN abs({{0}}) <= 1 THEN {name}({{0}}) END" for name in ("asin", "acos")},
         "log": "CASE WHEN {0} > 0 THEN ln({0}) WHEN {0} = 0 THEN -9e999 END",
         "power": "power({0}, {1})",
-        "root": _or_null("power({0}, {1})"),
+        "root": or_null("power({0}, {1})"),
         "sqrt": "sqrt(abs({0}))",
         "square": "power({0}, 2)",
         "and": "({0} AND {1})",
@@ -70,10 +94,10 @@ class SqlWriter(Writer):
         "WHEN {0} <= 9e999 THEN {2} ELSE {3} END",
     }
     careful_forms: ClassVar = {
-        "add": _or_null("{0} + {1:()}"),
-        "sub": _or_null("{0} - {1:()}"),
-        "mul": _or_null("{0:()} * {1:()}"),
-        "protected_div": _or_null(forms["protected_div"]),
+        "add": or_null("{0} + {1:()}"),
+        "sub": or_null("{0} - {1:()}"),
+        "mul": or_null("{0:()} * {1:()}"),
+        "protected_div": or_null(forms["protected_div"]),
         **{f: f"CASE WHEN abs({{0}}) < 9e999 THEN {f}({{0}}) END" for f in ("sin", "cos", "tan")},
         "gt": "coalesce({0} > {1}, FALSE)",
         "lt": "coalesce({0} < {1}, FALSE)",
@@ -84,7 +108,7 @@ class SqlWriter(Writer):
         if math.isinf(value):
             return "-" * (value < 0) + "9e999"
         # Without an exponent DuckDB reads a decimal, whose conversion can be off by a bit.
-        return repr(value) + "e0" * ("e" not in repr(value) and not (value * 4).is_integer())
+        return repr(value).removesuffix(".0") + "e0" * ("e" not in repr(value))
 
     def name(self, kind: Kind, title: str) -> str:
         name = super().name(kind, title)
@@ -102,108 +126,91 @@ class SqlWriter(Writer):
                 return self.apply("min", self.apply("max", first, rest[0]), rest[1])
         return super().apply(name, *operands)
 
+    def constant(self, text: str) -> str:
+        return _value(text)
+
+    def among(self, text: str, choices: Iterable[str]) -> str:
+        return f"{text} IN ({', '.join(map(_value, choices))})"
+
+    def first_of(self, cases: Mapping[str, object], otherwise: object) -> str:
+        return _case(list(cases), list(map(format, [*cases.values(), otherwise])))
+
     def read(self, column: str) -> Code:
         # SQLite would take the bare name of a missing column for text.
-        cell = f"data.{_identifier(column)}"
-        code, contents = f"CAST({cell} AS TEXT)", self.source.columns[column]
-        if contents is None:
-            code = f"CASE WHEN {code} NOT IN ('', 'nan', '-nan') THEN CAST({cell} AS DOUBLE) END"
-        elif contents == "date":
-            code = f"NULLIF({code}, '')"
-        return self.define("cell", f"{column} cell", Code(code))
+        return self.define("cell", f"{column} cell", Code(f"data.{_identifier(column)}"))
 
-    def encoded(self, feature: Feature, cell: Code) -> Code:
-        value = cell
-        match feature.kind:
-            case "gap":
-                return replace(cell, text=f"CAST({cell} IS NULL AS DOUBLE)")
-            case "category":
-                value = replace(cell, text=f"CAST({self._among(feature, cell)} AS DOUBLE)")
-            case "other":
-                value = replace(cell, text=f"1 - CAST({self._among(feature, cell)} AS DOUBLE)")
-            case "month":
-                value = self.filled("CAST(substr({0}, 6, 2) AS DOUBLE)", cell)
-            case "year":
-                value = self.filled(f"1970 + {{0}} / {DAYS_PER_YEAR}", self._days(feature, cell))
-            case "weekday":
-                value = self.filled(_WEEKDAY, self._days(feature, cell))
-        fill = "NULL" if math.isnan(feature.fill) else self.literal(float(feature.fill))
-        return replace(value, text=f"coalesce({value.text}, {fill})")
-
-    def _among(self, feature: Feature, cell: Code) -> str:
-        *lists, excepted = self.source.spellings(feature)
-        forms = (f"{cell}", f"trim({cell})", f"lower(trim({cell}))")
-        pairs = zip(forms, lists, strict=True)
-        found = " OR ".join(f"{form} IN {_list(texts)}" for form, texts in pairs if texts)
-        return f"({found}) AND {cell} NOT IN {_list(excepted)}" if excepted else found
-
-    def _days(self, feature: Feature, cell: Code) -> Code:
-        """Count the days since 1970. The two engines share no function for dates."""
-        year, month, day = (
-            self.named(self.filled(form, cell), f"{feature.column} {title}")
-            for title, form in _DATE_PARTS.items()
-        )
-        return self.named(self.filled(_DAYS, year, month, day), f"{feature.column} days")
+    def days(self, feature: Feature, date: Code) -> Code:
+        year = self.named(self.filled(_YEAR, date), f"{feature.column} year from March")
+        month = self.named(self.filled(_MONTH, date, year), f"{feature.column} month from March")
+        return self.named(self.filled(_DAYS, date, year, month), f"{feature.column} days")
 
     def text(self) -> str:
-        source = self.source
+        model = self.model
         spellings = Counter(column.encode().lower() for column in self.columns)
         if twins := [column for column in self.columns if spellings[column.encode().lower()] > 1]:
             raise InputError(f"SQL cannot tell the columns {listing(twins)} apart; rename one.")
         titles, sums = self.scores()
         sums = self.define_all("score", (f"raw {title}" for title in titles), sums)
-        bounds = list(map(self.number, source.bounds))
+        bounds = list(map(self.number, self.bounds))
         scores = self.define_all(
             "bounded", titles, (self.apply("bounded", s, *bounds) for s in sums)
         )
-        chances = self._probabilities(scores) if source.has_probabilities else []
-        if source.cutoffs:
-            pairs = zip(chances, map(self.number, source.cutoffs), strict=True)
+        chances = self._probabilities(scores) if model.has_probabilities else []
+        if model.cutoffs:
+            pairs = zip(chances, map(self.number, model.cutoffs), strict=True)
             prediction = _highest([f"{p} / {cutoff}" for p, cutoff in pairs], self._labels())
-        elif source.stretches:
-            cuts, labels = source.stretches
+        elif self.stretches:
+            cuts, labels = self.stretches
             tests = [f"{scores[0]} <= {self.number(cut)}" for cut in cuts]
             prediction = _case(tests, list(map(_value, labels)))
         else:
             prediction = _highest(list(map(format, scores)), self._labels())
         results = {"prediction": prediction}
-        for label, chance in zip(source.classes, chances, strict=False):
-            results[_identifier(f"p_{label}")] = chance.text
+        for label, chance in zip(model.classes, chances, strict=False):
+            results[f"p_{label}"] = chance.text
         inputs = zip(self.features, self.inputs, strict=True)
         if unfilled := " + ".join(f"{code}" for each, code in inputs if math.isnan(each.fill)):
             test = f"CASE WHEN {unfilled} IS NOT NULL THEN"
             results = {name: f"{test} {code} END" for name, code in results.items()}
-        return self._query([f"{code} AS {name}" for name, code in results.items()])
+        keys = [f"{self.raw[column]}" for column in self.keep]
+        columns = (dict(zip(self.kept_names, keys, strict=True)) | results).items()
+        return self._query(keys, [f"{code} AS {_identifier(name)}" for name, code in columns])
 
     def _labels(self) -> list[str]:
-        return list(map(_value, self.source.classes))
+        return list(map(_value, self.model.classes))
 
     def _probabilities(self, scores: list[Code]) -> list[Code]:
-        titles = [f"p {label}" for label in self.source.classes]
-        if self.source.has_log_odds:
-            forms = ("1 / (1 + exp({0}))", "1 / (1 + exp(-{0}))")
-            return self.define_all("result", titles, (self.filled(f, *scores) for f in forms))
+        titles = [f"p {label}" for label in self.model.classes]
+        if self.has_log_odds:
+            signed = (self.filled(form, *scores) for form in ("{0}", "-{0}"))
+            chances = (self.filled("1 / (1 + {0})", self.apply("exp", each)) for each in signed)
+            return self.define_all("result", titles, chances)
         names = list(map(format, scores))
         [top] = self.define_all("top", ["top score"], [Code(_highest(names, names))])
-        powers = (self.filled("exp({0} - {1})", score, top) for score in scores)
-        odds = self.define_all("odds", (f"odds {label}" for label in self.source.classes), powers)
+        powers = (self.apply("exp", self.apply("sub", score, top)) for score in scores)
+        odds = self.define_all("odds", (f"odds {label}" for label in self.model.classes), powers)
         total = self.named(self.total(odds), "total odds")
         return self.define_all("result", titles, (self.filled("{0} / {1}", o, total) for o in odds))
 
-    def _query(self, results: list[str]) -> str:
-        if len(self.steps) > _MOST_COLUMNS:
-            raise InputError(
-                f"This model needs {len(self.steps):,} columns of working, and SQLite allows "
-                f"{_MOST_COLUMNS:,}; export it to Python instead."
-            )
+    def _query(self, keys: list[str], results: list[str]) -> str:
         tables, previous, seen = [], "data", Counter[str]()
+        width = 0
         steps = sorted(self.steps, key=attrgetter("level"))
         for level, group in groupby(steps, attrgetter("level")):
             together = list(group)
             table = _TABLES[together[-1].kind]
             seen[table] += 1
             table += f"_{seen[table]}" * (seen[table] > 1)
-            start = "SELECT *," if level > 1 else "SELECT"
+            # Once the values are known, only the keys are needed of what came before.
+            is_fresh = level == 1 or together[-1].kind == "value"
+            carried = keys * (level > 1) if is_fresh else ["*"]
+            width = len(together) + (len(carried) if is_fresh else width)
+            if width > self.most_columns:
+                raise InputError(
+                    f"This model needs more columns of working than the {self.most_columns:,} "
+                    f"that a query for {self.engines} may have; export it to Python instead."
+                )
+            start = " ".join(["SELECT", *(f"{name}," for name in carried)])
             columns = ",\n    ".join(map(_column, together))
             # Unless materialized, SQLite puts each expression in wherever its name stands.
             tables.append(
@@ -211,7 +218,7 @@ class SqlWriter(Writer):
             )
             previous = table
         working, last = ",\n".join(tables), ",\n    ".join(results)
-        query = f"{_START}{working}\nSELECT\n    {last}\nFROM {previous}\n"
+        query = f"{_START.format(self.engines)}{working}\nSELECT\n    {last}\nFROM {previous}\n"
         if "\0" in query:
             raise InputError("SQL cannot hold the NUL character in one of this model's names.")
         return query
@@ -219,7 +226,7 @@ class SqlWriter(Writer):
 
 def _column(step: Step) -> str:
     # A newline in these is the user's own, or part of the layout.
-    if step.kind in ("cell", "input", "top"):
+    if step.kind in ("cell", "value", "input", "top"):
         return f"{step.code.text} AS {step.name}"
     return "\n      ".join(step.code.lines(_WIDTH - len(step.name))) + f" AS {step.name}"
 
@@ -232,10 +239,6 @@ def _value(value: Any) -> str:
     if isinstance(value, int | float):
         return repr(value).upper()
     return "'" + str(value).replace("'", "''") + "'"
-
-
-def _list(texts: Sequence[str]) -> str:
-    return f"({', '.join(map(_value, texts))})"
 
 
 def _case(tests: Sequence[str], values: Sequence[str]) -> str:

@@ -10,20 +10,23 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import count
 from string import Formatter
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from evoprep.core.errors import InputError
+from evoprep.core.names import distinct_names
 from evoprep.gp.formulas import fold_tree
 from evoprep.gp.primitives import PRIMITIVES, PRODUCT, SUM, SYMBOLS
 from evoprep.gp.programs import Tree
-from evoprep.models.export.source import Source
 from evoprep.models.features import Feature, source_columns
-from evoprep.models.links import FARTHEST, Planes, Thresholds
+from evoprep.models.links import FARTHEST, LARGEST_SCORE, Planes, Thresholds
+from evoprep.models.model import Model
 
 CALL, ATOM = PRODUCT + 1, PRODUCT + 2
-Kind = Literal["cell", "input", "part", "term", "score", "bounded", "top", "odds", "result"]
+Kind = Literal[
+    "cell", "value", "input", "part", "term", "score", "bounded", "top", "odds", "result"
+]
 
 # SQLite's parser and Excel give up at about 30 and 64 nested calls, and a form holds up to four.
 _DEEPEST = 8
@@ -79,10 +82,24 @@ class Writer:
     longest: ClassVar[int]  # A longer operand becomes a step.
     reserved: ClassVar[frozenset[str]] = frozenset()
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.features = [source.features[position] for position in source.model.used]
+    def __init__(self, model: Model, keep: Sequence[str] = ()) -> None:
+        self.model = model
+        self.keep = list(dict.fromkeys([keep] if isinstance(keep, str) else keep))
+        # Of equal names, a result keeps its own, as in ``evoprep predict``.
+        results = ["prediction", *(f"p_{label}" for label in model.classes)]
+        self.kept_names = distinct_names([*results, *self.keep])[len(results) :]
+        self.features = [model.features[position] for position in model.formula.used]
         self.columns = source_columns(self.features)
+        self.has_log_odds = model.has_probabilities and len(model.formula.weights) == 1
+        # These are the lowest and the highest score, and what stands in for an undefined one.
+        self.bounds = (-LARGEST_SCORE, LARGEST_SCORE, 0.0)
+        # If one score decides, these are its cuts, and the label up to each cut and above the last.
+        self.stretches: tuple[Sequence[float], Sequence[Any]] | None = None
+        if isinstance(link := model.formula.link, Thresholds):
+            self.bounds = link.clipping
+            self.stretches = link.cuts, [model.classes[code] for code in link.classes]
+        elif self.has_log_odds and not model.cutoffs:
+            self.stretches = [0.0], model.classes
         self.steps: list[Step] = []
         self._taken = set(self.reserved)
         self._parts: dict[str, Code] = {}
@@ -95,6 +112,9 @@ class Writer:
     def read(self, column: str) -> Code:
         """Define the step that takes a column from the table."""
         raise NotImplementedError
+
+    def cells(self) -> dict[str, Code]:
+        return {column: self.read(column) for column in self.columns}
 
     def encoded(self, feature: Feature, cell: Code) -> Code:
         raise NotImplementedError
@@ -191,8 +211,8 @@ class Writer:
 
     def scores(self) -> tuple[list[str], list[Code]]:
         """Define the inputs and the terms. Return the scores' titles and their code."""
-        model, link = self.source.model, self.source.model.link
-        cells = {column: self.read(column) for column in self.columns}
+        model, link = self.model.formula, self.model.formula.link
+        cells = self.cells()
         encoded = [self.encoded(feature, cells[feature.column]) for feature in self.features]
         self.inputs = self.define_all("input", (each.name for each in self.features), encoded)
         self._inputs = dict(zip(model.used, self.inputs, strict=True))
@@ -208,9 +228,9 @@ class Writer:
         titles = [f"term {at + 1}" for at in named]  # ``prepare`` numbers them alike.
         codes = self.define_all("term", titles, (terms[at] for at in named))
         terms |= zip(named, codes, strict=True)
-        titles = [f"score {label}" for label in self.source.classes]
+        titles = [f"score {label}" for label in self.model.classes]
         sums = [self._weighted_sum(terms, row) for row in model.weights.tolist()]
-        return ["log odds"] if self.source.has_log_odds else titles[: len(sums)], sums
+        return ["log odds"] if self.has_log_odds else titles[: len(sums)], sums
 
     def _times(self, factor: float, code: Code) -> Code:
         return code if factor == 1 else self.apply("mul", self.number(factor), code)
