@@ -13,11 +13,10 @@ from evoprep.core.names import count, fold, listing, quote, unquote
 from evoprep.reading.formats import read_grid
 from evoprep.reading.grid import Grid
 from evoprep.reading.identifiers import is_named_as_id
-from evoprep.reading.numbers import GAPS, is_gap, is_number, read_numbers
+from evoprep.reading.numbers import is_gap, is_number, read_numbers
 from evoprep.reading.options import Options
 from evoprep.reading.schema import FEW_CATEGORIES, Column, Schema
-from evoprep.reading.spellings import are_yes_or_no, matcher
-from evoprep.reading.values import series
+from evoprep.reading.values import as_known, series
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,6 @@ def _values(grid: Grid, schema: Schema) -> dict[str, Any]:
 def _labels(grid: Grid, target: str, classes: Sequence[Any]) -> np.ndarray:
     """Return each row's class, or its text if that is no class and no gap."""
     name, known = grid.find(target), {str(label): label for label in classes}
-    match, gaps = matcher(known, are_yes_or_no(known)), (GAPS | grid.given_gaps) - known.keys()
-    spelled = {text: match(text) or text for text in grid.counts(name) if text not in gaps}
+    spelled = as_known(grid, name, known)
     labels = {t: known.get(to, to) for t, to in spelled.items() if to in known or not is_gap(to)}
     return grid.recode(name, labels, object, np.nan)

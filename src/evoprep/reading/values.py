@@ -118,6 +118,8 @@ def _holds_numbers(
         return False
     cells = grid.cells[name]
     words = cells.filter(strays).unique().to_pylist()
+    if not must and all(is_gap(text) or truth_key(text) is not None for text in grid.counts(name)):
+        return False
     distinct, exact = len(cells.filter(numbers | strays).unique()), cells.filter(numbers & ~bounds)
     measured = len(exact.unique()) > max(3, len(exact) / 2)
     few = distinct <= _FEW_VALUES and (strays | bounds).sum() > 2 and not measured
@@ -239,7 +241,7 @@ def filled_counts(grid: Grid, name: str) -> dict[str, int]:
 
 def as_known(grid: Grid, name: str, known: Collection[str]) -> dict[str, str]:
     """Map each text to the known category that it spells, or else to itself. Gaps are left out."""
-    match, gaps = matcher(known), (GAPS | grid.given_gaps) - set(known)
+    match, gaps = matcher(known, are_yes_or_no(known)), (GAPS | grid.given_gaps) - set(known)
     return {text: match(text) or text for text in grid.counts(name) if text not in gaps}
 
 

@@ -197,7 +197,7 @@ class GPClassifier(FormulaClassifier):
         table, labels, row_weights = self._training(X, y, sample_weight)
         codes = self._fit_classes(labels)
         members = group_codes(
-            groups, len(table) if sample_weight is None else np.size(sample_weight)
+            groups, len(table) if sample_weight is None else np.asarray(sample_weight).size
         )
         if members is not None and sample_weight is not None:
             members = members[weighted_rows(sample_weight, len(members))[0]]
