@@ -161,9 +161,8 @@ def library_code(steps: list[Step], files: OwnFiles) -> list[str]:
         package = module.partition(".")[0]
         if package == "evoprep":
             # Our public classes give the package as their module, but their methods do not.
-            found.append(
-                code_fingerprint((named.__init__ if isinstance(named, type) else named).__module__)
-            )
+            defined = named.__init__ if isinstance(named, type) else named  # type: ignore[misc]
+            found.append(code_fingerprint(defined.__module__))
         elif ".py:" not in reference and module in sys.modules:
             file = getattr(sys.modules[module], "__file__", None)
             source = file_digest(file) if file else ""

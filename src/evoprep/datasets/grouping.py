@@ -42,7 +42,8 @@ def group_rows(table: UserTable, options: Mapping[str, Any]) -> Grouping:
         notes.append(
             f"{quote(subjects.name)} names {count(subjects.nunique(), 'subject')}, whose rows are "
             "far more alike than chance, so each subject stays on one side of every split. To "
-            f"treat it as an ordinary column, give --keep {shell_quote(str(subjects.name))}."
+            f"treat it as an ordinary column, give --keep {shell_quote(str(subjects.name))} (in a "
+            "config, list it under keep)."
         )
     groups = None
     if subjects is not None:
@@ -57,9 +58,9 @@ def group_rows(table: UserTable, options: Mapping[str, Any]) -> Grouping:
     if copies is not None:
         groups = _joined(groups, copies)
         notes.append(
-            f"The table has {count(len(copies) - len(np.unique(copies)), 'copy', 'copies')} of "
-            "other rows, more than chance gives, so a row and its copies stay on one side of "
-            "every split. To treat them as separate rows, give --split-copies."
+            f"The table has {count(len(copies) - len(np.unique(copies)), 'copy', 'copies')} among "
+            "its rows, more than chance gives, so a row and its copies stay on one side of every "
+            "split. To separate them, give --split-copies (in a config, split_copies: true)."
         )
         serial = (name for name, flag in zip(names, is_serial, strict=False) if flag)
         if numbers := [n for n in serial if features[n].dtype.kind == "f" and fold(n) not in keep]:
@@ -183,7 +184,8 @@ def _find_subjects(
             f"The rows that share one of the {best.cells.nunique():,} values of {quote(name)} are "
             "much alike, so it may name subjects, or it may be a category. If new rows will have "
             f"new values there, as new patients do, give --groups {shell_quote(name)}. If they "
-            f"will have the same values, as with regions, give --keep {shell_quote(name)}."
+            f"will have the same values, as with regions, give --keep {shell_quote(name)}. "
+            "A config has the keys groups and keep for this."
         )
     return best
 
