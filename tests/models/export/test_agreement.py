@@ -56,7 +56,8 @@ def _train(seed, folder):
     table = read_entry(file, options)
     assert list(table.features) == list(true)
     model = (_logistic if seed % 4 else _evolved)(table.features, table.labels)
-    replace(model, schema=model.schema.written_as(table.schema)).save(folder / "model.json")
+    model = replace(model, schema=model.schema.written_as(table.schema))
+    model.with_training_ranges(table.features).save(folder / "model.json")
     frames = {"text": cells}
     # A program that guesses types takes 1.250 for 1.25, before any model sees it.
     if not (options["decimal"] and cells["amount due"].str.fullmatch(r"\d+\.\d{3}").any()):

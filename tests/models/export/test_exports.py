@@ -21,6 +21,7 @@ from evoprep.gp.programs import combine, constant, variable
 from evoprep.models.export.languages import WRITERS
 from evoprep.models.export.spreadsheet import HEADERS
 from evoprep.models.features import Feature
+from evoprep.reading.schema import Column, Schema
 from tests.golden.test_stored import PATIENTS, RELEASE
 from tests.models.export.cases import CASES, SPECIAL, apart, case, linear, of_numbers, saved
 from tests.models.export.engines import (
@@ -213,9 +214,23 @@ def test_numbers_whose_products_overflow_or_underflow(engine):
     assert_agrees(engine(apart(trees), table), apart(trees), table)
 
 
+def test_thousands_that_duckdb_took_for_a_fraction_are_an_error(tmp_path):
+    schema = Schema({"amount": Column(decimal=",", grouped=True)})
+    model = saved([Feature("amount")], schema, [variable(0)], [0.001, -1])
+    clean = pd.DataFrame({"amount": [900.0, 1250.0, 200.0]})
+    model, file = model.with_training_ranges(clean), tmp_path / "rows.csv"
+    file.write_text("amount\n900\n1.250\n200\n")
+    with pytest.raises(Exception, match=r"1\.25 in amount could be thousands"):
+        in_duckdb(model, file)
+    assert_agrees(in_duckdb(model, file, all_varchar=True), model, clean)
+    clean["amount"] = [150, 950.5, 1250.5]
+    assert_agrees(in_duckdb(model, clean), model, clean)
+
+
+@pytest.mark.parametrize("size", [10, 100])
 @pytest.mark.parametrize("language", WRITERS)
-def test_an_export_names_only_the_categories_that_are_read(language):
-    known = [f"box{number}@example.org" for number in range(100, 200)]
+def test_an_export_names_only_the_categories_that_are_read(language, size):
+    known = [f"box{number}@example.org" for number in range(100, 100 + size)]
     features = [Feature("contact", "category", 0.0, (text,)) for text in known]
     text = saved(features, {"contact": known}, [variable(7)], [1, 0]).export(language, "key")
     assert set(re.findall("box[0-9]+", text)) == {"box107"}
@@ -241,7 +256,7 @@ def _of_columns(names, classes=("a", "b")):
         ("sql", ["a\0"], "ab", "NUL"),
         ("sql", [f"x{at}" for at in range(1001)], "ab", "the 2,000 that a query"),
         ("postgres", [f"x{at}" for at in range(801)], "ab", "1,600 that a query for PostgreSQL"),
-        ("excel", [f"x{at}" for at in range(8200)], "ab", "16,384 columns"),
+        ("excel", [f"x{at}" for at in range(5500)], "ab", "16,384 columns"),
         ("excel", ["x"], ["a" * 9000, "b"], "8,192 characters for .*aaa"),
         ("pyhton", ["x"], "ab", "Did you mean 'python'"),
     ],

@@ -72,7 +72,8 @@ class CellWriter(Writer):
             extras = [column.unit.lower(), " ", "'" if column.decimal == "." else "\xa0"]
             removals = [(extra, "") for extra in extras if extra.strip("%")]
             lowered = self._replaced(self.call("bare", lowered), *removals)
-            gaps = {text.strip(SYMBOLS) for text in gaps if not is_number(text)}
+            # Codes that are numbers are compared as such, in ``encoded``.
+            gaps = {t.strip(SYMBOLS) for t in gaps if not (t[-1:].isdigit() and is_number(t))}
             for pair in removals:
                 gaps = {text.replace(*pair) for text in gaps}
         text = self.define("part", f"{name} text", replace(cell, text=lowered))
@@ -81,10 +82,23 @@ class CellWriter(Writer):
             words = (word for word in TRUTHS if TRUTHS[word] == truth)
             cases[self.among(f"{text}", words)] = self.number(truth)
         if (stored := f"stored {column.kind}") in self.forms:
-            cases[self.call("is stored", cell)] = self.call(stored, cell)
+            value = self._unless_misread(name, text, self.call(stored, cell))
+            cases[self.call("is stored", cell)] = value
         parse = {"number": self._number, "duration": self._duration, "date": self._date}
         value = self.first_of(cases, parse[column.kind](name, column, text))
         return Code(value, level=self.steps[-1].level)
+
+    def _unless_misread(self, name: str, text: Code, value: str) -> str:
+        """Raise an error where a program that guesses types has evidently read 1.250 as 1.25."""
+        column, lowest = self.model.schema.columns[name], self.model.ranges.get(name, [0])[0]
+        if not (column.grouped and column.decimal == "," and lowest > 1 and lowest % 1 == 0):
+            return value
+        is_low = self.call("and", f"{value} > 1", f"{value} < {self.number(min(lowest, 1000))}")
+        is_misread = self.call("and", is_low, f"{value} > {self.call('floor', value)}")
+        message = self.constant(f" in {name} could be thousands; load that column as text")
+        return self.call(
+            "if", is_misread, self.call("parse", self.call("join", text, message)), value
+        )
 
     def _number(self, name: str, column: Column, text: Code) -> str:
         other = ".,".replace(column.decimal, "")

@@ -15,7 +15,7 @@ from evoprep.core import errors, names
 from evoprep.gp.primitives import PRIMITIVES
 from evoprep.models.export import runtime
 from evoprep.models.export.writer import ATOM, Code, Step, Writer
-from evoprep.models.features import Feature
+from evoprep.models.features import Feature, categories_of
 from evoprep.reading import dates, numbers, schema, spellings
 
 # The module copies what it needs from these. A later definition replaces an earlier one.
@@ -104,10 +104,19 @@ class PythonWriter(Writer):
         values = _VALUES[feature.kind].format(cell, list(feature.categories))
         return Code(f"_filled({values}, gap={None if math.isnan(feature.fill) else feature.fill})")
 
+    def _column(self, name: str) -> str:
+        column = self.model.schema.columns[name]
+        if column.categories:
+            column = column.keeping(
+                categories_of(e for e in self.features if e.column == name)[name]
+            )
+        given = (each.name for each in fields(column) if getattr(column, each.name) != each.default)
+        return f"Column({', '.join(f'{key}={getattr(column, key)!r}' for key in given)})"
+
     def text(self) -> str:
         model = self.model
         scores = self.define_all("score", *self.scores())
-        constants = {"CLASSES": model.classes, "COLUMNS": self.columns}
+        constants: dict[str, Iterable[Any]] = {"CLASSES": model.classes, "COLUMNS": self.columns}
         kept = dict(zip(self.kept_names, self.keep, strict=True))
         meaning, table = "Return a column of scores for each of the CLASSES.", "scores(frame)"
         prediction = "return np.array(CLASSES)[scores(frame).argmax(axis=1)]"
@@ -130,10 +139,7 @@ class PythonWriter(Writer):
             calls="predict(frame)" + ", predict_proba(frame)" * model.has_probabilities,
             constants="".join(f"{name} = {_listed(each)}\n" for name, each in constants.items())
             + f"KEPT = {kept!r}",
-            columns="".join(
-                f"\n        {name!r}: {_column(model.schema.columns[name])},"
-                for name in self.columns
-            ),
+            columns="".join(f"\n        {name!r}: {self._column(name)}," for name in self.columns),
             na=tuple(model.schema.na),
             chances=_CHANCES * model.has_probabilities,
             meaning=meaning,
@@ -164,14 +170,10 @@ def _assignment(step: Step) -> str:
     return "\n        ".join([f"{start}(", *lines]) + "\n    )"
 
 
-def _column(column: schema.Column) -> str:
-    given = (each.name for each in fields(column) if getattr(column, each.name) != each.default)
-    return f"Column({', '.join(f'{name}={getattr(column, name)!r}' for name in given)})"
-
-
 def _needed(code: str) -> list[str]:
     """Return the source of each definition that the code uses, directly or not."""
-    definitions, needed, unread = _definitions(), set(), [code]
+    definitions, unread = _definitions(), [code]
+    needed: set[tuple[str, str]] = set()
     while unread:
         nodes = ast.walk(ast.parse(textwrap.dedent(unread.pop())))
         used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
@@ -184,7 +186,7 @@ def _needed(code: str) -> list[str]:
 @cache
 def _definitions() -> dict[tuple[str, str], str]:
     """Return the source of each import, constant, function and method, by its class and name."""
-    found = {}
+    found: dict[tuple[str, str], str] = {}
     for module in _COPIED:
         source = inspect.getsource(module)
         for node in ast.parse(source).body:
@@ -200,9 +202,9 @@ def _pieces(node: Any, lines: list[str], owner: str = "") -> Iterator[tuple[tupl
             for alias in node.names:
                 yield ("", alias.asname or alias.name), f"{start}import {ast.unparse(alias)}\n"
         case ast.Assign(targets=[ast.Name(name)]) | ast.FunctionDef(name) | ast.ClassDef(name):
-            is_class = isinstance(node, ast.ClassDef)
-            methods = [e for e in node.body if isinstance(e, ast.FunctionDef)] if is_class else []
-            last = node.body[-len(methods) - 1] if methods else node
+            body = node.body if isinstance(node, ast.ClassDef) else []
+            methods = [each for each in body if isinstance(each, ast.FunctionDef)]
+            last = body[-len(methods) - 1] if methods else node
             space = "\n" * (1 if owner or isinstance(node, ast.Assign) else 2)
             yield (owner, name), space + "".join(lines[first : last.end_lineno])
             for method in methods:

@@ -43,6 +43,7 @@ _CELL_FORMS = {
     **{"lower": "LOWER({0})", "trim": "TRIM({0})", "length": "LEN({0})", "join": "{0}&{1}"},
     "bare": "SUBSTITUTE(" * len(SYMBOLS) + "{0}" + "".join(f',"{s}","")' for s in SYMBOLS),
     "replace": "SUBSTITUTE({0},{1},{2})",
+    "floor": "INT({0})",
     "has": "ISNUMBER(FIND({1},{0}))",
     "before": "LEFT({0},FIND({1},{0}&{1})-1)",
     "after": "MID({0},FIND({1},{0}&{1})+1,99)",
@@ -195,7 +196,8 @@ class SpreadsheetWriter(CellWriter):
             pairs = zip(chances, map(self.number, model.cutoffs), strict=True)
             titles = [f"{title} over its cutoff" for title in titles]
             scores = self.define_all("result", titles, (Code(f"{p}/{c}") for p, c in pairs))
-        labels, choice = model.classes, f"MATCH(MAX({_range(scores)}),{_range(scores)},0)"
+        labels: Sequence[Any] = model.classes
+        choice = f"MATCH(MAX({_range(scores)}),{_range(scores)},0)"
         if self.stretches:
             cuts, labels = self.stretches
             choice = "+".join(["1", *(f"({scores[0]}>{self.number(cut)})" for cut in cuts)])

@@ -34,7 +34,7 @@ _TABLES = {
 }
 _CELL_FORMS = {
     "text": "CAST({0} AS TEXT)",
-    **{name: f"{name}({{0}})" for name in ("lower", "trim", "length")},
+    **{name: f"{name}({{0}})" for name in ("lower", "trim", "length", "floor")},
     "bare": f"trim({{0}}, '{SYMBOLS}')",
     "replace": "replace({0}, {1}, {2})",
     "join": "({0} || {1})",
@@ -182,7 +182,7 @@ class SqlWriter(CellWriter):
     def _probabilities(self, scores: list[Code]) -> list[Code]:
         titles = [f"p {label}" for label in self.model.classes]
         if self.has_log_odds:
-            signed = (self.filled(form, *scores) for form in ("{0}", "-{0}"))
+            signed = scores[0], self.named(self.filled("-{0}", *scores), "opposite log odds")
             chances = (self.filled("1 / (1 + {0})", self.apply("exp", each)) for each in signed)
             return self.define_all("result", titles, chances)
         names = list(map(format, scores))
