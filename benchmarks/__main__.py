@@ -19,6 +19,7 @@ BENCHMARKS = {
     "long_table": [],
     "compare": ["data_dir"],
     "advice": ["data_dir"],
+    "calibration": ["data_dir"],
     "dry_run": ["data_dir"],
     "pipeline": ["data_dir", "configfile"],
 }

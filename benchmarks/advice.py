@@ -1,8 +1,9 @@
-"""How well the advice does on the suite: rare classes, leak warnings, and steady columns."""
+"""How well the advice does on the suite: rare classes, leaks, noise, and steady columns."""
 
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.common import CONFIG, show
+from benchmarks.common import CONFIG, quick_advice_settings, show
 from benchmarks.suite import load
 from evoprep import load_model
-from evoprep.advise.features import Features
+from evoprep.advise.advice import advise
+from evoprep.advise.claims import judge
 from evoprep.advise.leaks import suspects
 from evoprep.advise.problem import read_problem
 from evoprep.advise.procedure import sample_rows
@@ -24,6 +26,15 @@ from evoprep.models.encoder import Encoder
 
 RARE = ("caravan", "hypothyroid", "kc1")
 SHUFFLED = ("ionosphere", "german", "vehicle", "wdbc", "cleveland")
+# Each shape has its rows, its columns, and its classes' shares.
+NOISE_SHAPES = (
+    (120, 4, (0.5, 0.5)),
+    (300, 10, (0.5, 0.5)),
+    (180, 60, (0.5, 0.5)),
+    (480, 6, (0.85, 0.15)),
+    (300, 8, (0.4, 0.3, 0.3)),
+)
+NOISE_KINDS = ("plain", "copies", "copies with ids", "subjects")
 EVOPREP = [sys.executable, "-c", "from evoprep.cli import main; main()"]
 
 
@@ -55,8 +66,33 @@ def leaks(table, folder):
     settings = CONFIG["advise"]
     problem = read_problem(folder / "table.parquet", {"target": "target"})
     sample = problem.dataset.subset(sample_rows(problem.dataset, settings, seed=0))
-    features = Features(settings["max_features"]).fit(sample.X, sample.y)
-    return [each for each in suspects(problem, sample, features, seed=0) if each.leak]
+    return suspects(sample, settings["max_features"], seed=0)
+
+
+def noise(shape, kind, seed):
+    """Return a table whose labels say nothing of new rows: plain, copied, or by subject."""
+    (rows, columns, shares), rng = shape, np.random.default_rng(seed)
+    repeats = {"plain": 1, "copies": 3, "copies with ids": 2, "subjects": 6}[kind]
+    owners = np.arange(rows) // repeats
+    X = rng.normal(size=(rows, columns))[owners]
+    y = rng.choice(len(shares), rows, p=shares)[owners]
+    if kind == "subjects":
+        X += rng.normal(0, 0.3, X.shape)
+    table = pd.DataFrame(X.round(3)).add_prefix("x").assign(target=y)
+    extras = {"copies with ids": {"entry": np.arange(rows)}, "subjects": {"farm": owners + 100}}
+    return table.assign(**extras.get(kind, {}))
+
+
+def signal_in(table, folder):
+    table.to_csv(folder / "noise.csv", index=False)
+    problem = read_problem(folder / "noise.csv", {"target": "target"})
+    return judge(advise(problem, quick_advice_settings(), seed=0))["signal"].verdict
+
+
+def signals_in_noise(folder):
+    for seed, (shape, kind) in enumerate(product(NOISE_SHAPES, NOISE_KINDS)):
+        verdict = signal_in(noise(shape, kind, seed), folder)
+        print(f"A signal in noise of {shape}, {kind}: {verdict}", flush=True)
 
 
 def columns_that_stay(table, folder):
@@ -88,7 +124,8 @@ def main(data_dir):
         folder = Path(scratch)
         for name in read_suite().members:
             for leak in leaks(table(name), folder):
-                print(f"Leak warning in {name}: {leak.column} {leak.finding}", flush=True)
+                print(f"{name}: {leak}", flush=True)
+        signals_in_noise(folder)
         show(pd.DataFrame({name: rare_class(table(name), folder / name) for name in RARE}).T)
         for name in SHUFFLED:
             (folder / name).mkdir()

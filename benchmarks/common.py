@@ -7,6 +7,7 @@ import time
 
 import yaml
 
+from evoprep.config.loading import load_config, read_config
 from evoprep.core.installation import PIPELINE
 from evoprep.datasets.catalogue import read_catalogue
 from evoprep.datasets.clean import clean_text, read_clean
@@ -15,6 +16,10 @@ from evoprep.datasets.sources import Supplier
 
 CONFIG = yaml.safe_load((PIPELINE / "config/config.yaml").read_text(encoding="utf-8"))
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", PIPELINE / "Snakefile"]
+
+
+def quick_advice_settings():
+    return load_config(read_config(PIPELINE / "config/quick.yaml"))["advise"]
 
 
 def load_tables(names, data_dir):

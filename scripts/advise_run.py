@@ -13,5 +13,6 @@ with job(snakemake.log[0]):
     request = list(params), list(inputs)
     with store_for_job(params.store, params.fitting_code, str(page), request) as store:
         budget = params.settings, params.seed, store, snakemake.threads
-        advice = advise_on_file(inputs.table, params.options, *budget)
-        write_advice(advice, params.name, page.parent, next(iter(inputs.test), None))
+        test = next(iter(inputs.test), None)
+        advice = advise_on_file(inputs.table, params.options, *budget, test)
+        write_advice(advice, params.name, page.parent, test)

@@ -8,14 +8,17 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import f1_score, roc_auc_score
 
 from evoprep import load_model
+from evoprep.advise.advice import advise as advise_on_problem
+from evoprep.advise.claims import judge
 from evoprep.advise.design import with_splits
+from evoprep.advise.performance import on_test_file
 from evoprep.advise.procedure import Procedure
 from evoprep.advise.report import rounded, write_advice
 from evoprep.cli import main
 from evoprep.core.errors import InputError
 from evoprep.core.seeds import derive_seed
 from evoprep.experiment.store import Store
-from tests.advise.examples import SETTINGS, advise, first_screen, loans, planted
+from tests.advise.examples import SETTINGS, advise, first_screen, loans, planted, problem_in
 from tests.report.reading import compile_tables, text_of
 
 # This leaves out the seven scalings of the paper's GP, which the first table covers.
@@ -29,7 +32,7 @@ def test_what_was_planted_is_found_and_all_names_stay_text(tmp_path):
     assert claims.loc[["signal", "scaling/neighbours"], "verdict"].tolist() == ["supported"] * 2
     assert "scaling/gp" in claims.index and not advice.scores.failed
     assert "Keep 2 of 5 columns ('<b>' and 'a_b%')" in claims.loc["subset", "evidence"]
-    assert advice.scores.level("saved").estimate > 95
+    assert advice.scores.level("saved").interval.estimate > 95
     for text in (tmp_path / "recommendation.txt").read_text(), text_of(tmp_path / "report.html"):
         assert all(
             each in text for each in claims["evidence"][["signal", "subset", "saved", "cost"]]
@@ -42,11 +45,53 @@ def test_what_was_planted_is_found_and_all_names_stay_text(tmp_path):
     compile_tables(sorted((tmp_path / "tables").glob("*.tex")), tmp_path)
 
 
-def test_on_shuffled_labels_nothing_is_recommended(tmp_path):
-    frame = planted().assign(outcome=np.random.default_rng(1).choice(["a", "b"], 200))
-    text = first_screen(advise(frame, tmp_path, SMALL, target="outcome"), tmp_path)
+@pytest.mark.parametrize("kind", ["plain", "copies", "subjects"])
+def test_on_noise_nothing_is_recommended(kind, tmp_path):
+    rng, who = np.random.default_rng(1), np.arange(200) // (1 if kind == "plain" else 5)
+    X = rng.normal(size=(200, 5))[who] + (kind == "subjects") * rng.normal(0, 0.1, (200, 5))
+    frame = pd.DataFrame(X).add_prefix("x").assign(outcome=rng.choice(["a", "b"], 200)[who])
+    frame = frame.assign(herd=who + 10) if kind == "subjects" else frame
+    advice = advise(frame, tmp_path, SMALL, target="outcome")
+    text = first_screen(advice, tmp_path)
     assert "Nothing beats the majority class" in text and "Do not rely" in text
     assert "Keep" not in text and "drives" not in text
+    grouping = advice.problem.grouping
+    assert bool(grouping) == (kind != "plain") and all(sentence in text for sentence in grouping)
+
+
+def test_a_leak_and_the_order_of_time_are_no_predictors_unless_kept(tmp_path):
+    frame = loans(400).assign(
+        lost=lambda t: t["age"].where(t["status"] == "bad"),
+        day=pd.date_range("2020-01-01", periods=400),
+    )
+    advice = advise(frame, tmp_path, SMALL, target="status", order="day")
+    text = first_screen(advice, tmp_path)
+    assert "rate" in advice.model.columns and not {"lost", "day"} & set(advice.sample.X)
+    assert "'lost' is left out" in text and "would be 1.000" in text and "--keep lost" in text
+    assert max(advice.scores.of(name).mean() for name in advice.scores.labels) < 0.95
+
+    problem = problem_in(frame, tmp_path, target="status", order="day", keep=["LOST", "day"])
+    kept = advise_on_problem(problem, SMALL, 0, with_rivals=False)
+    assert "lost" in kept.model.columns and "day" in kept.sample.X
+
+
+def test_a_rare_class_keeps_its_rows_and_is_weighted_back(tmp_path):
+    def payments(rows, seed):
+        y = np.arange(rows) % 200 == 0
+        X = np.random.default_rng(seed).normal(size=(rows, 5)) + np.outer(y, [1.2, 1.2, 0, 0, 0])
+        return pd.DataFrame(X).add_prefix("x").assign(fraud=y.astype(int))
+
+    advice = advise(payments(10_000, 0), tmp_path, SMALL | {"max_rows": 400}, target="fraud")
+    assert np.bincount(advice.sample.y).tolist() == [350, 50]
+    scores, held, later = advice.scores, advice.held_out, payments(40_000, 1)
+    assert scores.of("majority", "accuracy").mean() == pytest.approx(0.995, abs=0.001)
+    assert scores.of("majority", "neg_log_loss").mean() == pytest.approx(-0.0315, abs=0.002)
+    assert np.average(held.chances, weights=held.weights) == pytest.approx(0.005, abs=0.002)
+    chances = advice.model.predict_proba(later)[:, 1]
+    assert chances.mean() == pytest.approx(0.005, abs=0.001)
+    assert roc_auc_score(later["fraud"], chances) > 0.85  # The best possible is 0.885.
+    assert scores.of("saved").mean() == pytest.approx(0.885, abs=0.06)
+    assert "right for 99.5% of the rows" in first_screen(advice, tmp_path)
 
 
 def test_the_promise_is_the_procedures_own_whatever_the_cores_and_is_stored(tmp_path):
@@ -76,6 +121,8 @@ def test_a_failed_baseline_is_named_and_never_beaten(tmp_path):
     assert "'boosting' and 'prepared/boosting' failed" in text and "No luck." in text
     claims = pd.read_csv(tmp_path / "claims.csv", index_col="id")
     assert claims.loc["cost", "verdict"] == "inconclusive"
+    assert "not compared with gradient boosting, as a fit failed" in claims.loc["cost", "evidence"]
+    assert pd.read_csv(tmp_path / "tables/scores.csv").iloc[-1, 1:].eq("failed").all()
     assert "boosting" not in claims.loc["formula", "evidence"]
     assert "nan" not in text_of(tmp_path / "report.html").split()
 
@@ -92,7 +139,7 @@ def test_without_a_target_one_of_each_set_of_copies_is_kept_and_no_old_model(tmp
     (tmp_path / "model.json").write_text("an earlier run's")
     advice = advise(pd.DataFrame(copies, columns=[a + b for a in "abc" for b in "xyz"]), tmp_path)
     assert [name[0] for name in advice.kept] == ["a", "b", "c"]
-    assert advice.scores.level("subset", "explained").estimate > 99
+    assert advice.scores.level("subset", "explained").interval.estimate > 99
     text = first_screen(advice, tmp_path)
     assert "Keep 3 of 9 columns" in text and "can stand in for" in text
     assert [path.parent.name for path in tmp_path.rglob("model.json")] == ["earlier"]
@@ -114,7 +161,15 @@ def test_a_metric_gets_its_threshold_and_a_test_file_its_scores(tmp_path):
     flagged = model.predict(later) == "bad"
     np.testing.assert_array_equal(flagged, model.predict_proba(later)[:, 0] > model.cutoffs[0])
     f1 = f1_score(later["status"] == "bad", flagged)
-    assert f"test file's 600 rows it has f1 {f1:.3f}" in text
+    assert (
+        f"test file's 600 rows it has f1 {f1:.3f} (" in text
+        and "That agrees with the promise" in text
+    )
+    later.assign(status=np.where(flagged, "good", "bad")).to_csv(tmp_path / "odd.csv", index=False)
+    finding = judge(advice, on_test_file(advice.model, advice.problem, tmp_path / "odd.csv"))[
+        "test"
+    ]
+    assert finding.verdict == "contradicted" and "it is worse than promised" in finding.evidence
     assert "saved because --terms asks" in text_of(tmp_path / "report.html")
 
 
@@ -128,7 +183,7 @@ def test_the_loans_from_advice_to_predictions(tmp_path, capsys):
     assert "Accuracy misleads" in text and "sample of 1,000 of the 1,500 rows" in text
     assert "at an empty cell" in text
     # A rate of 5e-9 is no harder for the trees.
-    assert min(advice.scores.level(name).estimate for name in ("tree", "forest", "boosting")) > 68
+    assert min(advice.scores.of(name).mean() for name in ("tree", "forest", "boosting")) > 0.68
 
     chances, bad = model.predict_proba(later[advice.kept])[:, 0], later["status"] == "bad"
     assert roc_auc_score(bad, chances) > 0.82

@@ -62,6 +62,15 @@ def test_many_small_effects_get_a_regression_on_all_rows_and_columns():
     assert procedure.score(X, y) > 0.89
 
 
+def test_a_leak_is_judged_on_the_rows_that_the_procedure_gets():
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame(rng.normal(size=(200, 2)), columns=["a", "b"]), np.arange(200) % 2
+    X["later"] = np.where(np.append(y[:100], rng.random(100) < 0.5), X["a"], np.nan)
+    procedure = Procedure(GOAL, SETTINGS, random_state=0)
+    assert procedure.fit(X[:100], y[:100]).usable_ == ["a", "b"]
+    assert procedure.fit(X, y).usable_ == ["a", "b", "later"]
+
+
 def test_few_of_many_idle_columns_are_kept():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(400, 30))).add_prefix("x")

@@ -6,14 +6,14 @@ from scipy import stats
 from evoprep.advise.goal import Goal
 from evoprep.advise.scores import Scores, runs_table
 from evoprep.estimators.scalings import METHODS
+from evoprep.experiment.contrast import Splits
 
 
 def scores_of(rows, **accuracies):
     frame = pd.DataFrame(accuracies).rename_axis("split").reset_index()
     return Scores(
         frame.melt("split", var_name="approach", value_name="accuracy"),
-        5,
-        rows,
+        Splits(0.8, rows=rows),
         Goal(2, 1, "accuracy"),
     )
 
@@ -31,8 +31,8 @@ def test_a_lead_has_nadeau_and_bengios_interval():
 def test_splits_that_agree_exactly_still_give_an_interval():
     scores = scores_of(100, formula=[1.0] * 5, majority=[0.5] * 5)
     exact = stats.binomtest(100, 100).proportion_ci()
-    assert scores.level("formula").low == pytest.approx(100 * exact.low, abs=0.1)
-    assert scores.level("formula").high == 100
+    assert scores.level("formula").interval.low == pytest.approx(100 * exact.low, abs=0.1)
+    assert scores.level("formula").interval.high == 100
     assert 45 < scores.lead("formula", "majority").interval.low < 50
 
 
@@ -62,7 +62,8 @@ def test_a_model_of_noise_is_rarely_above_guessing():
     goal, folds = Goal(2, 1), np.arange(200) % 5
 
     def outcome(frame):
-        return Scores(frame, 5, 200, goal).above_guessing("formula", np.bincount(y) / 5, 1).outcome
+        scores = Scores(frame, Splits(0.8, rows=200), goal)
+        return scores.above_guessing("formula", np.bincount(y) / 5, 1).outcome
 
     for X in rng.normal(size=(200, 200, 5)):
         areas = []

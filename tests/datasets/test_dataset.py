@@ -80,6 +80,9 @@ def test_a_sample_keeps_the_classes_shares_or_evens_them_out(sizes, count, seed)
     assert np.abs(drawn - np.array(sizes) * count / sum(sizes)).max() <= len(sizes)
     even = np.bincount(dataset.y[dataset.sample(count, seed, balanced=True)])
     assert np.all((even >= even.max() - 1) | (even == sizes))
+    spared = np.bincount(dataset.y[dataset.sample(count, seed, rare=True)], minlength=len(sizes))
+    assert spared.sum() == count
+    assert np.all(spared >= np.minimum(sizes, count // (2 * len(sizes))))
 
 
 def test_a_sample_keeps_enough_groups_of_a_rare_class():

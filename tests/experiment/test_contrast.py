@@ -157,3 +157,13 @@ def test_no_more_splits_count_than_there_are_groups():
     assert often.p == pytest.approx(2 * stats.t.sf(FIRST.mean() / error, 9))
     agreeing = Contrast(np.zeros(5), over=Splits(0.8, rows=1000, groups=20))
     assert agreeing.interval.high == pytest.approx(math.log(40) / 20)
+
+
+def test_the_standard_error_is_that_of_the_mean():
+    assert Contrast(FIRST, comparisons=3).standard_error == pytest.approx(stats.sem(FIRST))
+
+
+def test_the_errors_of_independent_contrasts_add_in_squares():
+    ours, theirs = np.random.default_rng(0).normal([[1], [0]], [[1], [3]], (2, 500))
+    gap, welch = Contrast(ours) - Contrast(theirs), stats.ttest_ind(ours, theirs, equal_var=False)
+    assert (gap.interval.low, gap.interval.high) == pytest.approx(welch.confidence_interval(), 1e-3)

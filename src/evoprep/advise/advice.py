@@ -12,13 +12,16 @@ from evoprep.advise.classifiers import cut_to
 from evoprep.advise.design import ALL_ROWS, SAMPLE
 from evoprep.advise.features import Features, likeness, stand_ins
 from evoprep.advise.goal import first_best
+from evoprep.advise.leaks import Suspect, left_out, suspects
 from evoprep.advise.performance import Performance
 from evoprep.advise.problem import Problem
 from evoprep.advise.procedure import USUAL_SCALING
 from evoprep.advise.scores import Scores, runs_table
 from evoprep.advise.validation import pooled
+from evoprep.core.seeds import derive_seed
 from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.scalings import METHODS, fit_scaling
+from evoprep.experiment.contrast import Splits
 from evoprep.experiment.store import Store
 from evoprep.models.model import Model, load_model
 
@@ -29,22 +32,31 @@ def advise(
     seed: int,
     store: Store | None = None,
     processes: int = 0,
+    with_rivals: bool = True,
 ) -> "Advice":
     """Make all fits. ``settings`` are the config's ``advise``. Only a ``store`` touches files."""
     dataset = design.with_splits(problem.dataset, settings, seed)
-    fits = design.fit(problem, dataset, settings, seed, store, processes)
+    sample, found = dataset.subset(dataset.splits[SAMPLE].train), []
+    if problem.target is not None:
+        found = suspects(sample, settings["max_features"], derive_seed(seed, "advise", ALL_ROWS))
+    leaks = left_out(found, sample.X, problem.keep)
+    sample = replace(sample, X=sample.X.drop(columns=leaks))
+    fits = design.fit(problem, dataset, settings, seed, leaks, store, processes, with_rivals)
     test_rows = {name: len(test) for name, (_, test) in dataset.splits.items() if len(test)}
-    sample = dataset.subset(dataset.splits[SAMPLE].train)
-    scores = Scores(runs_table(fits, test_rows), settings["folds"], len(sample.y), problem.goal)
-    return Advice(problem, sample, settings, seed, fits, scores)
+    over = Splits(1 - 1 / settings["folds"], rows=len(sample.y), groups=sample.n_groups)
+    goal = problem.goal.on_sample(dataset.y, sample.y)
+    scores = Scores(runs_table(fits, test_rows), over, goal)
+    return Advice(problem, sample, settings, seed, found, leaks, fits, scores)
 
 
 @dataclass(frozen=True)
 class Advice:
     problem: Problem
-    sample: Dataset  # The rows that were cross-validated.
+    sample: Dataset  # These rows and columns were cross-validated.
     settings: Mapping[str, Any]
     seed: int
+    suspects: list[Suspect]
+    left_out: list[str]  # These columns give the outcome away.
     fits: pd.DataFrame
     scores: Scores
 
@@ -66,6 +78,17 @@ class Advice:
     @cached_property
     def folds(self) -> pd.DataFrame:
         return self._own_fits.drop([ALL_ROWS, SAMPLE], errors="ignore")
+
+    @property
+    def rounds(self) -> int:
+        """How often the rows were dealt into folds."""
+        return len({name.partition("/")[0] for name in self.folds.index})
+
+    @property
+    def borderline(self) -> list[str]:
+        """The columns that the saved model may use, but that some split took for leaks."""
+        usable = [set(details["usable"]) for details in self.folds["details"]]
+        return sorted(set(self.sample.X) - set.intersection(*usable))
 
     @property
     def kept(self) -> list[str]:
@@ -107,10 +130,9 @@ class Advice:
     @cached_property
     def held_out(self) -> Performance:
         """What each split's model said of its test rows."""
-        problem = self.problem
-        answers, y = pooled(list(self.folds["predictions"]), problem.goal)
-        rounds = 1 if problem.order else self.settings["repeats"]
-        return Performance(answers, y, problem.classes, problem.goal, rounds)
+        goal = self.scores.goal
+        answers, y = pooled(list(self.folds["predictions"]), goal)
+        return Performance(answers, y, self.problem.classes, goal, self.rounds)
 
     def formula_scores(self, most_terms: float) -> pd.Series:
         """Return each split's test score of its longest formula within so many terms."""

@@ -1,14 +1,16 @@
 """Each question about a table, with its verdict and the sentence that every output shows."""
 
 import math
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from evoprep.advise.advice import Advice
 from evoprep.advise.goal import AUC, first_best
-from evoprep.advise.scores import CLASSIFIERS, Scores
-from evoprep.core.names import count, in_a_row, listing
+from evoprep.advise.performance import Performance
+from evoprep.advise.problem import Problem
+from evoprep.advise.scores import CLASSIFIERS, Scores, shown
+from evoprep.core.names import count, in_a_row, listing, quote
 from evoprep.estimators.scalings import CONTROL, METHODS
 from evoprep.experiment.contrast import POINTS, Contrast
 from evoprep.experiment.findings import Finding, claims_table
@@ -22,6 +24,7 @@ STATEMENTS = {
     "formula": "The formula is as accurate as a random forest",
     "saved": "The saved model is as accurate as a random forest",
     "cost": "The saved model is as accurate as gradient boosting",
+    "test": "The scores on the test file agree with the promise",
 }
 _MOST_NAMED = 12
 _RIVALS = {
@@ -33,7 +36,7 @@ _RIVALS = {
 _SIDES = {"better": "ahead of", "inconclusive": "not told apart from", "worse": "behind"}
 
 
-def judge(advice: Advice) -> dict[str, Finding]:
+def judge(advice: Advice, test: Performance | None = None) -> dict[str, Finding]:
     if not advice.supervised:
         return {"subset": _unsupervised_subset(advice)}
     scores, signal = advice.scores, _signal(advice)
@@ -41,10 +44,11 @@ def judge(advice: Advice) -> dict[str, Finding]:
         "signal": signal,
         **{f"scaling/{name}": _scaling(advice, name, signal) for name in scores.classifiers},
         "subset": _subset(advice),
-        "projection": _against_baselines(scores, "projection", "The projection to two dimensions"),
-        "formula": _against_baselines(scores, "formula", "The formula"),
+        "projection": _standing(scores, "projection", "The projection to two dimensions"),
+        "formula": _standing(scores, "formula", "The formula"),
         "saved": _saved(advice),
-        "cost": _cost(scores),
+        "cost": _against(scores, "saved", "boosting", "The saved model"),
+        **({"test": _test(advice, test)} if test else {}),
     }
 
 
@@ -62,13 +66,28 @@ def _words(lead: Contrast, scores: Scores) -> str:
     return lead.words("points", "+z.1f").replace("points", f"points of {scores.words}{sense}", 1)
 
 
+def _against(scores: Scores, approach: str, rival: str, subject: str) -> Finding:
+    """Judge whether an approach is as accurate as a baseline, in words that the verdict picks."""
+    lead = scores.lead(approach, rival, margin=MARGIN)
+    name = "one on all columns" if approach == "subset" else _RIVALS[rival]
+    if approach in scores.failed or rival in scores.failed:
+        return Finding("inconclusive", f"{subject} is not compared with {name}, as a fit failed")
+    claim = {
+        "supported": f"{subject} is less than {MARGIN} points behind {name}, if at all",
+        "contradicted": f"{subject} is more than {MARGIN} points behind {name}",
+        "inconclusive": f"{subject} may or may not be within {MARGIN} points of {name}",
+    }[lead.non_inferiority]
+    return Finding(lead.non_inferiority, f"{claim}: it differs by {_words(lead, scores)}", lead)
+
+
+def _after(sentence: str, finding: Finding) -> Finding:
+    return replace(finding, evidence=f"{sentence}. {finding.evidence}")
+
+
 def _signal(advice: Advice) -> Finding:
     scores, sample = advice.scores, advice.sample
     rivals = [name for name in scores.labels if name not in ("majority", "saved")]
-    # A group's rows may be all alike, so they count as one.
-    units = len(sample.y if sample.groups is None else np.unique(sample.groups))
-    parts = advice.settings["folds"] + (sample.times is not None)
-    members = np.bincount(sample.y) * units / len(sample.y) / parts
+    members = sample.independent_rows() / (advice.settings["folds"] + (sample.times is not None))
     # A rare class can be ranked well and yet never be the likelier one, so the AUC has its say.
     # Only the lower bounds decide, so two metrics cost what one two-sided comparison would.
     leads = {
@@ -114,9 +133,10 @@ def _scaling(advice: Advice, classifier: str, signal: Finding) -> Finding:
 
 def _keep(advice: Advice) -> str:
     kept, total = advice.kept, advice.sample.X.shape[1]
+    noun = "remaining column" if advice.left_out else "column"
     if len(kept) == total:
-        return f"Keep all {total:,} columns" if total > 1 else "Keep the one column"
-    return f"Keep {len(kept):,} of {count(total, 'column')} ({listing(kept, _MOST_NAMED)})"
+        return f"Keep all {total:,} {noun}s" if total > 1 else f"Keep the one {noun}"
+    return f"Keep {len(kept):,} of {count(total, noun)} ({listing(kept, _MOST_NAMED)})"
 
 
 def _subset(advice: Advice) -> Finding:
@@ -126,13 +146,9 @@ def _subset(advice: Advice) -> Finding:
         )
     if len(advice.kept) == advice.sample.X.shape[1]:
         return Finding("inconclusive", f"{_keep(advice)}, since the formulas or a forest use each")
-    lead = advice.scores.lead("subset", "forest", margin=MARGIN)
-    remedy = ", so keep all for such a model" * (lead.non_inferiority == "contradicted")
-    evidence = (
-        f"{_keep(advice)}. They are all that the saved model needs. A random forest on the columns "
-        f"that each split chose differs from one on all by {_words(lead, advice.scores)}{remedy}"
-    )
-    return Finding(lead.non_inferiority, evidence, lead)
+    finding = _against(advice.scores, "subset", "forest", "A forest on these")
+    remedy = ", though a forest needs more" * (finding.verdict == "contradicted")
+    return _after(f"{_keep(advice)}. They are all that the saved model needs{remedy}", finding)
 
 
 def _unsupervised_subset(advice: Advice) -> Finding:
@@ -147,39 +163,52 @@ def _unsupervised_subset(advice: Advice) -> Finding:
     return Finding(scores.contrast(explained, wanted).superiority, evidence, level)
 
 
-def _against_baselines(scores: Scores, approach: str, subject: str) -> Finding:
-    lead = scores.lead(approach, "forest", margin=MARGIN)
+def _standing(scores: Scores, approach: str, subject: str) -> Finding:
+    finding = _against(scores, approach, "forest", "It")
     if approach in scores.failed:
-        return Finding(lead.non_inferiority, f"{subject} failed", lead)
+        return replace(finding, evidence=f"{subject} failed")
     sides: dict[str, list[str]] = {side: [] for side in _SIDES.values()}
     for baseline, words in _RIVALS.items():
-        if baseline not in scores.failed:
+        if baseline not in (*scores.failed, "forest"):
             sides[_SIDES[scores.lead(approach, baseline).outcome]].append(words)
     standing = "; ".join(f"{side} {in_a_row(names)}" for side, names in sides.items() if names)
-    evidence = f"{subject} has {scores.words} {scores.shown(approach)}: {standing}"
-    return Finding(lead.non_inferiority, evidence, lead)
+    return _after(f"{subject} has {scores.words} {scores.shown(approach)}: {standing}", finding)
 
 
 def _saved(advice: Advice) -> Finding:
-    scores = advice.scores
-    lead = scores.lead("saved", "forest", margin=MARGIN)
-    metrics = scores.goal.metrics.items()
-    expected = [f"{words} {scores.shown('saved', metric)}" for metric, words in metrics]
+    scores, metrics = advice.scores, advice.problem.goal.metrics
+    expected = [f"{words} {scores.shown('saved', metric)}" for metric, words in metrics.items()]
     kind = "a formula" if advice.model.approach == "formula" else "a logistic regression"
     rows = "later rows" if advice.problem.order else "new rows"
-    evidence = f"The saved model is {kind}. On {rows}, expect {in_a_row(expected)}"
-    return Finding(lead.non_inferiority, evidence, lead)
+    promise = f"The saved model is {kind}. On {rows}, expect {in_a_row(expected)}"
+    return _after(promise, _against(scores, "saved", "forest", "It"))
 
 
-def _cost(scores: Scores) -> Finding:
-    lead, forest = scores.lead("saved", "boosting", margin=MARGIN), scores.lead("saved", "forest")
-    cost = {
-        "supported": f"being readable costs less than {MARGIN} points, if anything",
-        "contradicted": f"being readable costs more than {MARGIN} points",
-        "inconclusive": f"these rows cannot tell whether being readable costs {MARGIN} points",
-    }[lead.non_inferiority]
-    evidence = (
-        f"Against gradient boosting, {cost}: the saved model differs by {_words(lead, scores)}. "
-        f"From a random forest it differs by {_words(forest, scores)}"
+def _other_shares(test: Performance, problem: Problem) -> str:
+    """Say so if the class of interest is clearly commoner or rarer in the test file."""
+    usual, wanted = problem.dataset.y == problem.goal.positive, test.wanted
+    if (Contrast(wanted) - Contrast(usual)).outcome == "inconclusive":
+        return ""
+    return (
+        f". The file has {wanted.mean():.1%} {quote(problem.classes[problem.goal.positive])} and "
+        f"the table {usual.mean():.1%}, which alone moves accuracy and log loss"
     )
-    return Finding(lead.non_inferiority, evidence, lead)
+
+
+def _test(advice: Advice, test: Performance) -> Finding:
+    scores = advice.scores
+    leads, names = test.against(scores), scores.goal.metrics
+    found = [f"{names[metric]} {shown(test.level(metric), metric)}" for metric in leads]
+    evidence = f"On the test file's {count(len(test.y), 'row')} it has {in_a_row(found)}. "
+    differences = [
+        f"{side} than promised in {in_a_row(clear)}"
+        for side in ("worse", "better")
+        if (clear := [names[metric] for metric in leads if leads[metric].outcome == side])
+    ]
+    lead = leads.get(scores.metric)
+    if differences:
+        evidence += f"That does not agree with the promise: it is {', and '.join(differences)}"
+        return Finding("contradicted", evidence + _other_shares(test, advice.problem), lead)
+    if lead is None or not lead.interval.known:
+        return Finding("inconclusive", f"{evidence}These rows cannot check the promise", lead)
+    return Finding("supported", f"{evidence}That agrees with the promise, within the noise", lead)

@@ -1,7 +1,7 @@
 """The classifiers that the advice tries. Each states probabilities, which log loss needs."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -72,9 +72,9 @@ class Formula(ClassifierMixin, BaseEstimator):
     terms: int | None = None
     random_state: Any = None
 
-    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+    def fit(self, X: pd.DataFrame, y: np.ndarray, groups: Any = None) -> Self:
         budget = self.budget["population"], self.budget["generations"]
-        whole = GPClassifier(*budget, random_state=self.random_state).fit(X, y)
+        whole = GPClassifier(*budget, random_state=self.random_state).fit(X, y, groups=groups)
         front = map(whole.shortened, whole.front_["length"])
         by_terms = {len(each.model_.terms): each._saved() for each in front}
         most = max(self.terms or max(by_terms), min(by_terms))
@@ -90,10 +90,20 @@ class Formula(ClassifierMixin, BaseEstimator):
         """Describe the formula of each size by its columns and its scores on these rows."""
         encoded, described = self.model_.encoded(X, self.model_.schema.columns), []
         for size, each in self.by_terms_.items():
-            answers = goal.answers(each.formula.probabilities(encoded), self.classes_).cut(cutoffs)
+            stated = goal.answers(each.formula.probabilities(encoded), self.classes_)
+            answers = goal.decided(stated, cutoffs)
             scores = {m: goal.score(m, answers, y) for m in (goal.chooses_by, goal.compares_by)}
             described.append({"terms": size, "columns": each.columns, **scores})
         return described
+
+
+def weighted_back(model: Model, goal: Goal) -> Model:
+    """Move the intercepts of a fit to a sample, so that its probabilities suit the whole table."""
+    if not goal.weights:
+        return model
+    shifts, weights = np.log(np.take(goal.weights, model.classes)), model.formula.weights.copy()
+    weights[:, -1] += np.diff(shifts) if len(weights) == 1 else shifts
+    return replace(model, formula=replace(model.formula, weights=weights))
 
 
 def cut_to(terms: float, by_split: Iterable[list[Any]]) -> pd.DataFrame:
@@ -109,7 +119,7 @@ class Logistic(BaseEstimator):
     max_features: int
     penalty: float = 1.0
 
-    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+    def fit(self, X: pd.DataFrame, y: np.ndarray, groups: Any = None) -> Self:
         features = Features(self.max_features)
         encoded = features.fit_transform(X, y).to_numpy()
         scaler, regression = logistic_regression(self.penalty).fit(encoded, y)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -12,13 +13,20 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_limits
 
-from evoprep.advise.classifiers import PENALTIES, Neighbours, calibrated, logistic_regression, ranks
+from evoprep.advise.classifiers import (
+    PENALTIES,
+    Neighbours,
+    calibrated,
+    logistic_regression,
+    ranks,
+    weighted_back,
+)
 from evoprep.advise.features import Features
 from evoprep.advise.goal import Goal
 from evoprep.advise.problem import Problem
 from evoprep.advise.procedure import SETTINGS, Procedure, sample_rows
 from evoprep.advise.subsets import UnsupervisedSearch
-from evoprep.advise.validation import INNER_FOLDS, Tuned, usable_folds
+from evoprep.advise.validation import INNER_FOLDS, Tuned, pooled, usable_folds
 from evoprep.core.errors import InputError
 from evoprep.core.progress import report_progress
 from evoprep.core.seeds import derive_seed
@@ -46,12 +54,12 @@ def with_splits(dataset: Dataset, settings: Settings, seed: int) -> Dataset:
     # With this seed, the procedure's fit to all rows makes its choices on the same sample.
     rows = sample_rows(dataset, settings, derive_seed(seed, "advise", ALL_ROWS))
     sample = dataset.subset(rows)
-    splits: dict[str, Split] = {}
-    # Time runs one way, so a second repeat would give the same folds.
-    for repeat in range(1, (settings["repeats"] if dataset.times is None else 1) + 1):
-        seeded = derive_seed(seed, "advise", "folds", repeat)
-        folds = enumerate(usable_folds(sample, settings["folds"], seeded), 1)
-        splits |= {f"{repeat}/{at}": Split(rows[train], rows[test]) for at, (train, test) in folds}
+    seeds = [derive_seed(seed, "advise", "folds", n + 1) for n in range(settings["repeats"])]
+    splits = {
+        f"{repeat}/{at}": Split(rows[train], rows[test])
+        for repeat, folds in enumerate(usable_folds(sample, settings["folds"], seeds), 1)
+        for at, (train, test) in enumerate(folds, 1)
+    }
     classes = min(len(set(sample.y)), 2)
     if dataset.times is None and not splits:
         what = "rows are too few" if dataset.groups is None else "groups are too few or too uneven"
@@ -72,11 +80,18 @@ def fit(
     dataset: Dataset,
     settings: Settings,
     seed: int,
+    leaks: Sequence[str],
     store: Store | None = None,
     processes: int = 0,
+    with_rivals: bool = True,
 ) -> pd.DataFrame:
-    """Return the table of fits. Only a method that the procedure is compared with may fail."""
+    """Return the table of fits. Only a method that the procedure is compared with may fail.
+
+    Each split looks for leaks in its training rows. It also leaves out the ``leaks`` of the whole
+    table, since a score that rests on one would not hold for the saved model.
+    """
     folds = [name for name in dataset.splits if name not in (ALL_ROWS, SAMPLE)]
+    goal = problem.goal.on_sample(dataset.y, dataset.y[dataset.splits[SAMPLE].train])
 
     def fitted(methods: Sequence[Method], start: float, share: float, stage: str) -> pd.DataFrame:
         report_progress(start, stage)
@@ -104,16 +119,24 @@ def fit(
             method = Method("subset", search, _describe_search, (), (), [*folds, SAMPLE])
             return _checked(fitted([method], 0, 0.8, "Selecting columns"))
         own = {key: settings[key] for key in SETTINGS}
-        procedure = Procedure(problem.goal, own, problem.options.get("terms"))
-        responses, splits = ("predict", "predict_proba"), [*folds, ALL_ROWS]
-        method = Method("saved", procedure, _describe_procedure, (), responses, splits)
-        saved = _checked(fitted([method], 0, 0.45, "Choosing a model"))
-        # Some rivals take the columns or the table that the procedure gave, so they come second.
-        choices = saved.set_index("split")["details"][folds]
-        rivals = [
-            *_rivals(problem.goal, settings, folds),
-            *_on_chosen_columns(problem.goal, settings, choices),
+        procedure = Procedure(goal, own, problem.options.get("terms"), None, problem.keep, leaks)
+        responses = ("predict", "predict_proba")
+        methods = [
+            Method("saved", procedure, _describe_split, (), responses, folds),
+            Method("saved", replace(procedure, goal=problem.goal), _describe, (), (), [ALL_ROWS]),
         ]
+        saved = _checked(fitted(methods, 0, 0.45, "Choosing a model"))
+        if not with_rivals:
+            return saved
+        # The rivals take the columns or the table that the procedure gave, so they come second.
+        choices = saved.set_index("split")["details"].rename({ALL_ROWS: SAMPLE})
+        rivals: list[Method] = []
+        for usable, same in choices.groupby(choices.map(lambda each: tuple(each["usable"]))):
+            rivals += _rivals(goal, settings, list(usable), list(same.index))
+        rivals += _on_chosen_columns(goal, settings, choices[folds])
+        if leaks:
+            leaky = replace(procedure, keep=[*problem.keep, *leaks], exclude=())
+            rivals.append(Method("with leaks", leaky, _describe_split, (), responses, folds))
         return pd.concat([saved, fitted(rivals, 0.45, 0.45, "Comparing it")], ignore_index=True)
 
 
@@ -146,9 +169,16 @@ def _tuned(
     return Method(name, Tuned(candidates, goal, folds), _describe_rival, steps, (), splits)
 
 
-def _rivals(goal: Goal, settings: Settings, folds: list[str]) -> Iterator[Method]:
-    """Yield the baselines, the scalings and the projection."""
-    encoded = (Method("features", Features(settings["max_features"])),)
+def _encoding(settings: Settings, columns: list[str]) -> tuple[Method, ...]:
+    chosen = Method("columns", FunctionTransformer(itemgetter(columns)))
+    return chosen, Method("features", Features(settings["max_features"]))
+
+
+def _rivals(
+    goal: Goal, settings: Settings, columns: list[str], splits: list[str]
+) -> Iterator[Method]:
+    """Yield the baselines, the scalings and the projection, on these columns."""
+    encoded, folds = _encoding(settings, columns), [name for name in splits if name != SAMPLE]
     for name in ("majority", "tree", "forest", "boosting"):
         steps = (*encoded, _RANKS) if name in ("tree", "forest") else encoded
         yield _tuned(name, [BASELINES[name].estimator], goal, steps, folds)
@@ -165,7 +195,8 @@ def _rivals(goal: Goal, settings: Settings, folds: list[str]) -> Iterator[Method
 
     projection = _projection(goal, settings)
     yield _tuned("projection", [calibrated(projection)], goal, encoded, folds)
-    yield Method("projection", projection, _describe_projection, encoded, (), [SAMPLE])
+    if SAMPLE in splits:
+        yield Method("projection", projection, _describe_projection, encoded, (), [SAMPLE])
 
 
 def _projection(goal: Goal, settings: Settings) -> GPProjection:
@@ -185,13 +216,10 @@ def _projection(goal: Goal, settings: Settings) -> GPProjection:
 
 def _on_chosen_columns(goal: Goal, settings: Settings, choices: pd.Series) -> Iterator[Method]:
     """Yield, for each split, a forest on its kept columns and classifiers on its prepared table."""
-    encoded = Method("features", Features(settings["max_features"]))
     regressions = [logistic_regression(penalty) for penalty in PENALTIES]
     for split, chosen in choices.items():
-        kept = Method("kept", FunctionTransformer(itemgetter(chosen["columns"])))
-        yield _tuned(
-            "subset", [BASELINES["forest"].estimator], goal, (kept, encoded, _RANKS), [split]
-        )
+        kept = (*_encoding(settings, chosen["columns"]), _RANKS)
+        yield _tuned("subset", [BASELINES["forest"].estimator], goal, kept, [split])
         preparing = FunctionTransformer(_prepare, kw_args={"model": chosen["model"]})
         prepared = (Method("prepared", preparing),)
         yield _tuned("prepared/logistic", regressions, goal, prepared, [split], folds=1)
@@ -221,18 +249,26 @@ def _describe_search(fit: Fit) -> dict[str, Any]:
     return {"columns": search.columns_, "scores": {"explained": search.score(fit.X_test)}}
 
 
-def _describe_procedure(fit: Fit) -> dict[str, Any]:
-    procedure, goal, model = fit.estimator, fit.estimator.goal, fit.estimator.model_
-    formula, validations = procedure.candidates_["formula"], procedure.validations_
-    chosen = {"columns": procedure.columns_, "model": model.to_dict()}
-    if fit.split == ALL_ROWS:
-        shorter = [[size, each.formula_] for size, each in formula.by_terms_.items()]
-        search = procedure.search_.described()
-        return chosen | {"reason": procedure.reason_, "shorter": shorter, **search}
-    X, y = fit.X_test, fit.y_test
-    candidates = procedure.candidates_.items()
-    return chosen | {
-        "scores": validations[model.approach].scores(procedure, X, y),
-        "candidates": {name: validations[name].scores(c.model_, X, y) for name, c in candidates},
-        "shorter": formula.shorter(X, y, goal, validations["formula"].cutoffs),
+def _choices(procedure: Procedure) -> dict[str, Any]:
+    model = procedure.model_.to_dict()
+    return {"usable": procedure.usable_, "columns": procedure.columns_, "model": model}
+
+
+def _describe(fit: Fit) -> dict[str, Any]:
+    """Describe the procedure's fit to all rows."""
+    procedure = fit.estimator
+    formulas, goal = procedure.candidates_["formula"].by_terms_, procedure.goals_["formula"]
+    shorter = [[size, weighted_back(each, goal).formula_] for size, each in formulas.items()]
+    search = procedure.search_.described()
+    return _choices(procedure) | {"reason": procedure.reason_, "shorter": shorter, **search}
+
+
+def _describe_split(fit: Fit) -> dict[str, Any]:
+    procedure, goal, X, y = fit.estimator, fit.estimator.goal, fit.X_test, fit.y_test
+    candidates, validations = procedure.candidates_, procedure.validations_
+    summary = validations[procedure.model_.approach].summary
+    return _choices(procedure) | {
+        "scores": goal.scores(*pooled([fit.predictions], goal)) | summary,
+        "candidates": {n: validations[n].scores(c.model_, X, y) for n, c in candidates.items()},
+        "shorter": candidates["formula"].shorter(X, y, goal, validations["formula"].cutoffs),
     }

@@ -19,15 +19,20 @@ from evoprep.report.figures import panels
 from evoprep.report.style import PALETTE
 
 _MOST_DRAWN, _MOST_CATEGORIES, _MOST_CURVES = 6, 12, 8
-_ROWS, _STEPS = 300, 40
+_MOST_ROWS, _ROWS, _STEPS = 5000, 300, 40
 _OTHER = "(any other)"  # It stands for the categories that the model does not hold.
 
 
 @dataclass(frozen=True)
 class Drivers:
     model: Model
-    sample: Dataset
+    table: Dataset
     goal: Goal
+
+    @cached_property
+    def sample(self) -> Dataset:
+        """Rows with the table's own shares of the classes, in the table's random order."""
+        return self.table.subset(self.table.sample(_MOST_ROWS, seed=0))
 
     @cached_property
     def shares(self) -> pd.Series:
@@ -105,7 +110,7 @@ class Drivers:
     def figure(self) -> Figure:
         width = 1 + 2.7 * min(len(self.effects), 3)
         figure, all_axes = panels([""] * len(self.effects), 3, 3.0, width, sharey=True)
-        classes, sizes = self.model.classes, np.bincount(self.sample.y)
+        classes, sizes = self.model.classes, np.bincount(self.table.y)
         largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CURVES]).tolist()
         drawn = [self.goal.positive] if len(classes) == 2 else largest
         for axes, (name, effect) in zip(all_axes, self.effects.items(), strict=True):

@@ -92,3 +92,13 @@ def stand_ins(alike: pd.DataFrame, column: str, least: float = STAND_IN) -> list
         return []
     others = alike[column].drop(column).sort_values(ascending=False, kind="stable")
     return list(others.index[others >= least])
+
+
+def duplicated_columns(alike: pd.DataFrame) -> list[list[str]]:
+    families: list[list[str]] = []
+    seen: set[str] = set()
+    for column in alike:
+        if column not in seen and (twins := stand_ins(alike, column, DUPLICATE)):
+            families.append([column, *twins])
+            seen.update(twins)
+    return families

@@ -24,7 +24,7 @@ def levels(scores: Scores) -> Figure:
     styles = {label: {"color": GREY} for label in BASELINES.values()}
     for axes, metric in zip(panels, metrics, strict=True):
         intervals = {
-            label: as_written(scores.level(name, metric), metric)
+            label: as_written(scores.level(name, metric).interval, metric)
             for name, label in scores.labels.items()
         }
         draw_intervals(axes, intervals, styles)

@@ -1,9 +1,9 @@
 """The question that is asked of a table: by which metric, and about which class."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -30,18 +30,8 @@ class Answers(NamedTuple):
     probabilities: np.ndarray  # It has a column for each class.
     predicted: np.ndarray
 
-    def cut(self, cutoffs: Any) -> "Answers":
-        """Predict the class whose probability is the largest multiple of its cutoff."""
-        if cutoffs is None:
-            return self
-        return self._replace(predicted=(self.probabilities / cutoffs).argmax(axis=1))
-
     def at(self, rows: np.ndarray) -> "Answers":
         return Answers(self.probabilities[rows], self.predicted[rows])
-
-
-def joined(parts: list[Answers]) -> Answers:
-    return Answers(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -49,6 +39,18 @@ class Goal:
     n_classes: int
     positive: int  # The code of the class of interest.
     metric: str | None = None  # The scorer that the user named, if any.
+    # In a sample, how many of the table's rows one row of each class stands for.
+    weights: tuple[float, ...] | None = None
+
+    def on_sample(self, y: np.ndarray, sampled: np.ndarray) -> Self:
+        """Return the goal for a sample of these labels, in which classes may have other shares."""
+        if len(sampled) == len(y):
+            return self
+        sizes = [np.bincount(each, minlength=self.n_classes).clip(1) for each in (y, sampled)]
+        return replace(self, weights=tuple((sizes[0] / sizes[1] * (self.weights or 1)).tolist()))
+
+    def row_weights(self, y: np.ndarray) -> np.ndarray:
+        return np.take(self.weights, y) if self.weights else np.ones(len(y))
 
     @property
     def chooses_by(self) -> str:
@@ -80,6 +82,17 @@ class Goal:
         probabilities[:, classes] = chances
         return Answers(probabilities, probabilities.argmax(axis=1))
 
+    def decided(self, answers: Answers, cutoffs: Any = None) -> Answers:
+        """Weight a classifier's probabilities back to the table's shares, and pick the classes.
+
+        With ``cutoffs``, a row gets the class whose probability is the largest multiple of its own.
+        """
+        probabilities = answers.probabilities
+        if self.weights:
+            probabilities = probabilities * self.weights
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return Answers(probabilities, (probabilities / (cutoffs or 1)).argmax(axis=1))
+
     def scores(self, answers: Answers, y: np.ndarray) -> dict[str, float]:
         return {metric: self.score(metric, answers, y) for metric in self.metrics}
 
@@ -90,33 +103,36 @@ class Goal:
         scores, and scikit-learn's scorers spend most of their time on checks.
         """
         probabilities, predicted = answers
-        present = np.unique(y)
+        present, weights = np.unique(y), self.row_weights(y)
         if metric == "accuracy":
-            return float(np.mean(predicted == y))
+            return float(np.average(predicted == y, weights=weights))
         if metric == "balanced_accuracy":
             return float(np.mean([np.mean(predicted[y == code] == code) for code in present]))
         if metric == LOG_LOSS:
-            own = probabilities[np.arange(len(y)), y]
-            return float(np.log(own.clip(LEAST_PROBABILITY)).mean())
+            # The bound must stay well below the share of a very rare class.
+            least = np.minimum(LEAST_PROBABILITY, np.bincount(y, weights) / weights.sum() / 10)
+            own = np.maximum(probabilities[np.arange(len(y)), y], least[y])
+            return float(np.average(np.log(own), weights=weights))
         if metric == AUC:
-            areas = [_area(probabilities[:, code], y == code) for code in present]
+            areas = [_area(probabilities[:, code], y == code, weights) for code in present]
             return float(np.mean(areas))
         if metric == "f1" and self.n_classes == 2:
             called, wanted = predicted == self.positive, y == self.positive
-            return 2 * np.sum(called & wanted) / max(called.sum() + wanted.sum(), 1)
+            hits = weights[called & wanted].sum()
+            return 2 * hits / max(weights[called].sum() + weights[wanted].sum(), 1)
         return self._by_scorer(metric, answers, y)
 
     def _by_scorer(self, metric: str, answers: Answers, y: np.ndarray) -> float:
         # The command checks a table before any job starts, and should not wait for scikit-learn.
         from evoprep.experiment.predictions import score
 
-        probabilities, predicted = answers
+        (probabilities, predicted), weights = answers, self.row_weights(y)
         # Scorers take class 1 for the class of interest.
         if self.n_classes == 2 and self.positive == 0:
             probabilities, predicted, y = probabilities[:, ::-1], 1 - predicted, 1 - y
-        responses = {"predict": predicted, "predict_proba": probabilities}
+        said = {"predict": predicted, "predict_proba": probabilities}
         try:
-            return score({"truth": y, "classes": np.arange(self.n_classes), **responses}, metric)
+            return score(said | {"truth": y, "classes": np.arange(self.n_classes)}, metric, weights)
         except ValueError:
             return np.nan
 
@@ -129,18 +145,19 @@ class Goal:
         if not self.needs_threshold:
             return None
         if self.n_classes == 2:
-            of_second = answers.probabilities[:, 1]
+            of_second = self.decided(answers).probabilities[:, 1]
             levels = np.linspace(0.02, 0.98, _THRESHOLDS)
             pools = (of_second, of_second[y == self.positive])
             found = [np.quantile(pool, levels) for pool in pools if len(pool)]
             thresholds = np.concatenate([[0.5], *found]).clip(1e-6, 1 - 1e-6)
             distinct = {float(f"{threshold:.6g}") for threshold in thresholds}
-            options = [np.array([1 - t, t]) for t in sorted(distinct, key=lambda t: abs(t - 0.5))]
+            options = [[1 - t, t] for t in sorted(distinct, key=lambda t: abs(t - 0.5))]
         else:
-            sizes = np.bincount(y, minlength=self.n_classes) + 1.0
-            options = [sizes**power / (sizes**power).sum() for power in np.linspace(0, 1, 5)]
-        scores = [self.score(self.chooses_by, answers.cut(option), y) for option in options]
-        return options[first_best(scores)].tolist()
+            sizes = np.bincount(y, self.row_weights(y), self.n_classes) + 1.0
+            powers = (sizes**power for power in np.linspace(0, 1, 5))
+            options = [(each / each.sum()).tolist() for each in powers]
+        scores = [self.score(self.chooses_by, self.decided(answers, each), y) for each in options]
+        return options[first_best(scores)]
 
 
 def first_best(scores: Any) -> int:
@@ -148,11 +165,13 @@ def first_best(scores: Any) -> int:
     return int(np.argmax(np.nan_to_num(scores, nan=-np.inf)))
 
 
-def _area(probabilities: np.ndarray, members: np.ndarray) -> float:
+def _area(probabilities: np.ndarray, members: np.ndarray, weights: np.ndarray) -> float:
     """The share of the pairs of a member and another row in which the member is ranked higher."""
-    own, others = probabilities[members], np.sort(probabilities[~members])
-    wins = sum(np.searchsorted(others, own, side).sum() for side in ("left", "right")) / 2
-    return wins / (len(own) * len(others)) if len(others) else np.nan
+    own, others = probabilities[members], probabilities[~members]
+    order = np.argsort(others)
+    below = np.append(0, np.cumsum(weights[~members][order]))
+    wins = [below[np.searchsorted(others[order], own, side)] for side in ("left", "right")]
+    return np.mean(wins) / below[-1] if len(others) else np.nan
 
 
 def checked_metric(name: str, n_classes: int) -> str:

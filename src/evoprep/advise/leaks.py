@@ -1,62 +1,114 @@
-"""Columns that all but give the outcome away, and rows and columns that repeat."""
+"""Columns that give the outcome away, or all but do."""
 
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cache
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.tree import DecisionTreeClassifier
 
-from evoprep.advise.features import DUPLICATE, Features, stand_ins
+from evoprep.advise.features import Features
 from evoprep.advise.goal import Goal
-from evoprep.advise.problem import Problem
 from evoprep.advise.validation import inner_folds, pooled, validate
-from evoprep.core.names import count, quote
 from evoprep.datasets.dataset import Dataset
 from evoprep.experiment.baselines import BASELINES
 
-# From these balanced accuracies on, one column draws a note, may be a leak, and is called one.
+# From these balanced accuracies on, a column draws a note, may draw a warning, and may be left out.
 STRONG, SUSPECT, PERFECT = 0.85, 0.93, 0.995
 _BY_CHANCE = 1e-6
 _PURE = 0.99
 _MOST_BINS, _ROWS_PER_BIN = 64, 8
 _MOST_EXAMINED = 5
+# Three times no errors are none, so a column counts as making at least this share of them.
+_FEWEST_ERRORS = 0.02
 
 
 @dataclass(frozen=True)
 class Suspect:
     column: str
-    finding: str
-    leak: bool  # If false, the column is merely a strong predictor.
+    level: Literal["leak", "suspect", "strong"]
+    # Its values or its gaps tell the class, or the rows where it is filled or empty have one class.
+    sign: Literal["values", "gaps", "filled", "empty"]
+    accuracy: float
+    code: int = 0  # It is that one class.
 
 
-def suspects(problem: Problem, sample: Dataset, features: Features, seed: int) -> list[Suspect]:
-    """Name the columns that may have been filled in after the outcome, and the strongest other."""
+def suspects(sample: Dataset, max_features: int, seed: int, least: float = STRONG) -> list[Suspect]:
+    """Name the columns that may have been filled in after the outcome, and the strongest other.
+
+    Values are examined only if they give at ``least`` that balanced accuracy.
+    """
+    sample = _distinct(sample)
     y, found, strong = sample.y, [], {}
-    level = _BY_CHANCE / sample.X.shape[1]
+    level, n_classes = _BY_CHANCE / sample.X.shape[1], y.max() + 1
     for name, cells in sample.X.items():
-        if finding := _by_gaps(cells.isna().to_numpy(), y, problem.classes, level):
-            found.append(Suspect(name, finding, leak=True))
+        if leak := _by_gaps(name, cells.isna().to_numpy(), y, level):
+            found.append(leak)
             continue
         bins = _bins(cells, y)
         accuracy = _balanced_accuracy(bins, y)
         if accuracy >= STRONG and _dependence(bins, y) < level * 1000:
-            strong[name] = accuracy
-    leaks = {suspect.column for suspect in found}
+            strong[name] = max(accuracy, _accuracy_of_cuts(cells, y))
+    ranked = sorted((n for n in strong if strong[n] >= least), key=lambda name: -strong[name])
+    if not ranked:
+        return found
+
+    perfect = {name for name in strong if strong[name] >= PERFECT and len(y) >= 10 * n_classes}
     # A column with a value for each class is what a copy of the labels looks like.
-    copies = {n for n in strong if sample.X[n].nunique() == len(problem.classes)}
-    ranked = sorted(strong, key=lambda name: -strong[name])
+    copies = {name for name in strong if sample.X[name].nunique() == n_classes}
+    # One leak must not vouch for another.
+    doubtful = {*(leak.column for leak in found), *perfect, *copies}
+    features = Features(max_features)
+    ranks = replace(sample, X=stats.rankdata(features.fit_transform(sample.X, y), axis=0))
+
+    @cache
+    def errors_without(columns: frozenset[str]) -> float:
+        others = ranks.X[:, ~np.isin(features.owners_, list(columns))]
+        return 1 - _forest_accuracy(replace(ranks, X=others), seed)
+
+    def stands_alone(name: str) -> bool:
+        """An honest measure varies with others within a class, and they tell much the same."""
+        own, others = features.owners_ == name, ~np.isin(features.owners_, [name, *doubtful])
+        if not (own.any() and others.any()):
+            return False
+        errors = max(1 - strong[name], _FEWEST_ERRORS)
+        is_related = _is_related(ranks, own, others)
+        return not is_related or 3 * errors < errors_without(frozenset({name, *doubtful}))
+
     for place, name in enumerate(ranked):
-        leak = strong[name] >= PERFECT and len(y) >= 10 * len(problem.classes)
-        if not leak and place < _MOST_EXAMINED and (strong[name] >= SUSPECT or name in copies):
-            ranks = replace(sample, X=stats.rankdata(features.transform(sample.X), axis=0))
-            own, others = features.owners_ == name, ~np.isin(features.owners_, [*leaks, *copies])
-            leak = _stands_alone(ranks, own, others & ~own, strong[name], seed)
-        if leak or not place:
-            finding = f"alone tells the class of {strong[name]:.0%} of each class's rows"
-            found.append(Suspect(name, finding, leak))
-    return sorted(found, key=lambda suspect: not suspect.leak)
+        is_examined = place < _MOST_EXAMINED and (strong[name] >= SUSPECT or name in copies)
+        is_alone = (name in perfect or is_examined) and stands_alone(name)
+        if is_alone and name in perfect:
+            found.append(Suspect(name, "leak", "values", strong[name]))
+        elif is_alone or name in perfect:
+            found.append(Suspect(name, "suspect", "values", strong[name]))
+        elif not place:
+            found.append(Suspect(name, "strong", "values", strong[name]))
+    return found
+
+
+def left_out(found: Sequence[Suspect], X: pd.DataFrame, keep: Collection[str]) -> list[str]:
+    """Return the leaks that the user has not kept, unless nothing else varies."""
+    leaks = [each.column for each in found if each.level == "leak" and each.column not in keep]
+    return leaks if leaks and (X.drop(columns=leaks).nunique() > 1).any() else []
+
+
+def _distinct(sample: Dataset) -> Dataset:
+    """Number the classes without holes, and take one row of each group that has only one class.
+
+    Such a group is one piece of evidence, and its rows would tell each other's class.
+    """
+    sample = replace(sample, y=np.unique(sample.y, return_inverse=True)[1])
+    if sample.groups is None:
+        return sample
+    by_group = pd.Series(sample.y).groupby(sample.groups)
+    is_kept = (by_group.transform("nunique") > 1) | (by_group.cumcount() == 0)
+    return sample.subset(np.flatnonzero(is_kept))
 
 
 def _bins(cells: pd.Series, y: np.ndarray) -> np.ndarray:
@@ -85,43 +137,41 @@ def _balanced_accuracy(bins: np.ndarray, y: np.ndarray) -> float:
     return float((np.bincount(y, right) / sizes).mean())
 
 
+def _accuracy_of_cuts(cells: pd.Series, y: np.ndarray) -> float:
+    """Bins blur a sharp border, so also cut the values into a range per class, and one more."""
+    ranks = pd.factorize(cells, sort=True)[0][:, None]
+    tree = DecisionTreeClassifier(max_leaf_nodes=y.max() + 2, class_weight="balanced")
+    return balanced_accuracy_score(y, tree.set_params(random_state=0).fit(ranks, y).predict(ranks))
+
+
 def _dependence(bins: np.ndarray, y: np.ndarray) -> float:
     counts = _table(bins, y)
     return stats.chi2_contingency(counts[counts.any(axis=1)], correction=False).pvalue
 
 
-def _by_gaps(gaps: np.ndarray, y: np.ndarray, classes: list[Any], level: float) -> str | None:
+def _by_gaps(name: str, gaps: np.ndarray, y: np.ndarray, level: float) -> Suspect | None:
     """Look for gaps that mark a class, and for cells that only one class ever has filled."""
     if gaps.all() or not gaps.any():
         return None
     marks = gaps.astype(int)
     if (accuracy := _balanced_accuracy(marks, y)) >= STRONG and _dependence(marks, y) < level:
-        return f"tells the class of {accuracy:.0%} of each class's rows just by being empty or not"
-    for side, words in ((~gaps, "filled"), (gaps, "empty")):
-        counts = np.bincount(y[side], minlength=len(classes))
+        return Suspect(name, "leak", "gaps", accuracy)
+    for side in (~gaps, gaps):
+        counts = np.bincount(y[side])
         code, rows = counts.argmax(), side.sum()
         share, usual = counts[code] / rows, np.mean(y[~side] == code)
         clear = share >= _PURE and 1 - share < (1 - usual) / 20 and usual < 0.9
         if clear and stats.binom.sf(counts[code] - 1, rows, np.mean(y == code)) < level:
-            return f"is {words} in {count(rows, 'row')}, {share:.0%} of them {quote(classes[code])}"
+            return Suspect(name, "leak", "empty" if side is gaps else "filled", accuracy, code)
     return None
 
 
-def _stands_alone(
-    ranks: Dataset, own: np.ndarray, others: np.ndarray, accuracy: float, seed: int
-) -> bool:
-    """Tell whether the ``own`` features, with this accuracy, are unlike the ``others``.
-
-    An honest measure varies with other columns within a class, and they tell much the same.
-    """
-    if not others.any() or not own.any():
-        return False
+def _is_related(ranks: Dataset, own: np.ndarray, others: np.ndarray) -> bool:
+    """Tell whether the ``own`` features vary with any of the ``others`` within the classes."""
     within = ranks.X - pd.DataFrame(ranks.X).groupby(ranks.y).transform("mean").to_numpy()
     within = within / np.maximum(np.linalg.norm(within, axis=0), 1e-9)
     closest = np.abs(within[:, own].T @ within[:, others]).max()
-    if closest < stats.norm.isf(0.0005 / others.sum()) / math.sqrt(len(within)):
-        return True
-    return 3 * (1 - accuracy) < 1 - _forest_accuracy(replace(ranks, X=ranks.X[:, others]), seed)
+    return closest >= stats.norm.isf(0.0005 / others.sum()) / math.sqrt(len(within))
 
 
 def _forest_accuracy(dataset: Dataset, seed: int) -> float:
@@ -131,20 +181,4 @@ def _forest_accuracy(dataset: Dataset, seed: int) -> float:
     if not (folds := validate([forest], inner_folds(dataset, seed), goal, seed).predictions):
         return 1.0
     answers, y = pooled(folds, goal)
-    return goal.score("balanced_accuracy", answers.cut(sizes), y)
-
-
-def repeated_rows(sample: Dataset) -> int:
-    """Count the rows that repeat another, unless the user has said which rows belong together."""
-    is_repeat = sample.X.assign(**{"\0": sample.y}).duplicated()
-    return int(is_repeat.sum()) if sample.groups is None else 0
-
-
-def duplicated_columns(alike: pd.DataFrame) -> list[list[str]]:
-    families: list[list[str]] = []
-    seen: set[str] = set()
-    for column in alike:
-        if column not in seen and (twins := stand_ins(alike, column, DUPLICATE)):
-            families.append([column, *twins])
-            seen.update(twins)
-    return families
+    return goal.score("balanced_accuracy", goal.decided(answers, sizes.tolist()), y)

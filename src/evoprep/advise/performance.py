@@ -1,34 +1,42 @@
 """Where the saved model is right and wrong, on rows that did not shape it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
 from evoprep.advise.goal import Answers, Goal
 from evoprep.advise.plan import options_for_test
 from evoprep.advise.prediction import noting_warnings, read_for
-from evoprep.advise.problem import Problem
+from evoprep.advise.problem import Problem, check_test_file
+from evoprep.advise.scores import Scores, bounds
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
 from evoprep.core.names import count, distinct_names, listing, quote
+from evoprep.datasets.dataset import Dataset
+from evoprep.experiment.contrast import POINTS, Contrast, Splits
 from evoprep.models.model import Model
 from evoprep.report.style import GREY, new_figure
 from evoprep.report.tables import Table
 
 _FLAGGED_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
+_JACKKNIFE_BLOCKS = 40
 
 
 @dataclass(frozen=True)
 class Performance:
+    """The answers on some rows. Those of a sample are weighted back to the table."""
+
     answers: Answers
     y: np.ndarray
     classes: list[str | int]
     goal: Goal
     rounds: int = 1  # How often each row was scored.
+    groups: np.ndarray | None = None
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -43,14 +51,52 @@ class Performance:
     def flagged(self) -> np.ndarray:
         return self.answers.predicted == self.goal.positive
 
+    @property
+    def weights(self) -> np.ndarray:
+        return self.goal.row_weights(self.y)
+
+    def share(self, rows: np.ndarray) -> float:
+        return np.average(rows, weights=self.weights)
+
+    def _quantiles(self, levels: np.ndarray) -> np.ndarray:
+        return np.quantile(self.chances, levels, method="inverted_cdf", weights=self.weights)
+
     def found_in_top(self, share: float) -> float:
         """Return the share of the class of interest among that share of the highest chances."""
-        ranks = pd.Series(-self.chances).rank(method="first").to_numpy()
-        return self.wanted[ranks <= share * len(ranks)].sum() / max(self.wanted.sum(), 1)
+        ranked = np.argsort(-self.chances, kind="stable")
+        is_top = np.cumsum(self.weights[ranked]) <= share * self.weights.sum()
+        return self.wanted[ranked][is_top].sum() / max(self.wanted.sum(), 1)
+
+    @cached_property
+    def _pseudovalues(self) -> pd.DataFrame:
+        """The jackknife's values for blocks of rows or groups. Their means are the scores."""
+        # Sorting makes the file's order irrelevant. With one class, the blocks are not stratified.
+        order = np.lexsort((*self.answers.probabilities.T, self.y))
+        rows = Dataset("test", order, 0 * self.y, groups=self.groups).subset(order)
+        whole = pd.Series(self.goal.scores(self.answers, self.y))
+        if (blocks := min(_JACKKNIFE_BLOCKS, rows.n_groups or len(order))) < 2:
+            return whole.to_frame().T
+        rests = (order[rest] for rest, _ in rows.folds(blocks, seed=0))
+        without = pd.DataFrame(self.goal.scores(self.answers.at(r), self.y[r]) for r in rests)
+        return whole + (blocks - 1) * (without.mean() - without)
+
+    def level(self, metric: str, **options: Any) -> Contrast:
+        """Return the score on rows that one model has answered once, with its interval."""
+        over = Splits(1, rows=len(self.y if self.groups is None else np.unique(self.groups)))
+        values = self._pseudovalues[metric]
+        return Contrast(values, over=over, within=bounds(metric), scale=POINTS, **options)
+
+    def against(self, promise: Scores, *metrics: str) -> dict[str, Contrast]:
+        """Return the scores minus the promised ones, allowing for the noise of both."""
+        metrics = metrics or tuple(self._pseudovalues.dropna(axis=1, how="all"))
+        options = {"comparisons": len(metrics)}
+        return {m: self.level(m, **options) - promise.level("saved", m, **options) for m in metrics}
 
     def confusion_table(self) -> Table:
-        codes = range(len(self.classes))
-        counts = confusion_matrix(self.y, self.answers.predicted, labels=codes) / self.rounds
+        codes, weights = range(len(self.classes)), self.weights / self.rounds
+        counts = confusion_matrix(
+            self.y, self.answers.predicted, labels=codes, sample_weight=weights
+        )
         headers = distinct_names([f"Called {quote(label)}" for label in self.classes])
         frame = pd.DataFrame(counts, columns=headers)
         frame.insert(0, "True class", list(map(str, self.classes)))
@@ -62,20 +108,21 @@ class Performance:
 
     def thresholds_table(self, own: float) -> Table:
         """``own`` is the saved model's threshold."""
-        found = np.quantile(self.chances, 1 - np.array(_FLAGGED_SHARES))
+        found = self._quantiles(1 - np.array(_FLAGGED_SHARES))
         thresholds = sorted(
             {own, 0.5, *(float(f"{each:.2g}") for each in found if 0 < each < 0.995)}
         )
         flagged = self.chances > np.array(thresholds)[::-1, None]
-        hits = (flagged & self.wanted).sum(axis=1)
+        percents = 100 * self.weights / self.weights.sum()
+        hits = (flagged & self.wanted) @ percents
         with np.errstate(invalid="ignore"):
             frame = pd.DataFrame(
                 {
                     "Threshold": thresholds[::-1],
-                    "Rows flagged, %": 100 * flagged.mean(axis=1),
-                    "Recall, %": 100 * hits / self.wanted.sum(),
-                    "Precision, %": 100 * hits / flagged.sum(axis=1),
-                    "Accuracy, %": 100 * (flagged == self.wanted).mean(axis=1),
+                    "Rows flagged, %": flagged @ percents,
+                    "Recall, %": 100 * hits / (self.wanted @ percents),
+                    "Precision, %": 100 * hits / (flagged @ percents),
+                    "Accuracy, %": (flagged == self.wanted) @ percents,
                 }
             )
         bold = pd.DataFrame(dict.fromkeys(frame, frame["Threshold"] == own))
@@ -83,18 +130,21 @@ class Performance:
 
     def curves(self) -> Figure:
         figure, (roc, precise, calibrated) = new_figure(1, 3, height=3.1)
-        wanted, chances = self.wanted, self.chances
+        wanted, chances, weights = self.wanted, self.chances, self.weights
         false_alarms, recall, _ = roc_curve(wanted, chances)
         roc.plot(100 * false_alarms, 100 * recall)
         roc.plot([0, 100], [0, 100], ":", color=GREY)
         roc.set(title="ROC", xlabel="Other rows flagged, %", ylabel="Recall, %")
-        precision, recall, _ = precision_recall_curve(wanted, chances)
+        precision, recall, _ = precision_recall_curve(wanted, chances, sample_weight=weights)
         precise.plot(100 * recall[:-1], 100 * precision[:-1], drawstyle="steps-post")
-        precise.axhline(100 * wanted.mean(), color=GREY, linestyle=":")
+        precise.axhline(100 * self.share(wanted), color=GREY, linestyle=":")
         precise.set(title="Precision and recall", xlabel="Recall, %", ylabel="Precision, %")
         precise.set_ylim(0, 103)
         bins = int(np.clip(len(wanted) // (30 * self.rounds), 2, 10))
-        observed, stated = calibration_curve(wanted, chances, n_bins=bins, strategy="quantile")
+        places = np.searchsorted(self._quantiles(np.arange(1, bins) / bins), chances)
+        sums = pd.DataFrame({"stated": chances, "seen": wanted, "all": 1}).mul(weights, axis=0)
+        stated, observed, sizes = sums.groupby(places).sum().to_numpy(float).T
+        stated, observed = stated / sizes, observed / sizes
         calibrated.plot(100 * stated, 100 * observed, "o-")
         top = 100 * max(observed.max(), stated.max())
         calibrated.plot([0, top], [0, top], ":", color=GREY)
@@ -103,6 +153,7 @@ class Performance:
 
 
 def on_test_file(model: Model, problem: Problem, path: PathLike) -> Performance:
+    groups = check_test_file(problem, path)
     rows = read_for(model, model.columns, path, options_for_test(problem.options), labelled=True)
     labels, classes = pd.Series(rows.labels), pd.Index(model.classes, dtype=object)
     y = classes.get_indexer(labels)
@@ -118,4 +169,5 @@ def on_test_file(model: Model, problem: Problem, path: PathLike) -> Performance:
             f"Left out {count(np.sum(~known), 'test row')} whose {quote(model.target)} is none "
             f"of the model's classes: {listing(labels[~known].fillna('').unique())}."
         )
-    return Performance(answers, y[known], model.classes, problem.goal, warnings=warnings)
+    groups = None if groups is None else groups[known]
+    return Performance(answers, y[known], model.classes, problem.goal, 1, groups, warnings)

@@ -1,4 +1,4 @@
-"""The advice as one estimator, which chooses the columns to keep, the model and its threshold.
+"""The advice as one estimator, which leaves out leaks and chooses columns, model and threshold.
 
 Cross-validating it gives the promised scores, and fitting it on all rows gives the saved model.
 """
@@ -14,14 +14,23 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from evoprep.advise.classifiers import PENALTIES, Formula, Logistic, cut_to, logistic_regression
+from evoprep.advise.classifiers import (
+    PENALTIES,
+    Formula,
+    Logistic,
+    cut_to,
+    logistic_regression,
+    weighted_back,
+)
 from evoprep.advise.features import Features, likeness, stand_ins
 from evoprep.advise.goal import Goal
+from evoprep.advise.leaks import PERFECT, left_out, suspects
 from evoprep.advise.problem import SMALLEST_CLASS
 from evoprep.advise.subsets import ForestSearch
 from evoprep.advise.validation import INNER_FOLDS, inner_folds, pooled, validate
 from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.scalings import fit_scaling
+from evoprep.experiment.contrast import Contrast, Splits
 from evoprep.experiment.method import Fit, Method
 
 USUAL_SCALING = "zscore"
@@ -34,18 +43,24 @@ Reason = Literal["terms asked for", "too few rows", "logistic ahead", "logistic 
 
 
 def sample_rows(dataset: Dataset, settings: Mapping[str, Any], seed: int) -> np.ndarray:
-    """Return the rows that choices are made on. However rare a class is, it can still be split."""
-    return dataset.sample(settings["max_rows"], seed, least=max(settings["folds"], SMALLEST_CLASS))
+    """Return the rows that choices are made on. Rare classes keep theirs, and can be split."""
+    least = max(settings["folds"], SMALLEST_CLASS)
+    return dataset.sample(settings["max_rows"], seed, rare=True, least=least)
 
 
 @dataclass(eq=False, repr=False)
 class Procedure(ClassifierMixin, BaseEstimator):
     """Choose in inner folds of a raw table with class codes, and then fit the choice to all rows.
 
+    It never reads the columns in ``exclude``, and takes none of those in ``keep`` for a leak.
+
     Attributes
     ----------
-    validations_, candidates_ : dict
-        For "formula" and "logistic", what the inner folds showed, and the fit afterwards.
+    usable_ : list of str
+        The other columns, but for those that give the outcome away in these rows.
+    validations_, candidates_, goals_ : dict
+        For "formula" and "logistic", what the inner folds showed, the fit afterwards, and the goal
+        that weights that fit's rows.
     reason_ : str
         Which rule chose between the two.
     search_ : ForestSearch
@@ -60,11 +75,18 @@ class Procedure(ClassifierMixin, BaseEstimator):
     settings: Mapping[str, Any]
     terms: int | None = None
     random_state: Any = None
+    keep: Sequence[str] = ()
+    exclude: Sequence[str] = ()
 
     def fit(self, X: pd.DataFrame, y: np.ndarray, groups: Any = None, times: Any = None) -> Self:
-        goal, settings, seed = self.goal, self.settings, self.random_state
+        settings, seed = self.settings, self.random_state
         dataset = Dataset("training", X, y, groups=groups, times=times)
         sample = dataset.subset(sample_rows(dataset, settings, seed))
+        goal = self.goal.on_sample(y, sample.y)
+        found = suspects(sample, settings["max_features"], seed, least=PERFECT)
+        unusable = {*left_out(found, sample.X, self.keep), *self.exclude}
+        self.usable_ = [name for name in X if name not in unusable]
+        sample = replace(sample, X=sample.X[self.usable_])
         features = Features(settings["max_features"])
         encoded = features.fit_transform(sample.X, sample.y)
         inner = inner_folds(replace(sample, X=sample.X[list(features.columns_)]), seed)
@@ -80,16 +102,18 @@ class Procedure(ClassifierMixin, BaseEstimator):
         self.reason_ = "terms asked for" if self.terms else choose_model(ours, theirs, goal)
         chosen = "logistic" if self.reason_ == "logistic ahead" else "formula"
 
-        self.search_ = ForestSearch(goal, settings["subset"], seed).fit(encoded, sample.y)
+        self.search_ = ForestSearch(replace(goal, weights=None), settings["subset"], seed)
+        self.search_.fit(encoded, sample.y, sample.groups)
         columns = {"formula": self._select(encoded, features), "logistic": list(features.columns_)}
         logistic = Logistic(settings["max_features"], PENALTIES[self.validations_["logistic"].best])
         self.candidates_: dict[str, Any] = {"formula": formula, "logistic": logistic}
+        self.goals_ = dict.fromkeys(self.candidates_, goal) | {chosen: self.goal}
         for name, candidate in self.candidates_.items():
             # The other candidate serves only as a comparison, for which the sample is enough.
             rows = dataset if name == chosen else sample
-            candidate.fit(rows.X[columns[name]], rows.y)
+            candidate.fit(rows.X[columns[name]], rows.y, rows.groups)
 
-        model = self.candidates_[chosen].model_
+        model = weighted_back(self.candidates_[chosen].model_, self.goal)
         self.columns_, self.classes_ = columns[chosen], model.classes_
         if cutoffs := self.validations_[chosen].cutoffs:
             model = replace(model, cutoffs=[cutoffs[code] for code in model.classes])
@@ -119,10 +143,11 @@ def _shorter(goal: Goal, fit: Fit) -> dict[str, Any]:
 
 def _leads(ours: pd.DataFrame, theirs: pd.DataFrame, goal: Goal) -> tuple[pd.Series, pd.Series]:
     """Return the mean lead over the inner folds by each deciding metric, and its standard error."""
-    metrics = list({goal.chooses_by: None, goal.compares_by: None})
-    leads = (ours[metrics] - theirs[metrics]).dropna()
-    # The second term is Nadeau and Bengio's correction for the overlap of the training rows.
-    return leads.mean(), leads.std() * math.sqrt(1 / max(len(leads), 1) + 1 / (INNER_FOLDS - 1))
+    over, metrics = Splits(1 - 1 / INNER_FOLDS), [goal.chooses_by, goal.compares_by]
+    leads = pd.Series({name: Contrast(ours[name] - theirs[name], over=over) for name in metrics})
+    # Folds that agree exactly give no interval.
+    errors = leads.map(lambda lead: lead.standard_error).fillna(0)
+    return leads.map(lambda lead: lead.interval.estimate), errors
 
 
 def choose_model(formula: pd.DataFrame, logistic: pd.DataFrame, goal: Goal) -> Reason:

@@ -9,13 +9,13 @@ from typing import Any
 
 from matplotlib import rc_context
 
-from evoprep.advise import claims, figures, leaks, tables
+from evoprep.advise import claims, figures, tables
 from evoprep.advise.advice import Advice, advise
 from evoprep.advise.drivers import Drivers
-from evoprep.advise.features import STAND_IN
+from evoprep.advise.features import STAND_IN, duplicated_columns
 from evoprep.advise.performance import on_test_file
 from evoprep.advise.plan import retire_model
-from evoprep.advise.problem import read_problem
+from evoprep.advise.problem import check_test_file, read_problem
 from evoprep.core.files import PathLike, write_csv, write_json, write_text
 from evoprep.core.progress import report_progress
 from evoprep.estimators.scalings import CONTROL, METHODS
@@ -40,8 +40,12 @@ def advise_on_file(
     seed: int,
     store: Store | None = None,
     processes: int = 0,
+    test: PathLike | None = None,
 ) -> Advice:
+    """Read a table, and advise on it. A ``test`` file is only checked, before the work starts."""
     problem = read_problem(path, options, settings["folds"])
+    if test:
+        check_test_file(problem, test)
     for warning in problem.warnings:
         logger.warning("%s", warning)
     return advise(problem, settings, seed, store, processes)
@@ -50,16 +54,12 @@ def advise_on_file(
 def write_advice(advice: Advice, name: str, folder: Path, test: PathLike | None = None) -> None:
     """Write all files to ``folder``. The page calls the table ``name``."""
     report_progress(0.9, "Writing the report")
-    findings = claims.judge(advice)
-    context: dict[str, Any] = {"name": name, "advice": advice, "findings": findings, "suspects": []}
+    tested = on_test_file(advice.model, advice.problem, test) if test else None
+    findings = claims.judge(advice, tested)
+    context = {"name": name, "advice": advice, "findings": findings, "test": tested}
     if advice.supervised:
-        context |= {
-            "test": test and on_test_file(advice.model, advice.problem, test),
-            "drivers": Drivers(advice.model, advice.sample, advice.problem.goal),
-            "suspects": leaks.suspects(advice.problem, advice.sample, advice.features, advice.seed),
-            "repeated_rows": leaks.repeated_rows(advice.sample),
-            "duplicates": leaks.duplicated_columns(advice.alike),
-        }
+        context["drivers"] = Drivers(advice.model, advice.problem.dataset, advice.problem.goal)
+        context["duplicates"] = duplicated_columns(advice.alike)
         write_json(advice.model.to_dict(), folder / "model.json")
     else:
         retire_model(folder)

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,10 +66,10 @@ class Scores:
     An approach that failed on any split has no scores at all, so nothing counts as beating it.
     """
 
-    def __init__(self, runs: pd.DataFrame, folds: int, rows: int, goal: Goal) -> None:
+    def __init__(self, runs: pd.DataFrame, over: Splits, goal: Goal) -> None:
         self.runs, self.goal, self.metric = runs, goal, goal.compares_by
         self.words = goal.metrics[self.metric]
-        self._over = Splits(1 - 1 / folds, rows=rows)
+        self._over = over
         self._by_approach = dict(iter(runs.set_index("split").groupby("approach")))
         errors = runs.reindex(columns=["approach", "error"]).dropna().drop_duplicates("approach")
         self.failed = dict(errors.to_numpy())
@@ -84,12 +85,12 @@ class Scores:
         """Contrast two scores by split, leaving out a split on which either is undefined."""
         return Contrast(ours - theirs, over=self._over, scale=POINTS, **options)
 
-    def level(self, approach: str, metric: str | None = None) -> Interval:
+    def level(self, approach: str, metric: str | None = None, **options: Any) -> Contrast:
         metric = metric or self.metric
-        return self.contrast(self.of(approach, metric), within=_bounds(metric)).interval
+        return self.contrast(self.of(approach, metric), within=bounds(metric), **options)
 
     def lead(self, ours: str, theirs: str, metric: str | None = None, **options: Any) -> Contrast:
-        low, high = _bounds(metric or self.metric)
+        low, high = bounds(metric or self.metric)
         scores = self.of(ours, metric), self.of(theirs, metric)
         return self.contrast(*scores, within=(low - high, high - low), **options)
 
@@ -109,7 +110,7 @@ class Scores:
         """
         rows = members.sum()
         spread = np.sqrt((rows + 1) / (12 * members * (rows - members))).mean()
-        over = Splits(self._over.train_fraction, spread=spread)
+        over = replace(self._over, spread=spread)
         options: Any = {"comparisons": comparisons, "within": (-0.5, 0.5), "scale": POINTS}
         return Contrast(self.of(approach, AUC), 0.5, over=over, **options)
 
@@ -118,14 +119,17 @@ class Scores:
         return words[0].upper() + words[1:] + ", %" * (metric in _IN_PER_CENT)
 
     def shown(self, approach: str, metric: str | None = None) -> str:
-        """Return a score with its interval, as people write that metric."""
         if approach in self.failed:
             return "failed"
-        metric = metric or self.metric
-        level = as_written(self.level(approach, metric), metric)
-        if metric not in _IN_PER_CENT:
-            return level.describe("z.3f")
-        return level.describe(".1f").replace(" (", "% (")
+        return shown(self.level(approach, metric), metric or self.metric)
+
+
+def shown(level: Contrast, metric: str) -> str:
+    """Return a score with its interval, as people write that metric."""
+    interval = as_written(level.interval, metric)
+    if metric not in _IN_PER_CENT:
+        return interval.describe("z.3f")
+    return interval.describe(".1f").replace(" (", "% (")
 
 
 def as_written(points: Interval, metric: str) -> Interval:
@@ -136,11 +140,12 @@ def as_written(points: Interval, metric: str) -> Interval:
 
 
 def written(score: float, metric: str) -> str:
+    """Return a score without an interval."""
     value = as_written(Interval(POINTS * score), metric).estimate
     return f"{value:.1f}%" if metric in _IN_PER_CENT else f"{value:.3f}"
 
 
-def _bounds(metric: str) -> tuple[float, float]:
+def bounds(metric: str) -> tuple[float, float]:
     if metric.startswith("neg_"):
         return -math.inf, 0
     least = -math.inf if metric.startswith("d2_") else -1 if "matthews" in metric else 0

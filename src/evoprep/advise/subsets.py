@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -54,16 +54,20 @@ class ForestSearch(_Search):
     budget: Mapping[str, int]
     random_state: Any = None
 
-    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+    def fit(self, X: pd.DataFrame, y: np.ndarray, groups: Any = None) -> Self:
         budget, seed = self.budget, self.random_state
-        rows = Dataset("training", X, y).sample(budget["max_rows"], seed, balanced=True)
-        rows = rows[np.argsort(y[rows], kind="stable")]  # The forest votes in the classes' order.
-        values, y = ranks().fit_transform(X.to_numpy()[rows]), y[rows]
+        dataset = Dataset("training", X.to_numpy(), y, groups=groups)
+        rows = dataset.sample(budget["max_rows"], seed, balanced=True)
+        # The forest votes in the classes' order.
+        sample = dataset.subset(rows[np.argsort(y[rows], kind="stable")])
+        values, y = ranks().fit_transform(sample.X), sample.y
         trees = ExtraTreesClassifier(_TREES, min_samples_leaf=3, random_state=seed).fit(values, y)
         ranked = np.argsort(-trees.feature_importances_, kind="stable")
 
         def among(features: np.ndarray) -> Formulation:
-            return Formulation(OutOfBag(values[:, features], y, self.goal, seed), "min")
+            return Formulation(
+                OutOfBag(replace(sample, X=values[:, features]), self.goal, seed), "min"
+            )
 
         everything = among(ranked)
         search = Search(population=budget["population"], generations=budget["generations"])
@@ -93,14 +97,17 @@ class OutOfBag(Objective):
 
     supervised, best, worst = True, 1.0, -1.0
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, goal: Goal, seed: int) -> None:
-        super().__init__(X, y, Scoring(), seed)
+    def __init__(self, rows: Dataset, goal: Goal, seed: int) -> None:
+        super().__init__(rows.X, rows.y, Scoring(), seed, rows.groups)
         self._goal = goal
 
     def _prepare(self, X: np.ndarray, y: Any) -> None:
         # Trees grown on all rows fit noise, and a useless column would help by smoothing it.
         drawn = max(len(y) // 5, min(len(y), 4 * (y.max() + 1)))
-        self._y, self._forest = y, Forest(X, y, n_trees=_TREES, seed=self._seed, n_drawn=drawn)
+        self._y = y
+        self._forest = Forest(
+            X, y, n_trees=_TREES, seed=self._seed, n_drawn=drawn, groups=self._groups
+        )
 
     def compute(self, subset: np.ndarray) -> float:
         goal, y = self._goal, self._y

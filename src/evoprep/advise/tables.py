@@ -9,7 +9,7 @@ import pandas as pd
 from evoprep.advise.advice import Advice
 from evoprep.advise.features import stand_ins
 from evoprep.advise.performance import Performance
-from evoprep.advise.scores import BASELINES, CLASSIFIERS, Scores, written
+from evoprep.advise.scores import BASELINES, CLASSIFIERS, Scores, shown, written
 from evoprep.estimators.scalings import METHODS
 from evoprep.experiment.contrast import Contrast
 from evoprep.models.features import DATE_PARTS, Feature
@@ -30,10 +30,16 @@ def levels(scores: Scores) -> pd.DataFrame:
     )
 
 
-def tested(test: Performance) -> pd.DataFrame:
-    scores = pd.Series(test.goal.scores(test.answers, test.y)).dropna()
-    rows = [(test.goal.metrics[name], written(score, str(name))) for name, score in scores.items()]
-    return pd.DataFrame(rows, columns=["Metric", "Score"])
+def tested(test: Performance, scores: Scores) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Metric": scores.goal.metrics[metric],
+            "Score": shown(test.level(metric), metric),
+            "Promised": scores.shown("saved", metric),
+            "Lead in points": _cell(lead),
+        }
+        for metric, lead in test.against(scores).items()
+    )
 
 
 def leads(scores: Scores, metric: str) -> Table:
@@ -52,9 +58,9 @@ def leads(scores: Scores, metric: str) -> Table:
 
 def shorter(advice: Advice) -> pd.DataFrame:
     scores, formulas = advice.scores, advice.final["shorter"]
-    shown = np.unique(np.geomspace(1, len(formulas), _MOST_SHORTER).round().astype(int)) - 1
+    places = np.unique(np.geomspace(1, len(formulas), _MOST_SHORTER).round().astype(int)) - 1
     rows = []
-    for size, text in (formulas[at] for at in shown):
+    for size, text in (formulas[at] for at in places):
         within = advice.formula_scores(size)
         change = scores.contrast(within, advice.formula_scores(math.inf))
         rows.append((size, written(within.mean(), scores.metric), _cell(change), text))
@@ -142,4 +148,6 @@ def _use(named: dict[str, Feature]) -> str:
 
 def classes(advice: Advice) -> pd.DataFrame:
     labels = list(map(str, advice.problem.classes))
-    return pd.DataFrame({"Class": labels, "Rows": np.bincount(advice.sample.y)})
+    sizes, sampled = (np.bincount(rows.y) for rows in (advice.problem.dataset, advice.sample))
+    frame = pd.DataFrame({"Class": labels, "Rows": sizes})
+    return frame.assign(Sampled=sampled) if advice.scores.goal.weights else frame

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from evoprep.advise.goal import Answers, Goal, first_best, joined
+from evoprep.advise.goal import Answers, Goal, first_best
 from evoprep.core.errors import InputError
 from evoprep.datasets.dataset import Dataset, Split
 from evoprep.experiment.method import Method
@@ -19,26 +19,27 @@ from evoprep.experiment.run import run
 INNER_FOLDS = 3
 
 
-def usable_folds(dataset: Dataset, count: int, seed: int) -> list[Split]:
-    """Return the folds that can be fitted and scored; with too few rows or groups, none."""
+def usable_folds(dataset: Dataset, count: int, seeds: Sequence[int]) -> list[list[Split]]:
+    """Return each repeat's folds that can be fitted and scored; with too few rows, none."""
     try:
         # scikit-learn warns when a small class is missing from some fold.
         with warnings.catch_warnings(action="ignore"):
-            folds = dataset.folds(count, seed)
+            repeats = dataset.repeated_folds(count, seeds)
     except InputError:
-        return []
+        return [[]]
     # Uneven groups or times can leave a fold empty, or its training rows with one class.
     classes = min(len(np.unique(dataset.y)), 2)
-    return [each for each in folds if len(each.test) and len(set(dataset.y[each.train])) >= classes]
+    return [
+        [each for each in folds if len(each.test) and len(set(dataset.y[each.train])) >= classes]
+        for folds in repeats
+    ]
 
 
 def pooled(predictions: Sequence[Predictions], goal: Goal) -> tuple[Answers, np.ndarray]:
     """Return what several fits said of their test rows, and those rows' classes."""
-    parts = [
-        goal.answers(each["predict_proba"], each["classes"])._replace(predicted=each["predict"])
-        for each in predictions
-    ]
-    return joined(parts), np.concatenate([each["truth"] for each in predictions])
+    chances = [goal.answers(each["predict_proba"], each["classes"])[0] for each in predictions]
+    predicted, y = (np.concatenate([p[key] for p in predictions]) for key in ("predict", "truth"))
+    return Answers(np.concatenate(chances), predicted), y
 
 
 @dataclass(frozen=True)
@@ -52,21 +53,19 @@ class Validation:
     predictions: Sequence[Predictions] = ()  # Those of the best candidate, by fold.
     details: Sequence[dict[str, Any]] = ()
 
-    def answers(self, fitted: Any, X: Any) -> Answers:
-        """Ask a classifier about new rows, and apply the threshold."""
-        return self.goal.answers(fitted.predict_proba(X), fitted.classes_).cut(self.cutoffs)
-
     def scores(self, fitted: Any, X: Any, y: np.ndarray) -> dict[str, float]:
-        return self.goal.scores(self.answers(fitted, X), y) | self.summary
+        """Score a classifier on new rows, with the threshold."""
+        answers = self.goal.answers(fitted.predict_proba(X), fitted.classes_)
+        return self.goal.scores(self.goal.decided(answers, self.cutoffs), y) | self.summary
 
     def by_fold(self) -> pd.DataFrame:
-        folds = (pooled([each], self.goal) for each in self.predictions)
-        return pd.DataFrame(self.goal.scores(said.cut(self.cutoffs), y) for said, y in folds)
+        goal, folds = self.goal, (pooled([each], self.goal) for each in self.predictions)
+        return pd.DataFrame(goal.scores(goal.decided(said, self.cutoffs), y) for said, y in folds)
 
 
 def inner_folds(dataset: Dataset, seed: int, count: int = INNER_FOLDS) -> Dataset:
     """Keep ``count`` of the inner folds: the last, which in time have the most rows to fit."""
-    folds = usable_folds(dataset, INNER_FOLDS, seed)[::-1][:count] if count else []
+    folds = usable_folds(dataset, INNER_FOLDS, [seed])[0][::-1][:count] if count else []
     return dataset.with_splits(dict(enumerate(folds)))
 
 
@@ -83,7 +82,7 @@ def validate(
         predictions, details = list(fits["predictions"]), list(fits["details"])
         answers, y = pooled(predictions, goal)
         cutoffs = goal.cutoffs(answers, y)
-        score = goal.score(goal.chooses_by, answers.cut(cutoffs), y)
+        score = goal.score(goal.chooses_by, goal.decided(answers, cutoffs), y)
         summary = {"validation": score, "validation_rows": len(y)}
         trials.append(Validation(goal, int(str(name)), cutoffs, summary, predictions, details))
     return trials[first_best([each.summary["validation"] for each in trials])]

@@ -37,7 +37,7 @@ class Table(Entry):
     split_copies: bool = optional("Whether copies of a row may lie on both sides of a split.")
     exclude: list[Text] = optional("Columns to leave out.")
     keep: list[Text] = optional(
-        "Columns to take as written, even if they look like ids or subjects."
+        "Columns to take as written, even if they look like ids, subjects or leaks."
     )
     na: list[Text | float] = optional("What marks a gap. In text, instead of ?, NA and the like.")
     dates: Literal["auto", "dmy", "mdy"] = optional("Day or month first, where it is in doubt.")

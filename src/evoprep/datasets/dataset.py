@@ -127,19 +127,23 @@ class Dataset:
         seed: int,
         among: np.ndarray | None = None,
         balanced: bool = False,
+        rare: bool = False,
         least: int = 0,
     ) -> np.ndarray:
         """Draw at most ``count`` positions, from all rows or ``among`` some, and sort them.
 
         The classes keep their shares or, if ``balanced``, are as equal in size as they can be.
+        With ``rare``, no class gets less than half an equal share, unless it has no more rows.
         Beyond ``count``, each class keeps at ``least`` so many rows, all of different groups.
         """
         shuffled = np.random.default_rng(seed).permutation(len(self.y) if among is None else among)
         turns, needed = np.empty(len(shuffled)), []
-        for label in np.unique(self.y):
+        for label in (labels := np.unique(self.y)):
             members = self.y[shuffled] == label
             size = members.sum()
             turns[members] = np.linspace(0, size if balanced else 1, size, endpoint=False)
+            if rare:
+                turns[np.flatnonzero(members)[: count // (2 * len(labels))]] = -1
             groups = (shuffled if self.groups is None else self.groups[shuffled])[members]
             firsts = np.unique(groups, return_index=True)[1]
             needed.append(shuffled[members][np.sort(firsts)[:least]])

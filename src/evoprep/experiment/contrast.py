@@ -132,6 +132,30 @@ class Contrast:
         reverse.interval = self.interval.scaled(-1)
         return reverse
 
+    def __sub__(self, other: "Contrast") -> Self:
+        """Subtract a contrast over other units. Their errors add in squares (Zou and Donner)."""
+        ours, theirs = self.interval, other.interval
+        gap = ours.estimate - theirs.estimate
+        below = math.hypot(ours.estimate - ours.low, theirs.high - theirs.estimate)
+        above = math.hypot(ours.high - ours.estimate, theirs.estimate - theirs.low)
+        difference = copy(self)
+        difference.interval = Interval(gap, gap - below, gap + above)
+        difference._raw = Interval(gap)
+        return difference
+
+    @property
+    def standard_error(self) -> float:
+        """The error behind an interval over `Splits`, before any ``scale``. Else it is NaN."""
+        if not isinstance(self._over, Splits):
+            return math.nan
+        quantile = stats.t.isf(ALPHA / self._comparisons / 2, self._freedom)
+        return (self._raw.high - self._raw.estimate) / quantile
+
+    @property
+    def _freedom(self) -> float:
+        assert isinstance(self._over, Splits)
+        return self._over.counted(self.n_units) - 1 if self._over.spread is None else math.inf
+
     @property
     def p(self) -> float:
         """The corrected p-value, which is below 0.05 just if the interval leaves out zero.
@@ -144,9 +168,8 @@ class Contrast:
         units = self._over.counted(self.n_units)
         if raw.low == raw.high:  # All differences agree, so the sign test decides.
             return 1.0 if raw.estimate == 0 else comparisons * 2.0 ** (1 - units)
-        freedom = units - 1 if self._over.spread is None else math.inf
-        error = (raw.high - raw.estimate) / stats.t.isf(ALPHA / comparisons / 2, freedom)
-        return min(1.0, comparisons * 2 * float(stats.t.sf(abs(raw.estimate) / error, freedom)))
+        tail = float(stats.t.sf(abs(raw.estimate) / self.standard_error, self._freedom))
+        return min(1.0, comparisons * 2 * tail)
 
     @property
     def outcome(self) -> Outcome:

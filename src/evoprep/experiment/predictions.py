@@ -41,10 +41,12 @@ def predict(fitted: Any, X: Any, y: np.ndarray, responses: Collection[str]) -> P
     return arrays
 
 
-def score(predictions: Predictions, scorer: Any) -> float:
+def score(predictions: Predictions, scorer: Any, weights: np.ndarray | None = None) -> float:
     """Apply a scikit-learn scorer, or the one of that name. An undefined score is a ValueError."""
+    options = {} if weights is None else {"sample_weight": weights}
     with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
-        value = float(get_scorer(scorer)(Recording(predictions), None, predictions["truth"]))
+        recording, truth = Recording(predictions), predictions["truth"]
+        value = float(get_scorer(scorer)(recording, None, truth, **options))
     if not math.isfinite(value):
         raise ValueError("It is undefined on these test rows.")
     return value
