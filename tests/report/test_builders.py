@@ -40,8 +40,11 @@ def test_the_diagram_joins_only_the_largest_groups():
 
 
 def test_panels_share_one_legend_that_names_the_curves_of_all():
-    curves = {title: pd.DataFrame({"both": [1, 2], title: [2, 3]}) for title in "abcd"}
-    figure = figures.curves_figure(curves, "x", "y")
+    figure, all_axes = figures.panels("abcd")
+    for axes in all_axes:
+        axes.plot([1, 2], label="both")
+        axes.plot([2, 3], label=axes.get_title())
+    figures.shared_legend(figure)
     assert [axes.get_title() for axes in figure.axes] == list("abcd")
     [legend] = figure.legends
     assert [text.get_text() for text in legend.get_texts()] == ["both", *"abcd"]

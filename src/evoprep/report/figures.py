@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -108,40 +107,13 @@ def intervals_figure(
     by_title: Mapping[str, Mapping[str, Interval]],
     label: str,
     styles: Mapping[str, Style] | None = None,
-    margin: float = 0.0,
     **layout: Any,
 ) -> Figure:
     """Return a panel of intervals for each title. ``layout`` goes to ``panels``."""
     figure, all_axes = panels(by_title, **layout)
     for axes, intervals in zip(all_axes, by_title.values(), strict=True):
-        draw_intervals(axes, intervals, styles, margin)
+        draw_intervals(axes, intervals, styles)
         axes.set_xlabel(label)
-    return figure
-
-
-def draw_dots(axes: Axes, table: pd.DataFrame, markers: str = "osD^vPX*") -> None:
-    """Draw a row for each row of ``table``, with a labelled marker for each of its columns."""
-    hollow: Style = {"markersize": 6, "fillstyle": "none", "markeredgewidth": 1.5}
-    for (name, values), marker, color in zip(table.items(), cycle(markers), cycle(PALETTE)):
-        if values.notna().any():
-            axes.plot(values, range(len(table)), marker, color=color, label=name, **hollow)
-    label_rows(axes, table.index)
-
-
-def curves_figure(
-    by_title: Mapping[str, pd.DataFrame],
-    x_label: str,
-    y_label: str,
-    styles: Mapping[str, Style] | None = None,
-    **layout: Any,
-) -> Figure:
-    """Return a panel for each title, with a curve for each column of its frame, and one legend."""
-    figure, all_axes = panels(by_title, **layout)
-    for axes, curves in zip(all_axes, by_title.values(), strict=True):
-        for name, values in curves.items():
-            axes.plot(values, label=name, **(styles or {}).get(name, {}))
-        axes.set(xlabel=x_label, ylabel=y_label)
-    shared_legend(figure)
     return figure
 
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from markupsafe import Markup
@@ -38,6 +39,21 @@ def write_section(path: PathLike, template: Path, /, **context: Any) -> dict[str
     stored = {name: str(Markup.escape(parts.get(name, ""))).strip() for name in _SECTION_PARTS}
     write_json({"format": FORMAT, "key": key, **stored, "notices": parts["notices"]}, path)
     return parts
+
+
+def section_writer(file: str, *modules: ModuleType, **values: Any) -> Callable[..., None]:
+    """Return a study's ``write``, which renders the ``template.html`` that lies beside ``file``.
+
+    The template sees the study's tidy files as ``frames``, its ``config``, the ``seed``, the
+    ``values``, and each of the ``modules`` under its own name, such as ``figures``.
+    """
+    values |= {module.__name__.rpartition(".")[2]: module for module in modules}
+    template = Path(file).with_name("template.html")
+
+    def write(path: PathLike, frames: Mapping[str, Any], config: Any, seed: int) -> None:
+        write_section(path, template, frames=frames, config=config, seed=seed, **values)
+
+    return write
 
 
 def read_section(path: PathLike) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from evoprep.experiment.contrast import Contrast, Verdict, all_of
 from evoprep.experiment.findings import Finding
 from evoprep.stats.ranks import rank_rows
 
+LABELS = {key: method.label for key, method in METHODS.items()}
 # The claims speak of the paper's own methods, whatever others a study runs.
 SEVEN = [CONTROL, "vector", "manhattan", "maximum", "minmax", "peldschus", "zscore"]
 WORST = ("manhattan", "zscore")
@@ -48,10 +49,6 @@ def cases(budgets: Iterable[str]) -> dict[str, Case]:
 def six_minus_original(scores: pd.DataFrame) -> pd.Series:
     """Return, for each row, the mean of the standardizations minus the score without one."""
     return scores.drop(columns=CONTROL).mean(axis="columns") - scores[CONTROL]
-
-
-def label(method: str) -> str:
-    return METHODS[method].label
 
 
 class Scalings(ABC):
@@ -97,8 +94,8 @@ class Scalings(ABC):
             verdict = "supported" if holds else "inconclusive"
         rival = self.weakest(leads, [CONTROL])
         evidence = (
-            f"{label(method)} takes place {place} of {len(rivals) + 1} by rank sum, and differs "
-            f"from {label(rival)} by {leads[rival].words()}"
+            f"{LABELS[method]} takes place {place} of {len(rivals) + 1} by rank sum, and differs "
+            f"from {LABELS[rival]} by {leads[rival].words()}"
         )
         return Finding(verdict, evidence, leads[rival])
 
@@ -111,9 +108,9 @@ class Scalings(ABC):
         first, second = (method, rival) if self.reports_falls else (rival, method)
         reported = self.lead(first, second, len(rivals))
         evidence = (
-            f"{label(method)} is clearly beaten by {outcomes.count('better')} of its "
-            f"{count(len(rivals), 'rival')} and beats {outcomes.count('worse')}; {label(first)} "
-            f"differs from {label(second)} by {reported.words()}"
+            f"{LABELS[method]} is clearly beaten by {outcomes.count('better')} of its "
+            f"{count(len(rivals), 'rival')} and beats {outcomes.count('worse')}; {LABELS[first]} "
+            f"differs from {LABELS[second]} by {reported.words()}"
         )
         return Finding(all_of(lead.superiority for lead in leads.values()), evidence, reported)
 
@@ -145,7 +142,7 @@ def judge_case(case: Case, scores: Callable[[str, str], Scalings]) -> Finding:
     first, last = found[0], found[-1]
     spoken_of = [case.method, *_RIVALS_OF_THE_WORST] if case.claim == "S4" else SEVEN
     ran = [name for name in spoken_of if name in first.by_table and name in last.by_table]
-    lacking = Finding.not_run(in_a_row([label(name) for name in spoken_of if name not in ran]))
+    lacking = Finding.not_run(in_a_row([LABELS[name] for name in spoken_of if name not in ran]))
     essential = {case.method} if case.claim in ("S1", "S4", "S6") else {case.method, CONTROL}
     if len(ran) < 2 or not essential <= {*ran, ""}:
         return lacking

@@ -16,10 +16,10 @@ from evoprep.experiment.fits import write_fits
 from evoprep.experiment.store import Store
 from evoprep.studies.select import design, plan, section
 from evoprep.studies.select.claims import judge
-from evoprep.studies.select.extra_figures import proxy_scatter
-from evoprep.studies.select.figures import all_fronts, kind_shares
-from evoprep.studies.select.scores import RUN, by_dataset, rows_where
+from evoprep.studies.select.figures import all_fronts, kind_shares, proxy_scatter
+from evoprep.studies.select.scores import RUN, by_dataset
 from evoprep.studies.select.tables import failing_points
+from evoprep.studies.tidy import rows_where
 from tests.report.reading import assert_legible, text_of
 from tests.studies.select.conftest import select_config
 

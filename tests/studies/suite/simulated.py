@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from evoprep.config.loading import load_config
-from evoprep.studies.suite.grids import Grids
 from evoprep.studies.suite.plan import SCALINGS
+from evoprep.studies.suite.scores import Grids
 
 CONFIG = load_config({})["suite"]
 TABLES = [f"t{number:02}" for number in range(30)]

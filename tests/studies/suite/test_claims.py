@@ -5,9 +5,9 @@ from scipy import stats
 from evoprep.studies.scaling_claims import SEVEN, cases, judge_case
 from evoprep.studies.suite import claims, origins
 from evoprep.studies.suite.claims import ByTable
-from evoprep.studies.suite.grids import lead
 from evoprep.studies.suite.plan import OBJECTIVES
-from evoprep.studies.suite.rules import Setting
+from evoprep.studies.suite.rules_of_thumb import Setting
+from evoprep.studies.suite.scores import lead
 from tests.studies.suite.simulated import CONFIG, TABLES, grid, grids, scores, tidy_files
 
 SIX = dict.fromkeys(SEVEN[1:], 3)

@@ -9,7 +9,8 @@ from evoprep.core.seeds import derive_seed
 from evoprep.experiment.contrast import INDEPENDENT, POINTS, Contrast, Splits
 from evoprep.experiment.findings import Finding, claims_table, robustness_table
 from evoprep.studies.project.plan import ELLIPSES, MAIN, RIPLEYS, SWAPPED, Config
-from evoprep.studies.project.tidy import BAYES, BAYES_SWAPPED, TITLES, Frames, lead, runs_by_dataset
+from evoprep.studies.project.scores import BAYES, BAYES_SWAPPED, TITLES, by_dataset, lead
+from evoprep.studies.tidy import Frames
 
 _SEPARABLE = 0.999
 _STATEMENTS = {
@@ -27,7 +28,7 @@ _RIVALS = {
 
 def judge(frames: Frames, config: Config, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return ``claims.csv`` and ``robustness.csv``."""
-    runs, margin = runs_by_dataset(frames, config), POINTS * config["margin"]
+    runs, margin = by_dataset(frames, config), POINTS * config["margin"]
     ripley = next((runs[name] for name in RIPLEYS if name in runs), {})
     p1 = partial(on_ellipses, frames["runs"])
     p2 = partial(on_ripley, ripley, derive_seed(seed, "P2"), margin=margin)

@@ -14,9 +14,10 @@ from evoprep.models.formula import FormulaModel
 from evoprep.report.figures import panels, shared_legend
 from evoprep.report.style import INK, PALETTE, new_figure
 from evoprep.studies.project.generators import bayes_classes, ellipse_classes
-from evoprep.studies.project.plan import ELLIPSES
+from evoprep.studies.project.plan import ELLIPSES, Config
 from evoprep.studies.project.problems import as_dataset, split_of
-from evoprep.studies.project.tidy import TITLES, Frames
+from evoprep.studies.project.scores import TITLES, repeated, shown_run
+from evoprep.studies.tidy import Frames
 
 _MARKERS = "o^"
 _GRID = 300
@@ -85,13 +86,14 @@ def _scatter(axes: Any, points: np.ndarray, y: np.ndarray, clip: bool = False) -
 
 
 def boundaries(
-    runs: Mapping[str, pd.Series], names: list[str], frames: Frames, distance_ratio: float
+    runs: Mapping[str, Frames], names: list[str], frames: Frames, distance_ratio: float
 ) -> Figure:
     """Show what the flat boundary of each data set's projection is in the original plane."""
-    titles = [f"{TITLES[name]}, run {runs[name]['repeat'] + 1}" for name in names]
+    shown = {name: shown_run(runs[name]) for name in names}
+    titles = [f"{TITLES[name]}, run {run['repeat'] + 1}" for name, run in shown.items()]
     figure, all_axes = panels(titles, len(names), height=3.5, width=1.5 + 2.5 * len(names))
     for axes, name in zip(all_axes, names, strict=True):
-        model, X, y = _model_and_rows(runs[name], frames)
+        model, X, y = _model_and_rows(shown[name], frames)
         margin = 0.04 * np.ptp(X, axis=0)
         grid = np.meshgrid(*np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, _GRID).T)
         points = np.column_stack([side.ravel() for side in grid])
@@ -110,11 +112,11 @@ def boundaries(
     return figure
 
 
-def learning_curves(histories: Mapping[str, pd.DataFrame], names: list[str]) -> Figure:
+def learning_curves(history: pd.DataFrame, names: list[str], config: Config) -> Figure:
     """Show the accuracy of the best individual so far, over the generations."""
     figure, all_axes = panels([TITLES[name] for name in names], 2 if len(names) == 4 else 3)
     for axes, name in zip(all_axes, names, strict=True):
-        accuracies = histories[name].pivot(index="generation", columns="repeat")
+        accuracies = repeated(history, config, name).pivot(index="generation", columns="repeat")
         for part, label, colour, dashes in _CURVES:
             runs = 100 * accuracies[f"{part}_accuracy"]
             line: dict[str, Any] = {"color": colour, "drawstyle": "steps-post"}

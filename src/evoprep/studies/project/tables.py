@@ -12,7 +12,8 @@ from evoprep.report.tables import Table, interval_columns
 from evoprep.stats.intervals import Interval
 from evoprep.studies.project import published
 from evoprep.studies.project.plan import MAIN, SWAPPED, Config, budget
-from evoprep.studies.project.tidy import BAYES, TITLES, Frames, lead
+from evoprep.studies.project.scores import BAYES, TITLES, lead
+from evoprep.studies.tidy import Frames
 
 Row = dict[str, Any]
 

@@ -1,7 +1,5 @@
 """Would a finding carry to other tables? Here the unit is the data set, not the repeat."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
 from evoprep.estimators.scalings import CONTROL
@@ -14,12 +12,13 @@ from evoprep.stats.significance import (
     wilcoxon_can_reject,
 )
 from evoprep.studies.scale.scores import AREA, OURS, mean_by
-from evoprep.studies.scaling_claims import Case, label, six_minus_original
+from evoprep.studies.scaling_claims import LABELS, Case, six_minus_original
+from evoprep.studies.tidy import Frames
 
 TOO_FEW = "too few tables"
 
 
-def elsewhere(case: Case, scenarios: Mapping[str, pd.DataFrame]) -> str:
+def elsewhere(case: Case, scenarios: Frames) -> str:
     """Return the column ``elsewhere`` for one row of a claim, given each scenario's runs."""
     runs = scenarios[case.budgets[0]]
     means = mean_by(runs, "dataset", AREA if case.claim == "S8" else OURS)
@@ -61,7 +60,7 @@ def _gain(runs: pd.DataFrame, method: str) -> str | None:
     if test["outcome"] == TOO_FEW:
         return None
     return (
-        f"against Original, {label(method)} is {test['outcome']} (ahead on {test['wins']}, "
+        f"against Original, {LABELS[method]} is {test['outcome']} (ahead on {test['wins']}, "
         f"behind on {test['losses']}; Wilcoxon with Holm, {describe_p(test['p_holm'])})"
     )
 

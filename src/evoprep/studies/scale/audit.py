@@ -8,7 +8,8 @@ from evoprep.report.tables import titled
 from evoprep.stats.intervals import ALPHA
 from evoprep.stats.significance import friedman, wilcoxon_against
 from evoprep.studies.scale.published import TRAIN_FRACTION, Published, dataset_name
-from evoprep.studies.scale.scores import CELL, LABELS, best, by_scenario, mean_by, rank_sums
+from evoprep.studies.scale.scores import CELL, best, by_scenario, mean_by, rank_sums
+from evoprep.studies.scaling_claims import LABELS
 
 
 def misprinted_ranks(published: Published) -> pd.DataFrame:

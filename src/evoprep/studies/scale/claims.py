@@ -23,8 +23,9 @@ from evoprep.studies.scale.scores import (
     mean_by,
     points_by_repeat,
 )
-from evoprep.studies.scaling_claims import Scalings, cases, judge_case, label, six_minus_original
+from evoprep.studies.scaling_claims import LABELS, Scalings, cases, judge_case, six_minus_original
 from evoprep.studies.statements import STATEMENTS
+from evoprep.studies.tidy import Frames, rows_where
 
 THEIR_THRESHOLDS = "HeuristicLab's thresholds"
 
@@ -85,7 +86,7 @@ class ByRepeat(Scalings):
         gaps = AllPairs(self.points, over=self.over, margin=NEGLIGIBLE_POINTS)
         best, worst = gaps.widest()
         evidence = (
-            f"the best method, {label(best)}, leads the worst, {label(worst)}, by "
+            f"the best method, {LABELS[best]}, leads the worst, {LABELS[worst]}, by "
             f"{gaps.pairs[best, worst].words()}; {gaps.friedman_words()}"
         )
         return Finding(gaps.verdict(self.by_ranks), evidence, gaps.pairs[best, worst])
@@ -110,7 +111,7 @@ class ByRepeat(Scalings):
 
 
 def judge(
-    frames: Mapping[str, pd.DataFrame], config: Mapping[str, Any], seed: int
+    frames: Frames, config: Mapping[str, Any], seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return ``claims.csv`` and ``robustness.csv``, from the ``runs`` and any ``variants``."""
     runs = papers_methods(frames["runs"])
@@ -131,8 +132,9 @@ def findings(
 
     @cache
     def scores(scenario: str, metric: str) -> ByRepeat:
-        rows = runs[runs["scenario"] == scenario]
-        return ByRepeat(rows, seed, f"test_{metric}{suffix}", **options)
+        return ByRepeat(
+            rows_where(runs, scenario=scenario), seed, f"test_{metric}{suffix}", **options
+        )
 
     rows = cases(by_scenario(runs) or ["I"])
     return {name: judge_case(c, scores) for name, c in rows.items() if c.claim not in without}
@@ -155,5 +157,5 @@ def variations(
     yield "allowing for shared rows", corrected
 
     if not variants.empty:
-        leaky = variants[variants["variant"] == "scale_first"]
+        leaky = rows_where(variants, variant="scale_first")
         yield "scaling before splitting", findings(leaky, seed)

@@ -13,6 +13,7 @@ from evoprep.stats.intervals import ALPHA, TIE_DECIMALS
 from evoprep.studies.paper_gp import area
 from evoprep.studies.scale.published import REPEATS, Published
 from evoprep.studies.scale.scores import AREA, CELL, HEURISTICLAB, OURS
+from evoprep.studies.tidy import Frames
 
 _KEYS = ["dataset", "method", "scenario"]
 _RUN = [*_KEYS, "repeat", "train_accuracy", OURS, HEURISTICLAB, "train_loss", "constant", "length"]
@@ -40,6 +41,11 @@ def score(files: Mapping[str, Sequence[str]], config: Mapping[str, Any]) -> dict
     published = Published.of(*map(read_csv, files["published"]))
     accuracy = accuracy_table(frames["runs"], published)
     return frames | {"accuracy": accuracy, "ranks": ranks_table(accuracy, published)}
+
+
+def addition(frames: Frames, name: str) -> pd.DataFrame:
+    """Return a tidy file, or its columns alone if the config switches that addition off."""
+    return frames.get(name, pd.DataFrame(columns=COLUMNS[name]))
 
 
 def tidy(kind: str, fits: pd.DataFrame) -> dict[str, pd.DataFrame]:

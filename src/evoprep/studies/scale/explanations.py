@@ -11,19 +11,14 @@ import numpy as np
 import pandas as pd
 
 from evoprep.core.correlation import rank_correlation
+from evoprep.core.seeds import derive_seed
 from evoprep.estimators.scalings import CONTROL
 from evoprep.experiment.contrast import POINTS
 from evoprep.studies.scale import simulated_papers as papers
 from evoprep.studies.scale.audit import redrawing_sd
 from evoprep.studies.scale.published import Published
-from evoprep.studies.scale.scores import (
-    HEURISTICLAB,
-    LABELS,
-    OURS,
-    by_scenario,
-    difference,
-    gains,
-)
+from evoprep.studies.scale.scores import HEURISTICLAB, OURS, by_scenario, difference, gains
+from evoprep.studies.scaling_claims import LABELS
 
 _PAPERS_COMPARED = 200
 
@@ -66,12 +61,14 @@ class SplitLuck(NamedTuple):
     wins: pd.DataFrame  # How often each method has the best rank sum, under three designs.
     table: pd.DataFrame  # The same, and how often luck matches a method's published rank sum.
     matches_winner: float | None  # How often luck gives any method the published best rank sum.
+    n_papers: int = papers.PAPERS
 
 
 def split_luck(
     runs: pd.DataFrame, fixed: pd.DataFrame, cells: pd.DataFrame, seed: int
 ) -> SplitLuck:
     """Draw papers from one scenario's runs. ``cells`` are its published ones, all or none."""
+    seed = derive_seed(seed, "luck")
     by_repeat = papers.accuracy_array(runs, OURS, "repeat")
     by_split = papers.accuracy_array(fixed, OURS, "split", "repeat").mean(axis=-1)
     drawn = {
@@ -114,7 +111,7 @@ def designs(
     )
     printed_sums = pd.Series(papers.paper_rank_sums(printed)[0])
     rows = []
-    ours = _drawn_papers(runs, leaky, fixed, seed)
+    ours = _drawn_papers(runs, leaky, fixed, derive_seed(seed, "luck"))
     for design, means, sds in [("Published", printed, printed_sds), *ours]:
         sums = pd.DataFrame(papers.paper_rank_sums(means))
         rows.append(

@@ -1,11 +1,11 @@
 """The study's figures. Their captions are in the template."""
 
-from collections.abc import Mapping
 from itertools import cycle
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -15,7 +15,9 @@ from evoprep.report import figures as shared
 from evoprep.report.style import GREY, INK, PALETTE, new_figure
 from evoprep.report.tables import number
 from evoprep.studies.scale.published import dataset_name
-from evoprep.studies.scale.scores import LABELS, by_scenario, gains, mean_by
+from evoprep.studies.scale.scores import by_scenario, gains, mean_by
+from evoprep.studies.scaling_claims import LABELS
+from evoprep.studies.tidy import Frames
 
 COLORS = {LABELS[CONTROL]: INK} | dict(zip(list(LABELS.values())[1:], cycle(PALETTE)))
 _DASHES = [
@@ -31,6 +33,7 @@ _STYLES = {
     label: {"color": color, "linestyle": dashes}
     for (label, color), dashes in zip(COLORS.items(), cycle(_DASHES))
 }
+_COLUMNS = 3  # A row has the panels of this many scenarios.
 _GAIN = "Gain over Original (points)"
 
 
@@ -44,7 +47,7 @@ def _means(frame: pd.DataFrame, rows: str, values: str) -> dict[str, pd.DataFram
     return {title: mean_by(part, rows, values).rename(columns=LABELS) for title, part in parts}
 
 
-def effects(runs_by_title: Mapping[str, pd.DataFrame]) -> Figure:
+def effects(runs_by_title: Frames) -> Figure:
     intervals = {
         title: {LABELS[method]: gain for method, gain in gains(runs).items()}
         for title, runs in runs_by_title.items()
@@ -71,12 +74,21 @@ def differences(cells: pd.DataFrame) -> Figure:
     return figure
 
 
+def _draw_dots(axes: Axes, table: pd.DataFrame, markers: str = "osD^vPX*") -> None:
+    """Draw a row for each row of ``table``, with a labelled marker for each of its columns."""
+    hollow: shared.Style = {"markersize": 6, "fillstyle": "none", "markeredgewidth": 1.5}
+    for (name, values), marker, color in zip(table.items(), cycle(markers), cycle(PALETTE)):
+        if values.notna().any():
+            axes.plot(values, range(len(table)), marker, color=color, label=name, **hollow)
+    shared.label_rows(axes, table.index)
+
+
 def threshold_quirks(table: pd.DataFrame) -> Figure:
     parts = titled_scenarios(table.rename(columns={"Scenario": "scenario"}).set_index("Method"))
     figure, panels = shared.panels(parts, height=3.2, sharex=True, sharey=True)
     for axes, part in zip(panels, parts.values(), strict=True):
         shared.mark_zero(axes)
-        shared.draw_dots(axes, part.select_dtypes("number"), "osx")
+        _draw_dots(axes, part.select_dtypes("number"), "osx")
         axes.set_xlabel(_GAIN)
     shared.shared_legend(figure)
     return figure
@@ -101,15 +113,18 @@ def curves(
     convergence: pd.DataFrame, values: str, label: str, factor: float = 1, line: float | None = None
 ) -> Figure:
     """Draw ``values``, times ``factor``, against the generations, and a level ``line`` if given."""
-    means = {title: factor * m for title, m in _means(convergence, "generation", values).items()}
-    figure = shared.curves_figure(means, "Generation", label, _STYLES, height=3.4, sharey=True)
-    for axes in figure.axes:
+    by_title = _means(convergence, "generation", values)
+    figure, panels = shared.panels(by_title, _COLUMNS, height=3.4, sharey=True)
+    for axes, means in zip(panels, by_title.values(), strict=True):
+        for name, curve in means.items():
+            axes.plot(factor * curve, label=name, **_STYLES[name])
         axes.set_xscale("symlog", linthresh=1, linscale=0.4)
-        axes.set_xlim(0, None)
-        if (place := axes.get_subplotspec()) and not place.is_first_col():
-            axes.set_ylabel("")
+        axes.set(xlim=(0, None), xlabel="Generation")
         if line is not None:
             axes.axhline(line, color=GREY, linewidth=1)
+    for axes in panels[::_COLUMNS]:
+        axes.set_ylabel(label)
+    shared.shared_legend(figure)
     return figure
 
 
@@ -138,7 +153,7 @@ def feature_ranges(ranges: pd.DataFrame, constants: float) -> Figure:
 
 def yardsticks(table: pd.DataFrame) -> Figure:
     figure, axes = new_figure(height=1.3 + 0.3 * len(table))
-    shared.draw_dots(axes, table)
+    _draw_dots(axes, table)
     axes.set(xlabel="Mean test accuracy", ylabel="Data set")
     shared.shared_legend(figure)
     return figure

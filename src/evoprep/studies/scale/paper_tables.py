@@ -10,13 +10,15 @@ import pandas as pd
 from evoprep.estimators.classifier.paper import PaperSettings
 from evoprep.report.tables import Table, best_cells
 from evoprep.studies.scale.published import PAPER_METHODS, SETTINGS, Published, dataset_name
-from evoprep.studies.scale.scores import LABELS, mean_by
+from evoprep.studies.scale.scores import mean_by
+from evoprep.studies.scaling_claims import LABELS
+from evoprep.studies.tidy import Frames
 
 # The paper's columns come first, and then any further methods.
 _HEADERS = PAPER_METHODS | {key: name for key, name in LABELS.items() if key not in PAPER_METHODS}
 
 
-def datasets(data: Mapping[str, pd.DataFrame], published: Published) -> Table:
+def datasets(data: Frames, published: Published) -> Table:
     counts = {name: np.bincount(table["class"]) for name, table in data.items()}
     ours = pd.DataFrame(
         [(n.sum(), data[name].shape[1] - 1, n.max(), n.min()) for name, n in counts.items()],
@@ -26,15 +28,22 @@ def datasets(data: Mapping[str, pd.DataFrame], published: Published) -> Table:
     return _of_both(_interleaved(ours, published.datasets).rename(columns=str.capitalize))
 
 
-def all_settings(scenario: Mapping[str, Any]) -> dict[str, str]:
+def _all_settings(scenario: Mapping[str, Any]) -> dict[str, str]:
     """Write out each of the GP's settings in a scenario, be it the scenario's or the default."""
     given = {key: value for key, value in scenario.items() if key not in ("name", "population")}
     values = asdict(PaperSettings(scenario["population"], **given))
     return {key: ", ".join(v) if key == "functions" else str(v) for key, v in values.items()}
 
 
+def changed_scenarios(scenarios: Sequence[Mapping[str, Any]], published: Published) -> list[str]:
+    """Return the names of the paper's scenarios to which the config gives other settings."""
+    ours = {scenario["name"]: _all_settings(scenario) for scenario in scenarios}
+    budgets = published.budgets.to_dict("index").items()
+    return [name for name, b in budgets if name in ours and ours[name] != _all_settings(b)]
+
+
 def settings(scenarios: Sequence[Mapping[str, Any]], published: Published) -> Table:
-    frame = pd.DataFrame({f"Ours, {each['name']}": all_settings(each) for each in scenarios})
+    frame = pd.DataFrame({f"Ours, {each['name']}": _all_settings(each) for each in scenarios})
     budgets = published.budgets.rename(columns={"population": "population_size"})
     printed = {name: ", ".join(map(str, values)) for name, values in budgets.items()} | SETTINGS
     frame.insert(0, "Paper", pd.Series(printed))

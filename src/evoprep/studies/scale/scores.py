@@ -1,22 +1,32 @@
 """Runs arranged for comparison: a column per method, in the order in which they were run."""
 
+from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
-from evoprep.estimators.scalings import CONTROL, METHODS
+from evoprep.estimators.scalings import CONTROL
+from evoprep.estimators.standardizer import Standardizer
 from evoprep.experiment.contrast import POINTS, Contrast
 from evoprep.experiment.contrast import gains as gains_over
 from evoprep.stats.intervals import Interval
 from evoprep.stats.ranks import rank_rows
+from evoprep.studies.scaling_claims import LABELS
+from evoprep.studies.tidy import Frames
 
 CELL = ["scenario", "dataset", "method"]
 OURS, HEURISTICLAB = "test_accuracy", "test_accuracy_heuristiclab"
 AREA = "test_area"  # This is the test accuracy, averaged over the generations.
 NEGLIGIBLE_POINTS = 0.5  # A smaller difference does not matter.
-LABELS = {key: method.label for key, method in METHODS.items()}
 
 difference = partial(Contrast, margin=NEGLIGIBLE_POINTS)
+
+
+def within(frames: Frames, folder: str) -> Frames:
+    """Return the paper's tables (``published``) or the clean data sets (``data``), by name."""
+    prefix = f"{folder}/"
+    return {name.removeprefix(prefix): frames[name] for name in frames if name.startswith(prefix)}
 
 
 def by_scenario(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -51,3 +61,14 @@ def gains(runs: pd.DataFrame, values: str = OURS) -> dict[str, Interval]:
 def best(sums: pd.Series) -> str:
     """Name the method with the lowest rank sum, or all that tie for it."""
     return " and ".join(LABELS[method] for method in sums.index[sums == sums.min()])
+
+
+def feature_ranges(data: Frames, methods: Sequence[str]) -> pd.DataFrame:
+    """Return the range of every feature that varies, under each method."""
+    rows = []
+    for table in data.values():
+        X = table.drop(columns="class").to_numpy(float)
+        for method in methods:
+            spans = np.ptp(Standardizer(method).fit_transform(X), axis=0)
+            rows += [(method, span) for span in spans[spans > 0]]
+    return pd.DataFrame(rows, columns=["method", "range"])

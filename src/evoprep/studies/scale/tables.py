@@ -1,7 +1,5 @@
 """The tables of our own runs, and of how they differ from the paper's."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
 from evoprep.core.correlation import rank_correlation
@@ -13,28 +11,21 @@ from evoprep.stats.ranks import rank_summary
 from evoprep.studies.scale.across_datasets import against_original
 from evoprep.studies.scale.claims import THEIR_THRESHOLDS
 from evoprep.studies.scale.published import dataset_name
-from evoprep.studies.scale.scores import (
-    LABELS,
-    best,
-    by_scenario,
-    mean_by,
-    points_by_repeat,
-    rank_sums,
-)
+from evoprep.studies.scale.scores import best, by_scenario, mean_by, points_by_repeat, rank_sums
+from evoprep.studies.scaling_claims import LABELS
+from evoprep.studies.tidy import Frames
 
 ALL_METHODS = "All standardizations"
 _MOST_NAMED = 3
 
-RunsBy = Mapping[str, pd.DataFrame]
 
-
-def method_means(runs_by_title: RunsBy) -> pd.DataFrame:
+def method_means(runs_by_title: Frames) -> pd.DataFrame:
     """Return each method's mean accuracy in percent, in a column for each title."""
     means = {title: points_by_repeat(runs).mean() for title, runs in runs_by_title.items()}
     return pd.DataFrame(means).rename(LABELS).rename_axis("Method")
 
 
-def methods(scenarios: RunsBy) -> Table:
+def methods(scenarios: Frames) -> Table:
     means = method_means(scenarios).add_prefix("Scenario ").reset_index()
     formulas = {method.label: method.formula for method in METHODS.values()}
     means.insert(1, "Each column becomes", means["Method"].map(formulas))
@@ -52,7 +43,7 @@ def verdicts_by_thresholds(claims: pd.DataFrame, robustness: pd.DataFrame) -> Ta
     return Table(frame, bold=bold)
 
 
-def other_tables(scenarios: RunsBy) -> Table:
+def other_tables(scenarios: Frames) -> Table:
     titles = {"scenario": "Scenario", "label": "Method", "rank_sum": "Rank sum"}
     titles |= {"described": "Mean rank", "wins": "Ahead on", "losses": "Behind on"}
     titles |= {"p_holm": "Holm's p", "outcome": "Against Original"}

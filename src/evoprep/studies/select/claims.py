@@ -24,15 +24,9 @@ from evoprep.report.tables import number
 from evoprep.stats.intervals import ALPHA
 from evoprep.stats.significance import describe_p, friedman, wilcoxon_against, wilcoxon_can_reject
 from evoprep.studies.select.plan import SYNTHETIC, Settings, describe_point
-from evoprep.studies.select.scores import (
-    Frames,
-    at_sizes,
-    by_dataset,
-    label,
-    repeats_of,
-    rows_where,
-)
+from evoprep.studies.select.scores import at_sizes, by_dataset, label, repeats_of
 from evoprep.studies.statements import STATEMENTS
+from evoprep.studies.tidy import Frames, rows_where
 
 MARGIN = 2.0  # A difference of fewer points of accuracy than this does not matter.
 NOT_REPRODUCED = "not reproduced on our benchmark"

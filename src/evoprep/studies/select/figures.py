@@ -1,4 +1,4 @@
-"""The counterparts of the paper's six figures, and the colours of all the study's figures."""
+"""The study's figures: the counterparts of the paper's six, and then those that go past it."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,12 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evoprep.estimators.selector.objectives import OBJECTIVES
-from evoprep.experiment.contrast import POINTS
-from evoprep.report.figures import shared_legend
-from evoprep.report.style import GREY, INK, PALETTE, new_figure
-from evoprep.studies.select.scores import Frames, baselines, label, rows_where
+from evoprep.experiment.contrast import POINTS, Contrast
+from evoprep.report.figures import label_rows, panels, shared_legend
+from evoprep.report.style import GREY, INK, PAGE_WIDTH, PALETTE, new_figure
+from evoprep.studies.select.scores import baselines, label
+from evoprep.studies.tidy import Frames, rows_where
 
-BELOW = "lower center"
+_BELOW = "lower center"
 # These are from Paul Tol's muted scheme, which is safe for colour-blind readers and unlike PALETTE.
 KINDS = {
     "informative": "#332288",
@@ -32,9 +33,12 @@ _BASELINES: dict[str, dict] = {
 }
 _BEST: dict = {"marker": "D", "markersize": 6, "mec": INK, "mew": 0.8, "linestyle": ""}
 _KIND_LEGEND = {kind: {"color": colour, "linewidth": 7} for kind, colour in KINDS.items()}
+_DASHES = {"fixed": "-", "random": "--", "segmented": "-.", "greedy": (0, (5, 1, 1, 1, 1, 1))}
+_YARDSTICK_DASHES = {"greedy": (0, (1, 1)), "random_search": (0, (4, 3)), "exact": "-"}
+_RANKING_COLOURS = {"random_subsets": GREY, "laplacian": INK}
 
 
-def formulation_colour(objective: str, size: str = "min") -> Any:
+def _formulation_colour(objective: str, size: str = "min") -> Any:
     """Each objective has a hue, in a paler tint when size is maximised."""
     hue = PALETTE[list(OBJECTIVES).index(objective)]
     return hue if size == "min" else sns.light_palette(hue, 5)[2]
@@ -56,11 +60,11 @@ def correlation_map(data: Frames, correlations: pd.DataFrame) -> Figure:
     reach = (2 * strip, len(order) - 0.5)
     axes.set(xlim=reach, ylim=reach[::-1], xlabel="Feature, by kind", ylabel="Feature, by kind")
     axes.grid(False)
-    shared_legend(figure, _KIND_LEGEND, BELOW, columns=3)
+    shared_legend(figure, _KIND_LEGEND, _BELOW, columns=3)
     return figure
 
 
-def _panels(rows: pd.DataFrame) -> tuple[Figure, Iterator[tuple[Axes, str, str]]]:
+def _by_objective_and_start(rows: pd.DataFrame) -> tuple[Figure, Iterator[tuple[Axes, str, str]]]:
     """Make a row of panels for each objective and a column for each start."""
     objectives, inits = rows["objective"].unique(), rows["init"].unique()
     figure, grid = new_figure(
@@ -82,10 +86,10 @@ def search_history(data: Frames, history: pd.DataFrame, size: str) -> Figure:
     """Draw the paper's Figures 2 and 3."""
     history = rows_where(history, size=size)
     fronts = rows_where(data["fronts"], size=size, repeat=0)
-    figure, panels = _panels(history)
+    figure, places = _by_objective_and_start(history)
     start_style: dict = {"color": INK, "marker": "x", "ls": "", "markersize": 3.5, "mew": 0.7}
     legend = {"initial population": start_style}
-    for axes, objective, init in panels:
+    for axes, objective, init in places:
         run = rows_where(history, objective=objective, init=init)
         front = rows_where(fronts, objective=objective, init=init)
         last = run["generation"].max()
@@ -94,13 +98,13 @@ def search_history(data: Frames, history: pd.DataFrame, size: str) -> Figure:
         axes.scatter(run["n_features"], run["score"], **dots | shades)
         start = rows_where(run, generation=0)
         axes.plot(start["n_features"], start["score"], **start_style)
-        colour = formulation_colour(objective, size)
+        colour = _formulation_colour(objective, size)
         style = {"color": colour, "marker": "o", "markersize": 4, "mec": INK, "mew": 0.4}
         axes.plot(front["n_features"], front["score"], **style)
         legend[f"front for {label(objective)}"] = style
         axes.set_ylabel(label(objective))
         axes.label_outer()
-    shared_legend(figure, legend, BELOW, columns=4)
+    shared_legend(figure, legend, _BELOW, columns=4)
     return figure
 
 
@@ -117,8 +121,8 @@ def composition(data: Frames, size: str) -> Figure:
     """Draw the paper's Figures 4 and 5."""
     shares = kind_shares(rows_where(data["fronts"], size=size), data["columns"])
     sizes = np.arange(1, shares["n_features"].max() + 1)
-    figure, panels = _panels(shares)
-    for axes, objective, init in panels:
+    figure, places = _by_objective_and_start(shares)
+    for axes, objective, init in places:
         runs = rows_where(shares, objective=objective, init=init)
         means = runs.groupby("n_features")[list(KINDS)].mean()
         tops = means.reindex(sizes, fill_value=0).cumsum(axis=1)
@@ -126,11 +130,11 @@ def composition(data: Frames, size: str) -> Figure:
             axes.stairs(tops[kind], np.append(0, sizes) + 0.5, fill=True, color=KINDS[kind], lw=0)
         axes.set(ylim=(0, 1), ylabel=f"{label(objective)}:\nshare of the subset")
         axes.label_outer()
-    shared_legend(figure, _KIND_LEGEND, BELOW, columns=6)
+    shared_legend(figure, _KIND_LEGEND, _BELOW, columns=6)
     return figure
 
 
-def mean_where_found(accuracies: pd.DataFrame) -> pd.Series:
+def _mean_where_found(accuracies: pd.DataFrame) -> pd.Series:
     """Average sizes × runs, in per cent. A size that most runs lack stays a gap."""
     return POINTS * accuracies.mean(axis=1).where(accuracies.notna().mean(axis=1) >= 0.5)
 
@@ -144,30 +148,130 @@ def all_fronts(data: Frames) -> Figure:
     legend = {}
     for (axes, below), init in zip(grid.T, inits, strict=True):
         for keys, found in rows_where(fronts, init=init).groupby(["objective", "size"], sort=False):
-            style = legend[label(*keys)] = {"color": formulation_colour(*keys), "linewidth": 1.8}
+            style = legend[label(*keys)] = {"color": _formulation_colour(*keys), "linewidth": 1.8}
             dots = {"s": 6, "lw": 0, "alpha": 0.4, "color": style["color"], "rasterized": True}
             axes.scatter(found["n_features"], POINTS * found["test_accuracy"], **dots)
             runs = found.pivot(index="n_features", columns="repeat", values="test_accuracy")
             runs = runs.reindex(sizes)
-            axes.plot(mean_where_found(runs.interpolate(limit_area="inside")), **style)
+            axes.plot(_mean_where_found(runs.interpolate(limit_area="inside")), **style)
             below.plot(100 * runs.notna().cummax().mean(axis=1), drawstyle="steps-post", **style)
         for keys, runs in rows_where(data["runs"], init=init).groupby(["objective", "size"]):
             best = runs["best_size"].mean(), POINTS * runs["best_accuracy"].mean()
-            axes.plot(*best, color=formulation_colour(*keys), **_BEST)
+            axes.plot(*best, color=_formulation_colour(*keys), **_BEST)
         legend["best-scoring subset"] = _BEST | {"color": "white"}
-        legend |= draw_baselines(axes, data)
+        legend |= _draw_baselines(axes, data)
         axes.set(title=f"{init} start", ylabel="Test accuracy (%)")
         below.set(xlabel="Features", ylabel="Runs (%)")
     for axes in grid.flat:
         axes.label_outer()
-    shared_legend(figure, legend, BELOW, columns=4)
+    shared_legend(figure, legend, _BELOW, columns=4)
     return figure
 
 
-def draw_baselines(axes: Axes, data: Frames) -> dict[str, dict]:
+def _draw_baselines(axes: Axes, data: Frames) -> dict[str, dict]:
     """Draw the yardsticks that are one subset each, and return their legend."""
     accuracies = baselines(data)
     styles = {method: style for method, style in _BASELINES.items() if method in accuracies}
     for method, style in styles.items():
         axes.axhline(POINTS * accuracies[method], **style)
     return {label(method): style for method, style in styles.items()}
+
+
+def hypervolume_growth(data: Frames) -> Figure:
+    rows = data["convergence"]
+    objectives, sizes = list(rows["objective"].unique()), list(rows["size"].unique())
+    figure, grid = new_figure(len(sizes), len(objectives), sharex=True, squeeze=False)
+    for (objective, size, init), runs in rows.groupby(["objective", "size", "init"], sort=False):
+        axes = grid[sizes.index(size), objectives.index(objective)]
+        colour = _formulation_colour(objective, size)
+        volumes = runs.groupby("generation")["hypervolume"].agg(["mean", "min", "max"])
+        axes.fill_between(volumes.index, "min", "max", data=volumes, color=colour, alpha=0.2, lw=0)
+        axes.plot(volumes["mean"], color=colour, linestyle=_DASHES[init], linewidth=1.8)
+        axes.set_title(label(objective, size))
+        axes.locator_params(axis="x", integer=True)
+    figure.supylabel("Hypervolume", size="medium")
+    for axes in grid[-1]:
+        axes.set_xlabel("Generation")
+    starts = {f"{init} start": {"color": INK, "ls": _DASHES[init]} for init in rows["init"]}
+    shared_legend(figure, starts, _BELOW, columns=4)
+    return figure
+
+
+def beside_yardsticks(data: Frames) -> Figure:
+    starts, others = data["runs"]["init"].tolist(), data["yardstick_curves"]
+    init = "fixed" if "fixed" in starts else starts[0]
+    searches = rows_where(data["curves"], size="min", init=init)
+    objectives = searches["objective"].unique()
+    figure, row = panels(map(label, objectives), height=3.6, width=PAGE_WIDTH, sharey=True)
+    legend: dict[str, dict] = {f"search from the {init} start": {"color": INK, "linewidth": 2.2}}
+    for axes, objective in zip(row, objectives, strict=True):
+        colour = _formulation_colour(objective)
+        axes.plot(_mean_curve(rows_where(searches, objective=objective)), color=colour, lw=2.2)
+        rivals = others[others["objective"].isin([objective, ""])]
+        for method, curves in rivals.groupby("method", sort=False):
+            style: dict = {"color": _RANKING_COLOURS.get(method, colour), "linewidth": 0.8}
+            if method in _YARDSTICK_DASHES:
+                style |= {"linestyle": _YARDSTICK_DASHES[method], "linewidth": 1.3}
+            axes.plot(_mean_curve(curves), **style)
+            legend[label(method)] = style | {"color": _RANKING_COLOURS.get(method, INK)}
+        legend |= _draw_baselines(axes, data)
+        axes.set(xscale="log", xlabel="Features, at most", ylabel="Test accuracy (%)")
+        axes.label_outer()
+    shared_legend(figure, legend, _BELOW, columns=4)
+    return figure
+
+
+def _mean_curve(curves: pd.DataFrame) -> pd.Series:
+    return _mean_where_found(curves.pivot(index="limit", columns="repeat", values="test_accuracy"))
+
+
+def proxy_scatter(data: Frames) -> Figure:
+    runs = data["runs"].drop_duplicates(["objective", "repeat"])
+    correlations = dict(list(runs.groupby("objective", sort=False)["proxy_correlation"]))
+    titles = [
+        f"ρ = {each.iloc[0]:.2f}; all repeats {each.mean():.2f}".replace("-", "−")
+        for each in correlations.values()
+    ]
+    titles = [title.replace("nan", "undefined") for title in titles]
+    figure, row = panels(titles, height=3.4, width=PAGE_WIDTH, sharey=True)
+    for axes, objective in zip(row, correlations, strict=True):
+        rows = rows_where(data["proxy"], objective=objective, repeat=0)
+        colour = _formulation_colour(objective)
+        axes.scatter(rows["score"], POINTS * rows["test_accuracy"], s=12, color=colour)
+        is_loss = OBJECTIVES[objective].best < OBJECTIVES[objective].worst
+        axes.xaxis.set_inverted(is_loss)
+        axes.set_xlabel(f"{label(objective)}{', reversed' if is_loss else ''} (better →)")
+        axes.set_ylabel("Test accuracy (%)")
+        axes.label_outer()
+    return figure
+
+
+def sweep(outcomes: pd.DataFrame) -> Figure:
+    """Draw accuracy at each compared size, and the structured noise that is picked at the first."""
+    points, limits = outcomes["point"].unique(), outcomes["limit"].unique()
+    figure, row = new_figure(1, len(limits) + 1, height=1.7 + 0.45 * len(points), sharey=True)
+    legend: dict[str, dict] = {}
+    lines = outcomes.groupby(["objective", "init", "limit"], sort=False)
+    for (objective, init, limit), runs in lines:
+        style = {"color": _formulation_colour(objective), "linestyle": _DASHES[init]}
+        style["marker"] = "os^v"[list(_DASHES).index(init)]
+        legend[f"{label(objective)}, {init} start"] = style
+        by_point = runs.groupby("point", sort=False)
+        accuracies = by_point["test_accuracy"]
+        means = pd.DataFrame([Contrast(POINTS * each).interval for _, each in accuracies])
+        axes = row[list(limits).index(limit)]
+        axes.hlines(range(len(points)), means["low"], means["high"], color=style["color"], lw=0.8)
+        axes.plot(means["estimate"], range(len(points)), **style)
+        if limit == limits[0]:
+            shares = by_point["n_structured_noise"].sum() / by_point["n_features"].sum()
+            row[-1].plot(100 * shares, range(len(points)), **style)
+    for axes, limit in zip(row, limits, strict=False):
+        for method, colour in {"informative": KINDS["informative"], "majority": GREY}.items():
+            legend[label(method)] = {"color": colour, "linestyle": ":", "marker": "|", "mew": 1}
+            levels = outcomes.groupby("point", sort=False)[f"{method}_accuracy"].mean()
+            axes.plot(POINTS * levels, range(len(points)), **legend[label(method)])
+        axes.set(xlabel=f"Test accuracy at size {limit} (%)", xlim=(0, 100))
+    row[-1].set(xlabel=f"Structured noise at size {limits[0]} (%)", xlim=(-4, 104))
+    label_rows(row[0], [point.replace(", ", "\n") for point in points])
+    shared_legend(figure, legend, _BELOW, columns=4)
+    return figure

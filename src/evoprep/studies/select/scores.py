@@ -1,15 +1,12 @@
 """What claims, tables and figures all derive from the tidy files, for each data set."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from evoprep.experiment.contrast import INDEPENDENT, Splits
 from evoprep.experiment.subsets import proxy_correlations
 from evoprep.studies.select.plan import JOINED_FILES, SYNTHETIC, Settings
-
-Frames = Mapping[str, pd.DataFrame]
+from evoprep.studies.tidy import Frames, rows_where
 
 RUN = ["objective", "size", "init", "repeat"]
 # These yardsticks are one subset each. The others have a subset of each size.
@@ -31,10 +28,6 @@ _NAMES = {
 def label(*keys: str) -> str:
     """Put config values in words, such as ``PCA loss, size minimised``."""
     return ", ".join(_NAMES.get(key, key.replace("_", " ")) for key in keys)
-
-
-def rows_where(frame: pd.DataFrame, **values: object) -> pd.DataFrame:
-    return frame[np.logical_and.reduce([frame[key] == value for key, value in values.items()])]
 
 
 def repeats_of(dataset: str, config: Settings) -> Splits:

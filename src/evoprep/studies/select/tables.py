@@ -7,7 +7,8 @@ import pandas as pd
 from evoprep.experiment.contrast import POINTS, Contrast
 from evoprep.report.tables import Table, interval_columns
 from evoprep.studies.select.plan import Settings
-from evoprep.studies.select.scores import Frames, label, repeats_of, rows_where
+from evoprep.studies.select.scores import label, repeats_of
+from evoprep.studies.tidy import Frames, rows_where
 
 _FORMULATION = ["objective", "size"]
 

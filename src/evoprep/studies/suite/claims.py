@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,16 +12,17 @@ from evoprep.experiment.findings import Finding, Findings, claims_table, robustn
 from evoprep.report.overview import MULTICLASS
 from evoprep.report.tables import number
 from evoprep.studies.scaling_claims import (
+    LABELS,
     SEVEN,
     Scalings,
     cases,
     judge_case,
-    label,
     six_minus_original,
 )
 from evoprep.studies.statements import STATEMENTS
-from evoprep.studies.suite.grids import MARGIN, MORE, TWO, Effect, Grids, lead, table_means
-from evoprep.studies.suite.plan import ALL, OBJECTIVES
+from evoprep.studies.suite.plan import ALL, OBJECTIVES, Config
+from evoprep.studies.suite.scores import MARGIN, MORE, TWO, Effect, Grids, lead, table_means
+from evoprep.studies.tidy import Frames
 
 _SUFFIXES = {TWO: "", MORE: MULTICLASS}
 # These are the margins of the papers' own studies, in points.
@@ -57,8 +58,8 @@ class ByTable(Scalings):
         gap = self.lead(top, bottom, len(gaps.pairs))
         evidence = (
             f"{len(gaps.having('better'))} of the {len(gaps.pairs)} pairs of methods clearly "
-            f"differ and {len(gaps.having('negligible'))} are negligible; {label(top)} leads "
-            f"{label(bottom)} by {gap.words()}"
+            f"differ and {len(gaps.having('negligible'))} are negligible; {LABELS[top]} leads "
+            f"{LABELS[bottom]} by {gap.words()}"
         )
         return Finding(gaps.verdict(), evidence, gap)
 
@@ -76,9 +77,7 @@ def true_spread(grid: pd.DataFrame) -> pd.Series:
     return np.sqrt(variance.clip(lower=0))
 
 
-def judge(
-    frames: Mapping[str, pd.DataFrame], config: Mapping[str, Any], seed: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def judge(frames: Frames, config: Config, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return ``claims.csv`` and ``robustness.csv``. No test here uses the seed."""
     grids = Grids.of(frames, config)
     return claims_table("suite", STATEMENTS, findings(grids)), robustness_table(variations(grids))

@@ -18,10 +18,9 @@ from evoprep.report.figures import (
     shared_legend,
 )
 from evoprep.report.style import INK, PAGE_WIDTH, PALETTE
-from evoprep.studies.suite.grids import MARGIN, MORE
-from evoprep.studies.suite.labels import METHOD_LABELS
 from evoprep.studies.suite.origins import TRAITS
-from evoprep.studies.suite.rules import Setting
+from evoprep.studies.suite.rules_of_thumb import Setting
+from evoprep.studies.suite.scores import MARGIN, METHOD_LABELS, MORE
 
 _OUTCOMES = {
     "better": "Clear gain",

@@ -9,10 +9,9 @@ from evoprep.estimators.scalings import CONTROL
 from evoprep.experiment.contrast import Contrast
 from evoprep.stats.intervals import ALPHA
 from evoprep.stats.significance import holm
-from evoprep.studies.suite.grids import TWO, Grids, lead
-from evoprep.studies.suite.labels import METHOD_LABELS, classifier_label
 from evoprep.studies.suite.plan import ALL, OBJECTIVES
-from evoprep.studies.suite.rules import PROJECTION_CLASSIFIERS
+from evoprep.studies.suite.rules_of_thumb import PROJECTION_CLASSIFIERS
+from evoprep.studies.suite.scores import METHOD_LABELS, TWO, Grids, classifier_label, lead
 
 TRAITS = {
     "scale_ratio": "Inequality of scales",

@@ -9,35 +9,13 @@ import pandas as pd
 
 from evoprep.core.files import PathLike, parse_csv, read_csv, write_text
 from evoprep.report.overview import side_by_side
-from evoprep.report.pages import write_page, write_section
+from evoprep.report.pages import section_writer, write_page
 from evoprep.report.papers import cited
+from evoprep.report.prose import plain_text
 from evoprep.report.references import write_references
-from evoprep.studies.suite import figures, labels, origins, tables
-from evoprep.studies.suite.claims import findings
-from evoprep.studies.suite.grids import Grids
-from evoprep.studies.suite.rules import settings, summary
+from evoprep.studies.suite import claims, figures, origins, rules_of_thumb, scores, tables
 
-_HERE = Path(__file__).parent
-
-
-def write(
-    path: PathLike, frames: Mapping[str, pd.DataFrame], config: Mapping[str, Any], seed: int
-) -> None:
-    """Write the section from the study's tidy files and verdicts."""
-    grids = Grids.of(frames, config)
-    write_section(
-        path,
-        _HERE / "template.html",
-        frames=frames,
-        config=config,
-        grids=grids,
-        questions=settings(grids),
-        noise=tables.noise(findings(grids)),
-        figures=figures,
-        labels=labels,
-        origins=origins,
-        tables=tables,
-    )
+write = section_writer(__file__, claims, figures, origins, rules_of_thumb, scores, tables)
 
 
 def write_own_page(
@@ -52,9 +30,17 @@ def write_own_page(
     text of each ``claims.csv`` that the other studies have written.
     """
     frames = {name: read_csv(inputs[name]) for name in ("scores", "datasets", "claims")}
-    claims = pd.concat([frames["claims"], *(parse_csv(io.StringIO(text)) for text in papers)])
+    verdicts = pd.concat([frames["claims"], *(parse_csv(io.StringIO(text)) for text in papers)])
     works = cited(["suite"])
-    write_text(summary(Grids.of(frames, config["suite"])), outputs["summary"])
+    parts = write_page(
+        outputs["page"],
+        Path(__file__).with_name("page.html"),
+        [inputs["section"]],
+        side_by_side=side_by_side(verdicts),
+        questions=rules_of_thumb.settings(scores.Grids.of(frames, config["suite"])),
+        scores=scores,
+        works=works,
+        config=config,
+    )
+    write_text(plain_text(parts["summary"], bullet="  "), outputs["summary"])
     write_references(outputs["references"], works, frames["datasets"])
-    context = {"side_by_side": side_by_side(claims), "works": works, "config": config}
-    write_page(outputs["page"], _HERE / "page.html", [inputs["section"]], **context)

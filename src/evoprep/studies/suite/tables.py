@@ -7,10 +7,9 @@ import pandas as pd
 from evoprep.core.names import in_a_row
 from evoprep.experiment.findings import Findings
 from evoprep.report.tables import CREDIT, Table, interval_columns, joined, titled
-from evoprep.studies.suite.grids import Effect
-from evoprep.studies.suite.labels import METHOD_LABELS
 from evoprep.studies.suite.origins import TRAITS
-from evoprep.studies.suite.rules import Setting
+from evoprep.studies.suite.rules_of_thumb import Setting
+from evoprep.studies.suite.scores import METHOD_LABELS, Effect
 
 _LETTERS = {"scaling": "S", "selection": "F", "projection": "P"}  # Their claims' ids start so.
 

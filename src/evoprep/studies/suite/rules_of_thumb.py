@@ -5,9 +5,15 @@ from math import comb
 import pandas as pd
 
 from evoprep.estimators.scalings import CONTROL
-from evoprep.studies.suite.grids import MARGIN, Grids, lead
-from evoprep.studies.suite.labels import METHOD_LABELS, QUESTIONS, classifier_label
 from evoprep.studies.suite.plan import ALL
+from evoprep.studies.suite.scores import (
+    MARGIN,
+    METHOD_LABELS,
+    QUESTIONS,
+    Grids,
+    classifier_label,
+    lead,
+)
 
 PROJECTION_CLASSIFIERS = ("logistic", "neighbours")
 
@@ -69,18 +75,3 @@ def settings(grids: Grids) -> dict[str, list[Setting]]:
     for size in grids.config["selection"]["sizes"]:
         add("selection", grids.selection(size), size=f"{size} features")
     return {question: each for question, each in found.items() if each}
-
-
-def summary(grids: Grids) -> str:
-    """Return ``summary.txt``: a line for each question's rules, with the settings they hold in."""
-    lines = []
-    for question, each in settings(grids).items():
-        places: dict[str, list[str]] = {}
-        for setting in each:
-            gain = setting.best.interval.describe("+.1f")
-            if setting.best.outcome != "better":
-                gain = f"at best {METHOD_LABELS[setting.leader]}, {gain}"
-            places.setdefault(setting.rule, []).append(f"{setting.name}: {gain}")
-        lines.append(QUESTIONS[question])
-        lines += [f"  {rule}. {'; '.join(where)}." for rule, where in places.items()]
-    return "".join(f"{line}\n" for line in lines)

@@ -1,4 +1,4 @@
-"""The study's scores, arranged for comparing methods with the table as the unit.
+"""The study's scores, arranged with the table as the unit, and its names for the report.
 
 A *grid* has a row for each table and split, and a column for each method.
 """
@@ -13,21 +13,61 @@ import pandas as pd
 
 from evoprep.compare.plan import NO_CLASSIFIER
 from evoprep.experiment.contrast import POINTS, Contrast
-from evoprep.studies.suite.plan import ALL, PROJECTIONS, PROXIES
+from evoprep.studies.scaling_claims import LABELS
+from evoprep.studies.suite.plan import ALL, PROJECTIONS, PROXIES, Config
+from evoprep.studies.tidy import Frames
 
 MARGIN = 1.0  # A difference of fewer points does not matter.
 TWO, MORE = "two classes", "more classes"
 _EMPTY_GRID = pd.DataFrame(index=pd.MultiIndex.from_tuples([], names=["dataset", "split"]))
 
+QUESTIONS = {
+    "scaling": "Does scaling matter, and which?",
+    "selection": "Which objective selects well?",
+    "projection": "Do evolved projections help?",
+}
+_CLASSIFIERS = {
+    "modern": "Modern GP",
+    "neighbours": "Neighbours",
+    "svm": "RBF SVM",
+    "logistic": "Logistic regression",
+    "forest": "Random forest",
+}
+METHOD_LABELS = LABELS | {
+    "robust": "Robust",
+    "quantile": "Quantile",
+    "power": "Power",
+    "all": "All features",
+    "accuracy": "Evolved: accuracy",
+    "silhouette": "Evolved: silhouette",
+    "pca_loss": "Evolved: PCA loss",
+    "mutual_information": "Mutual information",
+    "mrmr": "mRMR",
+    "l1_logistic": "L1-logistic",
+    "elimination": "Recursive elimination",
+    "forest_importance": "Forest importance",
+    "laplacian": "Laplacian score",
+    "random": "Random subset",
+    "gp": "GPProjection",
+    "pca": "PCA",
+    "lda": "LDA",
+    "nca": "NCA",
+}
+
+
+def classifier_label(name: str) -> str:
+    """Any name but an ordinary classifier's is a budget of the paper's GP."""
+    return _CLASSIFIERS.get(name, f"Paper's GP {name}")
+
 
 @dataclass(frozen=True)
 class Grids:
-    config: Mapping[str, Any]
+    config: Config
     datasets: pd.DataFrame  # These are the tables that count, indexed by name.
     by_key: Mapping[tuple[str, str, str], pd.DataFrame]  # A key is (question, classifier, metric).
 
     @classmethod
-    def of(cls, frames: Mapping[str, pd.DataFrame], config: Mapping[str, Any]) -> Self:
+    def of(cls, frames: Frames, config: Config) -> Self:
         """A split on which a method failed is left out for all that share its classifier."""
         grids: dict[Any, pd.DataFrame] = {}
         for (question, classifier), fits in frames["scores"].groupby(["question", "classifier"]):

@@ -1,6 +1,5 @@
-"""Views of the tidy files, from which the claims, tables and figures are computed."""
+"""What claims, tables and figures all derive from the tidy files, for each data set."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,7 @@ from evoprep.experiment.contrast import POINTS, Contrast, RunsByRows
 from evoprep.studies.project.generators import bayes_classes
 from evoprep.studies.project.plan import MAIN, RIPLEYS, SWAPPED, Config, budget
 from evoprep.studies.project.problems import as_dataset, hits
-
-Frames = Mapping[str, pd.DataFrame]
+from evoprep.studies.tidy import Frames, rows_where
 
 # The Bayes rule stands among the methods on Ripley's data, once for each file that can test.
 BAYES, BAYES_SWAPPED = "bayes", "bayes_swapped"
@@ -26,11 +24,16 @@ TITLES = {
 
 def repeated(frame: pd.DataFrame, config: Config, name: str) -> pd.DataFrame:
     """Return the rows of a data set's repeated runs: all but Pima's other populations."""
-    population = budget(config, name)["population"]
-    return frame[(frame["dataset"] == name) & (frame["population"] == population)]
+    return rows_where(frame, dataset=name, population=budget(config, name)["population"])
 
 
-def runs_by_method(frames: Frames, config: Config, name: str) -> dict[str, pd.DataFrame]:
+def by_population(runs: pd.DataFrame, config: Config) -> pd.DataFrame:
+    """Return the runs on Pima's first split, one for each size of population."""
+    first = rows_where(runs, dataset="pima", repeat=0).sort_values("population")
+    return first[first["population"].isin(config["pima_populations"])]
+
+
+def _by_method(frames: Frames, config: Config, name: str) -> dict[str, pd.DataFrame]:
     """Return a data set's main runs, options and baselines, by name and indexed by repeat.
 
     Ripley's runs also get the column ``hits``, which tells the test rows that each got right.
@@ -52,9 +55,14 @@ def runs_by_method(frames: Frames, config: Config, name: str) -> dict[str, pd.Da
     return found
 
 
-def runs_by_dataset(frames: Frames, config: Config) -> dict[str, Frames]:
+def by_dataset(frames: Frames, config: Config) -> dict[str, Frames]:
     names = frames["runs"]["dataset"].unique()
-    return {name: runs_by_method(frames, config, name) for name in names}
+    return {name: _by_method(frames, config, name) for name in names}
+
+
+def shown_run(runs: Frames) -> pd.Series:
+    """Return the run that figures show of a data set. Test rows have no say in the choice."""
+    return runs[MAIN].sort_values(["train_accuracy", "length"], ascending=[False, True]).iloc[0]
 
 
 def lead(ours: pd.DataFrame, theirs: pd.DataFrame, seed: int = 0, **options: Any) -> Contrast:
