@@ -1,7 +1,7 @@
 """What was found about each claim, and the rows of ``claims.csv`` and ``robustness.csv``."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, dataclass, replace
 from typing import Self
 
@@ -28,6 +28,17 @@ class Finding:
         """Return the finding for a claim whose runs the config did not ask for."""
         return cls("not run", f"It needs {needs}, which this run leaves out")
 
+    @classmethod
+    def failed(cls, needs: str, failures: pd.DataFrame) -> Self:
+        """Return the finding for a claim whose runs were asked for, but gave no scores."""
+        # The example is of the method that failed most often.
+        example = failures[failures["method"] == failures["method"].mode()[0]].iloc[0]
+        evidence = (
+            f"It needs {needs}, but {count(len(failures), 'fit')} failed, such as "
+            f"{example['method']} on {example['dataset']}: {example['error']}"
+        )
+        return cls("inconclusive", evidence)
+
     def over(self, unit: str) -> Self:
         """Open the evidence with the number of units. If they give no interval, decide nothing."""
         if self.contrast is None:
@@ -47,6 +58,8 @@ class Finding:
         return f"{self.evidence.removesuffix('.')}."
 
 
+# This gives the finding for a claim that lacks scores, from what it needs.
+Lacking = Callable[[str], Finding]
 # The keys are ids: "S2" for a whole claim, or "S4/I/manhattan" for one of its cases.
 Findings = Mapping[str, Finding]
 

@@ -13,7 +13,7 @@ import pandas as pd
 from evoprep.core.names import count, in_a_row
 from evoprep.estimators.scalings import CONTROL, METHODS
 from evoprep.experiment.contrast import Contrast, Verdict, all_of
-from evoprep.experiment.findings import Finding
+from evoprep.experiment.findings import Finding, Lacking
 from evoprep.stats.ranks import rank_rows
 
 LABELS = {key: method.label for key, method in METHODS.items()}
@@ -134,18 +134,20 @@ class Scalings(ABC):
         return Finding(change.superiority, evidence, change)
 
 
-def judge_case(case: Case, scores: Callable[[str, str], Scalings]) -> Finding:
+def judge_case(
+    case: Case, scores: Callable[[str, str], Scalings], lacking: Lacking = Finding.not_run
+) -> Finding:
     """Judge one row. ``scores`` takes a budget, and the metric ``accuracy`` or ``area``."""
     found = [scores(b, "area" if case.claim == "S8" else "accuracy") for b in case.budgets]
     if absent := [b for b, each in zip(case.budgets, found, strict=True) if each.by_table.empty]:
-        return Finding.not_run(f"scores at budget {in_a_row(absent)}")
+        return lacking(f"scores at budget {in_a_row(absent)}")
     first, last = found[0], found[-1]
     spoken_of = [case.method, *_RIVALS_OF_THE_WORST] if case.claim == "S4" else SEVEN
     ran = [name for name in spoken_of if name in first.by_table and name in last.by_table]
-    lacking = Finding.not_run(in_a_row([LABELS[name] for name in spoken_of if name not in ran]))
+    unsettled = lacking(in_a_row([LABELS[name] for name in spoken_of if name not in ran]))
     essential = {case.method} if case.claim in ("S1", "S4", "S6") else {case.method, CONTROL}
     if len(ran) < 2 or not essential <= {*ran, ""}:
-        return lacking
+        return unsettled
 
     rules: dict[str, Callable[[], Finding]] = {
         "S1": first.scaling_matters,
@@ -162,4 +164,5 @@ def judge_case(case: Case, scores: Callable[[str, str], Scalings]) -> Finding:
     settles = "supported" if case.claim == "S1" else "contradicted" if case.method else None
     if ran == spoken_of or finding.verdict == settles:
         return finding
-    return replace(finding, verdict="not run", evidence=f"{finding.sentence} {lacking.evidence}")
+    evidence = f"{finding.sentence} {unsettled.evidence}"
+    return replace(finding, verdict=unsettled.verdict, evidence=evidence)

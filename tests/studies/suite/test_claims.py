@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -6,8 +7,8 @@ from evoprep.studies.scaling_claims import SEVEN, cases, judge_case
 from evoprep.studies.suite import claims, origins
 from evoprep.studies.suite.claims import ByTable
 from evoprep.studies.suite.plan import OBJECTIVES
-from evoprep.studies.suite.rules_of_thumb import Setting
-from evoprep.studies.suite.scores import lead
+from evoprep.studies.suite.rules_of_thumb import Setting, settings
+from evoprep.studies.suite.scores import Grids, lead
 from tests.studies.suite.simulated import CONFIG, TABLES, grid, grids, scores, tidy_files
 
 SIX = dict.fromkeys(SEVEN[1:], 3)
@@ -125,3 +126,49 @@ def test_groups_and_variations_are_judged_apart():
     assert varied["S5/I", "without the papers' tables"] == "negligible"
     assert varied["S5/I", "HeuristicLab's thresholds"] == "contradicted"
     assert set(main[["S3/II", "S6", "F2/fixed", "F3", "P3"]]) == {"not run"}
+
+
+def failing(tidy, method, config=CONFIG):
+    """Return the grids, and the findings, of scores in which every fit of one method failed."""
+    failed = tidy["method"] == method
+    frames = tidy_files(tidy[~failed]) | {"failures": tidy[failed].assign(error="It overflowed.")}
+    study = Grids.of(frames, config)
+    return study, claims.findings(study)
+
+
+@pytest.mark.parametrize(
+    ("tidy", "method", "case"),
+    [
+        (scores(grid({}), "scaling", "I"), "minmax", "S2"),
+        (scores(grid(SIX), "scaling", "I"), "vector", "S5/I/multiclass"),
+        (scores(grid({}), "scaling", "svm"), "original", "S5/svm"),
+        (scores(grid({}, OBJECTIVES), "selection", "none", "best_size"), "pca_loss", "F2/fixed"),
+        (scores(grid({}, ["proxies"]), "selection", "none", "silhouette"), "proxies", "F3"),
+        (scores(grid({}, OBJECTIVES), "selection", "none", "forest/5"), "accuracy", "F4/5"),
+        (scores(grid({}, ["all", "gp_3"]), "projection", "logistic"), "gp_3", "P3"),
+    ],
+)
+def test_a_method_that_always_fails_leaves_its_claims_inconclusive(tidy, method, case):
+    _, found = failing(tidy, method)
+    assert found[case].verdict == "inconclusive"
+    assert found[case].sentence.endswith(": It overflowed.")
+    assert f"fits failed, such as {method} on t" in found[case].sentence
+
+
+def test_failures_do_not_hide_that_a_claim_was_not_asked_for():
+    config = CONFIG | {
+        "scaling": CONFIG["scaling"] | {"scenarios": CONFIG["scaling"]["scenarios"][:1]},
+        "projection": CONFIG["projection"] | {"dimensions": [2]},
+        "selection": CONFIG["selection"] | {"sizes": [50]},  # No table is that wide.
+    }
+    tidy = pd.concat(
+        scores(grid({}), *keys)
+        for keys in [("scaling", "I"), ("projection", "logistic"), ("selection", "none")]
+    )
+    _, found = failing(tidy, "minmax", config)
+    assert {found[case].verdict for case in ("S3/II", "S6", "F4/50", "P3")} == {"not run"}
+
+
+def test_without_its_control_a_setting_has_no_rule_of_thumb():
+    study, _ = failing(scores(grid({}), "scaling", "svm"), "original")
+    assert settings(study) == {}

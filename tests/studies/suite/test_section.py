@@ -10,6 +10,7 @@ def test_missing_tables_and_failed_fits_are_announced_as_text(tmp_path):
     frames["claims"], frames["robustness"] = claims.judge(frames, CONFIG, seed=0)
     frames["missing"] = pd.DataFrame({"dataset": ["wine", "iris"], "how_to_supply": "Copy it."})
     frames["failures"] = pd.DataFrame({"dataset": ["t00"], "method": "power", "error": "<b>inf"})
+    frames["failures"] = frames["failures"].assign(question="scaling", classifier="svm")
     section.write(tmp_path / "section.json", frames, CONFIG, seed=0)
     missing, failed = read_section(tmp_path / "section.json")["notices"]
     assert missing.unescape().endswith("'iris' and 'wine'. Copy it.")

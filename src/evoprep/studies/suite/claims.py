@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evoprep.experiment.contrast import AllPairs, Contrast, all_of
-from evoprep.experiment.findings import Finding, Findings, claims_table, robustness_table
+from evoprep.experiment.findings import Finding, Findings, Lacking, claims_table, robustness_table
 from evoprep.report.overview import MULTICLASS
 from evoprep.report.tables import number
 from evoprep.studies.scaling_claims import (
@@ -107,63 +107,70 @@ def under_papers_gp(grids: Grids, thresholds: str = "") -> dict[str, Finding]:
         by_table = cache(lambda b, metric, t=tables: ByTable(t.scaling(b, metric + thresholds)))
         absent = Finding.not_run(f"tables with {group}")
         for name, case in cases(grids.budgets).items():
-            finding = absent if tables.datasets.empty else judge_case(case, by_table)
+            asked_for = {*case.budgets} <= {*grids.budgets}
+            lacking = tables.lacking("scaling", *case.budgets) if asked_for else Finding.not_run
+            finding = absent if tables.datasets.empty else judge_case(case, by_table, lacking)
             found[name + _SUFFIXES[group]] = finding
     return found
 
 
 def about_all_tables(grids: Grids) -> dict[str, Finding]:
     """Judge the claims that take the tables with two classes and with more together."""
+
+    def by_table(classifier: str, metric: str) -> ByTable:
+        return ByTable(grids.scaling(classifier, metric))
+
     found = {
-        name: judge_case(case, lambda classifier, _: ByTable(grids.scaling(classifier)))
+        name: judge_case(case, by_table, grids.lacking("scaling", *case.budgets))
         for name, case in cases(grids.other_classifiers).items()
         if case.claim in ("S1", "S5")
     }
-    found["F2/fixed"] = silhouette_is_small(grids.grid("selection", "best_size"))
-    found["F3"] = silhouette_is_weak(grids.proxies())
+    lacking = grids.lacking("selection")
+    found["F2/fixed"] = silhouette_is_small(grids.grid("selection", "best_size"), lacking)
+    found["F3"] = silhouette_is_weak(grids.proxies(), lacking)
     return found | at_sizes(grids)
 
 
 def at_sizes(grids: Grids, classifier: str = "forest", filled: bool = True) -> dict[str, Finding]:
-    return {
-        f"F4/{size}": keeps_up(
+    found = {}
+    for size in grids.config["selection"]["sizes"]:
+        lacking = grids.wider_than(size).lacking("selection")
+        found[f"F4/{size}"] = keeps_up(
             grids.selection(size, classifier, filled),
             ("pca_loss", "accuracy"),
             _SELECTION_MARGIN,
             f"{size} features chosen by PCA loss differ from those of supervised search",
-            needs=f"selection on tables with more than {size} columns",
-        )
-        for size in grids.config["selection"]["sizes"]
-    }
+        ) or lacking(f"selection on tables with more than {size} columns")
+    return found
 
 
 def of_projection(grids: Grids, classifier: str = "logistic") -> dict[str, Finding]:
-    return {
-        f"P3{_SUFFIXES[group]}": keeps_up(
+    found, asked_for = {}, 3 in grids.config["projection"]["dimensions"]
+    for group, tables in grids.groups.items():
+        lacking = tables.lacking("projection", classifier) if asked_for else Finding.not_run
+        found[f"P3{_SUFFIXES[group]}"] = keeps_up(
             tables.projection(classifier, 3),
             ("gp", ALL),
             _PROJECTION_MARGIN,
             "three evolved dimensions differ from all features",
-            needs=f"projections to three dimensions on tables with {group}",
-        )
-        for group, tables in grids.groups.items()
-    }
+        ) or lacking(f"projections to three dimensions on tables with {group}")
+    return found
 
 
 def keeps_up(
-    grid: pd.DataFrame, pair: tuple[str, str], margin: float, subject: str, needs: str
-) -> Finding:
-    """Judge F4 or P3: the first of ``pair`` is less than ``margin`` behind the second."""
+    grid: pd.DataFrame, pair: tuple[str, str], margin: float, subject: str
+) -> Finding | None:
+    """Judge F4 or P3, if ``pair`` has scores: its first is less than ``margin`` behind."""
     if grid.reindex(columns=pair).dropna().empty:
-        return Finding.not_run(needs)
+        return None
     gap = lead(grid, *pair, margin=margin)
     return Finding(gap.non_inferiority, f"{subject} by {gap.matching_words()}", gap).over("table")
 
 
-def silhouette_is_small(sizes: pd.DataFrame) -> Finding:
+def silhouette_is_small(sizes: pd.DataFrame, lacking: Lacking = Finding.not_run) -> Finding:
     """Judge F2, from the sizes of the objectives' best-scoring subsets."""
     if sizes.reindex(columns=OBJECTIVES).dropna().empty:
-        return Finding.not_run("selection under all three objectives")
+        return lacking("selection under all three objectives")
     others = ("accuracy", "pca_loss")
     gaps = [lead(sizes, other, "silhouette", margin=0, comparisons=2) for other in others]
     gap, mean = min(gaps, key=lambda each: each.interval.estimate), table_means(sizes).mean()
@@ -175,10 +182,10 @@ def silhouette_is_small(sizes: pd.DataFrame) -> Finding:
     return Finding(all_of(each.superiority for each in gaps), evidence, gap).over("table")
 
 
-def silhouette_is_weak(correlations: pd.DataFrame) -> Finding:
+def silhouette_is_weak(correlations: pd.DataFrame, lacking: Lacking = Finding.not_run) -> Finding:
     """Judge F3, from the objectives' rank correlations with test accuracy."""
     if correlations.empty or correlations.shape[1] < 2:
-        return Finding.not_run("scores of random subsets")
+        return lacking("scores of random subsets")
     gap = lead(correlations, "pca_loss", "silhouette", margin=0)
     mean = table_means(correlations).mean().apply(number, spec=".2f")
     evidence = (

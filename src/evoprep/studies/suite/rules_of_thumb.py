@@ -56,11 +56,11 @@ class Setting:
 
 
 def settings(grids: Grids) -> dict[str, list[Setting]]:
-    """Return each question's settings, as far as they have scores."""
+    """Return each question's settings, as far as they and their control have scores."""
     found: dict[str, list[Setting]] = {name: [] for name in QUESTIONS}
 
     def add(question: str, grid: pd.DataFrame, **name: str) -> None:
-        if len(grid) and grid.shape[1] > 1:
+        if len(grid) and grid.shape[1] > 1 and (CONTROL in grid or ALL in grid):
             found[question].append(Setting(grid, **name))
 
     for group, tables in grids.groups.items():

@@ -6,16 +6,18 @@ A *grid* has a row for each table and split, and a column for each method.
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import pandas as pd
 
 from evoprep.compare.plan import NO_CLASSIFIER
+from evoprep.compare.results import FIT
 from evoprep.experiment.contrast import POINTS, Contrast
+from evoprep.experiment.findings import Finding, Lacking
 from evoprep.studies.scaling_claims import LABELS
 from evoprep.studies.suite.plan import ALL, PROJECTIONS, PROXIES, Config
-from evoprep.studies.tidy import Frames
+from evoprep.studies.tidy import Frames, rows_where
 
 MARGIN = 1.0  # A difference of fewer points does not matter.
 TWO, MORE = "two classes", "more classes"
@@ -65,20 +67,28 @@ class Grids:
     config: Config
     datasets: pd.DataFrame  # These are the tables that count, indexed by name.
     by_key: Mapping[tuple[str, str, str], pd.DataFrame]  # A key is (question, classifier, metric).
+    failures: pd.DataFrame
 
     @classmethod
     def of(cls, frames: Frames, config: Config) -> Self:
-        """A split on which a method failed is left out for all that share its classifier."""
+        """A split on which a method failed is left out for all that share its classifier.
+
+        A method that failed on every split is itself left out.
+        """
         grids: dict[Any, pd.DataFrame] = {}
         for (question, classifier), fits in frames["scores"].groupby(["question", "classifier"]):
             methods = fits.groupby(["dataset", "split"])["method"].transform("nunique")
             for metric, rows in fits[methods == fits["method"].nunique()].groupby("metric"):
                 grid = rows.pivot(index=["dataset", "split"], columns="method", values="score")
                 grids[question, classifier, metric] = grid[rows["method"].unique()]
-        return cls(config, frames["datasets"].set_index("dataset"), grids)
+        failures = frames.get("failures", pd.DataFrame(columns=["question", *FIT]))
+        return cls(config, frames["datasets"].set_index("dataset"), grids, failures)
 
     def only(self, wanted: pd.Series) -> Self:
         return replace(self, datasets=self.datasets[wanted])
+
+    def wider_than(self, size: int) -> Self:
+        return self.only(self.datasets["columns"] > size)
 
     @cached_property
     def groups(self) -> dict[str, Self]:
@@ -97,13 +107,19 @@ class Grids:
         grid = self.by_key.get((question, classifier, metric), _EMPTY_GRID)
         return grid[grid.index.get_level_values("dataset").isin(self.datasets.index)]
 
+    def lacking(self, question: str, *classifiers: str) -> Lacking:
+        """Tell a claim whose fits on these tables failed from one whose fits were not asked for."""
+        failed = rows_where(self.failures, question=question)
+        failed = failed[failed["dataset"].isin(self.datasets.index)]
+        failed = failed[failed["classifier"].isin(classifiers or [NO_CLASSIFIER])]
+        return Finding.not_run if failed.empty else partial(Finding.failed, failures=failed)
+
     def scaling(self, classifier: str, metric: str = "accuracy") -> pd.DataFrame:
         return POINTS * self.grid("scaling", metric, classifier)
 
     def selection(self, size: int, classifier: str = "forest", filled: bool = True) -> pd.DataFrame:
-        wider = self.only(self.datasets["columns"] > size)
         metric = f"{classifier}/{size}" if filled else f"{classifier}/at_most_{size}"
-        return POINTS * wider.grid("selection", metric)
+        return POINTS * self.wider_than(size).grid("selection", metric)
 
     def proxies(self) -> pd.DataFrame:
         """Return each objective's rank correlation with the test accuracy of random subsets."""
