@@ -72,9 +72,7 @@ def best_cells(scores: pd.DataFrame, within: str = "column") -> pd.DataFrame:
     return rounded.eq(rounded.max(axis=axis), axis=1 - axis)
 
 
-def interval_columns(
-    interval: Interval, titles: Sequence[str] = ("Effect", "Low", "High")
-) -> dict[str, float]:
+def interval_columns(interval: Interval, titles: Sequence[str]) -> dict[str, float]:
     """Spread an interval over three cells of a row."""
     return dict(zip(titles, (interval.estimate, interval.low, interval.high), strict=True))
 

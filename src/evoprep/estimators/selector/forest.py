@@ -79,10 +79,6 @@ class Forest:
         """Return the class codes of ``X_new``."""
         return self._votes(subset, out_of_bag=False, in_full=False).argmax(axis=1)
 
-    def votes(self, subset: np.ndarray) -> np.ndarray:
-        """Return each class's share of the votes on the rows of ``X_new``."""
-        return self._votes(subset, out_of_bag=False, in_full=True) / len(self._rows)
-
     def _votes(self, subset: np.ndarray, out_of_bag: bool, in_full: bool) -> np.ndarray:
         """Unless ``in_full``, stop asking about a row once a class has its majority."""
         n_trees, n_train = self._rows.shape
