@@ -37,7 +37,7 @@ def promised_and_held_out(name, data_dir, folder):
     problem = read_problem(folder / "part.parquet", {"target": "target", **options})
     advice = advise(problem, quick_advice_settings(), seed=0, with_rivals=False)
     held_out = on_test_file(advice.model, problem, folder / "rest.parquet")
-    lead = held_out.against(advice.scores, AUC)[AUC].interval
+    lead = held_out.against(advice.scores)[AUC].interval
     return {
         "Rows": len(train),
         "Promised": advice.scores.level("saved", AUC).interval.estimate / POINTS,

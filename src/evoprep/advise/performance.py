@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -80,17 +79,16 @@ class Performance:
         without = pd.DataFrame(self.goal.scores(self.answers.at(r), self.y[r]) for r in rests)
         return whole + (blocks - 1) * (without.mean() - without)
 
-    def level(self, metric: str, **options: Any) -> Contrast:
+    def level(self, metric: str) -> Contrast:
         """Return the score on rows that one model has answered once, with its interval."""
         over = Splits(1, rows=len(self.y if self.groups is None else np.unique(self.groups)))
         values = self._pseudovalues[metric]
-        return Contrast(values, over=over, within=bounds(metric), scale=POINTS, **options)
+        return Contrast(values, over=over, within=bounds(metric), scale=POINTS)
 
-    def against(self, promise: Scores, *metrics: str) -> dict[str, Contrast]:
-        """Return the scores minus the promised ones, allowing for the noise of both."""
-        metrics = metrics or tuple(self._pseudovalues.dropna(axis=1, how="all"))
-        options = {"comparisons": len(metrics)}
-        return {m: self.level(m, **options) - promise.level("saved", m, **options) for m in metrics}
+    def against(self, promise: Scores) -> dict[str, Contrast]:
+        """Return each score that is defined minus the promised one, with the noise of both."""
+        metrics = self._pseudovalues.dropna(axis=1, how="all")
+        return {metric: self.level(metric) - promise.level("saved", metric) for metric in metrics}
 
     def confusion_table(self) -> Table:
         codes, weights = range(len(self.classes)), self.weights / self.rounds

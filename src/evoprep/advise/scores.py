@@ -85,9 +85,9 @@ class Scores:
         """Contrast two scores by split, leaving out a split on which either is undefined."""
         return Contrast(ours - theirs, over=self._over, scale=POINTS, **options)
 
-    def level(self, approach: str, metric: str | None = None, **options: Any) -> Contrast:
+    def level(self, approach: str, metric: str | None = None) -> Contrast:
         metric = metric or self.metric
-        return self.contrast(self.of(approach, metric), within=bounds(metric), **options)
+        return self.contrast(self.of(approach, metric), within=bounds(metric))
 
     def lead(self, ours: str, theirs: str, metric: str | None = None, **options: Any) -> Contrast:
         low, high = bounds(metric or self.metric)
