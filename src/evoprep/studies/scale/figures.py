@@ -29,7 +29,7 @@ _DASHES = [
     (0, (3, 1, 1, 1, 1, 1)),
     (0, (4, 1, 4, 1, 1, 1)),
 ]
-_STYLES = {
+_STYLES: dict[str, shared.Style] = {
     label: {"color": color, "linestyle": dashes}
     for (label, color), dashes in zip(COLORS.items(), cycle(_DASHES))
 }

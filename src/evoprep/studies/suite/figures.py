@@ -28,7 +28,9 @@ _OUTCOMES = {
     "negligible": "Negligible",
     "inconclusive": "Undecided",
 }
-_SERIES = [{"color": PALETTE[n], "marker": marker} for n, marker in ((0, "o"), (1, "^"), (4, "s"))]
+_SERIES: list[dict] = [
+    {"color": PALETTE[n], "marker": marker} for n, marker in ((0, "o"), (1, "^"), (4, "s"))
+]
 
 
 def gains(settings: Sequence[Setting], columns: int) -> Figure:

@@ -147,7 +147,8 @@ class Effect(Contrast):
     ) -> None:
         self.grid, self.measure, self.by_table = grid, measure, measure(grid).dropna()
         self.splits = grid.index.get_level_values("split")
-        super().__init__(self.by_table, **{"margin": MARGIN} | options)
+        options.setdefault("margin", MARGIN)
+        super().__init__(self.by_table, **options)
 
     def noise_share(self) -> float:
         """Return the share of the variance between tables that the noise of the repeats explains.
