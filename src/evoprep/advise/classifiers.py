@@ -101,7 +101,7 @@ def weighted_back(model: Model, goal: Goal) -> Model:
     """Move the intercepts of a fit to a sample, so that its probabilities suit the whole table."""
     if not goal.weights:
         return model
-    shifts, weights = np.log(np.take(goal.weights, model.classes)), model.formula.weights.copy()
+    shifts, weights = np.log(goal.row_weights(model.classes_)), model.formula.weights.copy()
     weights[:, -1] += np.diff(shifts) if len(weights) == 1 else shifts
     return replace(model, formula=replace(model.formula, weights=weights))
 

@@ -158,7 +158,7 @@ def _by_gaps(name: str, gaps: np.ndarray, y: np.ndarray, level: float) -> Suspec
         return Suspect(name, "leak", "gaps", accuracy)
     for side in (~gaps, gaps):
         counts = np.bincount(y[side])
-        code, rows = counts.argmax(), side.sum()
+        code, rows = int(counts.argmax()), side.sum()
         share, usual = counts[code] / rows, np.mean(y[~side] == code)
         clear = share >= _PURE and 1 - share < (1 - usual) / 20 and usual < 0.9
         if clear and stats.binom.sf(counts[code] - 1, rows, np.mean(y == code)) < level:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ class Performance:
 
     answers: Answers
     y: np.ndarray
-    classes: list[str | int]
+    classes: list[Any]
     goal: Goal
     rounds: int = 1  # How often each row was scored.
     groups: np.ndarray | None = None

@@ -116,7 +116,7 @@ class Procedure(ClassifierMixin, BaseEstimator):
         model = weighted_back(self.candidates_[chosen].model_, self.goal)
         self.columns_, self.classes_ = columns[chosen], model.classes_
         if cutoffs := self.validations_[chosen].cutoffs:
-            model = replace(model, cutoffs=[cutoffs[code] for code in model.classes])
+            model = replace(model, cutoffs=[cutoffs[code] for code in model.classes_])
         self.model_ = model.with_preparation(X, partial(fit_scaling, method=USUAL_SCALING))
         return self
 

@@ -56,7 +56,7 @@ def write_advice(advice: Advice, name: str, folder: Path, test: PathLike | None 
     report_progress(0.9, "Writing the report")
     tested = on_test_file(advice.model, advice.problem, test) if test else None
     findings = claims.judge(advice, tested)
-    context = {"name": name, "advice": advice, "findings": findings, "test": tested}
+    context: dict[str, Any] = {"name": name, "advice": advice, "findings": findings, "test": tested}
     if advice.supervised:
         context["drivers"] = Drivers(advice.model, advice.problem.dataset, advice.problem.goal)
         context["duplicates"] = duplicated_columns(advice.alike)
