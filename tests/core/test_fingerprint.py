@@ -73,7 +73,7 @@ def test_a_mistyped_module_is_refused():
 
 @pytest.mark.parametrize("study", ["scale", "select", "project"])
 def test_runs_do_not_depend_on_how_they_are_shown(study):
-    modules = imported_modules(f"evoprep.studies.{study}.runs")
+    modules = imported_modules(f"evoprep.studies.{study}.design")
     presentation = {"report", "stats", "figures", "tables", "claims", "section"}
-    assert f"evoprep.studies.{study}.runs" in modules
+    assert f"evoprep.studies.{study}.design" in modules
     assert [module for module in modules if presentation & set(module.split("."))] == []

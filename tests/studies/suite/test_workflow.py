@@ -23,7 +23,7 @@ def test_the_study_runs_alone_and_shows_verdicts_that_are_there(tmp_path):
     scores = pd.read_csv(folder.path / "results/suite/scores.csv").query("metric == 'accuracy'")
     assert scores.groupby("classifier").size().to_dict() == {"I": 30, "neighbours": 20, "svm": 20}
     claims = pd.read_csv(folder.path / "results/suite/claims.csv")
-    assert set(claims["verdict"]) == {"inconclusive"}  # one table has no interval
+    assert set(claims["verdict"]) == {"inconclusive", "not run"}  # One table has no interval.
     page = folder.read("results/suite/report.html").decode()
     assert "<td>contradicted</td><td>inconclusive</td>" in page
     assert "no source supplied the data: &#39;sonar&#39;" in page
