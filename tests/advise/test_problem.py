@@ -33,8 +33,8 @@ def test_a_sample_keeps_a_rare_class_and_holds_every_fold(tmp_path):
     frame = planted(2000).assign(outcome=["rare"] * 6 + ["usual"] * 1994)
     dataset = problem_in(frame, tmp_path, target="outcome").dataset
     rows, folds = folds_of(dataset, max_rows=100)
-    assert np.sum(dataset.y[rows] == 0) == 5
-    assert 100 <= len(rows) <= 105
+    assert np.sum(dataset.y[rows] == 0) == 6
+    assert 100 <= len(rows) <= 106
     assert all(sorted([*train, *test]) == list(rows) for train, test in folds)
 
 

@@ -8,7 +8,7 @@ import pytest
 from evoprep import GPClassifier
 from evoprep.core import interrupts
 from evoprep.core.interrupts import BRIEF, interruptibly
-from evoprep.gp import search
+from evoprep.gp import regression
 
 X = np.random.default_rng(0).normal(size=(80, 3))
 y = (X[:, 0] * X[:, 1] > 0).astype(int)
@@ -50,6 +50,6 @@ def test_the_papers_search_pauses_for_ctrl_c_without_changing_its_result(monkeyp
     whole = model.fit(X, y).formula_, model.train_loss_
     with ctrl_c_after(0.1):
         GPClassifier(preset="paper", population_size=2000, generations=100_000).fit(X, y)
-    for module in (search, interrupts):
+    for module in (regression, interrupts):
         monkeypatch.setattr(module, "BRIEF", 1)
     assert (model.fit(X, y).formula_, model.train_loss_) == whole

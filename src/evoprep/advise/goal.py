@@ -126,7 +126,9 @@ class Goal:
         # The command checks a table before any job starts, and should not wait for scikit-learn.
         from evoprep.experiment.predictions import score
 
-        (probabilities, predicted), weights = answers, self.row_weights(y)
+        probabilities, predicted = answers
+        # Likelihood ratios do not depend on the classes' shares, and their scorers take no weights.
+        weights = None if "likelihood_ratio" in metric else self.row_weights(y)
         # Scorers take class 1 for the class of interest.
         if self.n_classes == 2 and self.positive == 0:
             probabilities, predicted, y = probabilities[:, ::-1], 1 - predicted, 1 - y

@@ -129,7 +129,7 @@ def plan_comparison(
     check_comparison(comparison, base)
     methods, classifiers = comparison["methods"], comparison["classifiers"] or {NO_CLASSIFIER: []}
     files = dict(sorted(own_files([*methods.values(), *classifiers.values()], base).items()))
-    splits = dict(comparison["splits"], max_train_rows=comparison.get("max_train_rows"))
+    splits = {**comparison["splits"], "max_train_rows": comparison.get("max_train_rows")}
     repeats = dict.fromkeys(classifiers, int(splits.pop("repeats")))
 
     def with_code(chains: Mapping[str, list[Step]]) -> dict[str, Any]:

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evoprep.gp import search
+from evoprep.gp import regression
 from evoprep.gp.breeding import Breeding
 from evoprep.gp.interpreter import BLOCK_ROWS, ROWS
 from evoprep.gp.levels import new_table
@@ -24,7 +24,7 @@ def table(rows, seed):
 
 def evolve(X, y, seed, threads=1):
     breeding = Breeding(tournament_size=3, mutation_rate=0.3, internal_point_rate=0.9, elites=1)
-    return search.minimise_squared_error(
+    return regression.minimise_squared_error(
         X, y, CLIPPING, grammar_of(EXACT), breeding, 30, 8, seed, range(8), threads=threads
     )
 
@@ -45,7 +45,7 @@ def test_each_leaders_loss_equals_numpys(rows, seed):
 
 @pytest.mark.parametrize("rows", [300, 13 * BLOCK_ROWS + 5], ids=["by trees", "by rows"])
 def test_threads_change_nothing(rows, monkeypatch):
-    monkeypatch.setattr(search, "_THREAD_WORK", 1)
+    monkeypatch.setattr(regression, "_THREAD_WORK", 1)
     X, y = table(rows, seed=1)
     (one, one_history), (three, three_history) = (evolve(X, y, 1, threads) for threads in (1, 3))
     np.testing.assert_array_equal(one_history, three_history)
