@@ -28,8 +28,9 @@ class StartOfRun(logging.Handler):
                 refuse_repeated_keys(record.configfiles)
             if event == LogEvent.WORKFLOW_STARTED and not is_dry_run():
                 claim_folder(RESULTS)
-                write_format(RESULTS)
                 retry_missing(RECORDS, config)
+            if event == LogEvent.JOB_STARTED:
+                write_format(RESULTS)
             if event == LogEvent.RESOURCES_INFO and hasattr(record, "nodes"):
                 note_cluster_jobs()
 
