@@ -1,12 +1,13 @@
 import gc
 
-gc.disable()  # Imports leave no garbage, so the collector rests until job() turns it on again.
+# Imports leave no garbage, so the collector rests until job() turns it on again.
+gc.disable()
 
-from pathlib import Path  # noqa: E402
+from pathlib import Path
 
-from evoprep.advise.report import advise_on_file, write_advice  # noqa: E402
-from evoprep.core.jobs import job  # noqa: E402
-from evoprep.experiment.store import store_for_job  # noqa: E402
+from evoprep.advise.report import advise_on_file, write_advice
+from evoprep.core.jobs import job
+from evoprep.experiment.store import store_for_job
 
 with job(snakemake.log[0]):
     params, inputs, page = snakemake.params, snakemake.input, Path(snakemake.output.page)

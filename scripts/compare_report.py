@@ -1,3 +1,8 @@
+import gc
+
+# Imports leave no garbage, so the collector rests until job() turns it on again.
+gc.disable()
+
 from evoprep.compare.page import write_report
 from evoprep.compare.results import read_results
 from evoprep.core.jobs import job

@@ -1,3 +1,8 @@
+import gc
+
+# Imports leave no garbage, so the collector rests until job() turns it on again.
+gc.disable()
+
 from importlib import import_module
 
 from evoprep.core.files import write_csv

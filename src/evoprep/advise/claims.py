@@ -77,6 +77,8 @@ def _against(scores: Scores, approach: str, rival: str, subject: str) -> Finding
         "contradicted": f"{subject} is more than {MARGIN} points behind {name}",
         "inconclusive": f"{subject} may or may not be within {MARGIN} points of {name}",
     }[lead.non_inferiority]
+    if lead.outcome == "better":
+        claim = f"{subject} is ahead of {name}"
     return Finding(lead.non_inferiority, f"{claim}: it differs by {_words(lead, scores)}", lead)
 
 
