@@ -14,7 +14,7 @@ from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
 from evoprep.core.names import count, fold, listing, quote
 from evoprep.datasets.dataset import Dataset
-from evoprep.datasets.grouping import Grouping, group_rows, seen_rows
+from evoprep.datasets.grouping import Grouping, group_rows, seen_rows, sorted_names
 from evoprep.reading.limits import check_limits
 from evoprep.reading.numbers import is_number
 from evoprep.reading.options import Options
@@ -75,7 +75,7 @@ def problem_of(table: UserTable, options: Mapping[str, Any], folds: int = 0) -> 
     if order and fold(order) in keep:
         values = table.aside[order]
         features = features.assign(**{order: values if values.dtype.kind == "M" else 1.0 * values})
-    features = features.loc[kept, sorted(features, key=lambda name: (fold(name), name))]
+    features = features.loc[kept, sorted_names(features)]
     _check_features(features)
 
     classes, y = ([], np.zeros(len(features), int)) if labels is None else _coded(labels[kept])

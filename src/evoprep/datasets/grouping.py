@@ -1,6 +1,6 @@
 """Which rows of a user's table belong together: its subjects, and its copies."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from shlex import quote as shell_quote
 from typing import Any, NamedTuple
@@ -30,10 +30,15 @@ class Grouping:
     notes: list[str]  # They say what was grouped unasked, and how to undo it.
 
 
+def sorted_names(names: Iterable[str]) -> list[str]:
+    """Sort columns' names regardless of case, so that their order in the file changes nothing."""
+    return sorted(names, key=lambda name: (fold(name), name))
+
+
 def group_rows(table: UserTable, options: Mapping[str, Any]) -> Grouping:
     """Group a table as its entry in the config allows. Refuse it if the user has to decide."""
     features, keep = table.features, set(map(fold, Options.of(options).keep))
-    names = sorted(features, key=lambda name: (fold(name), name))
+    names = sorted_names(features)
     ranks = _ranks(features, names, table.labels)
     is_serial = _are_serial(features, names, ranks)
     subjects, ids, notes = table.groups, [], []
@@ -75,7 +80,7 @@ def seen_rows(training: pd.DataFrame, new: pd.DataFrame, allow_copies: bool = Fa
     The two have the same columns, of which the last holds the classes.
     """
     both, is_new = pd.concat([training, new]), np.arange(len(training) + len(new)) >= len(training)
-    names = sorted(training.columns[:-1], key=lambda name: (fold(name), name))
+    names = sorted_names(training.columns[:-1])
     ranks = _ranks(both, names, both.iloc[:, -1])
     # The two files may number their rows in the same way, or in different ways.
     ranks = ranks[~_are_serial(training, names, ranks[:, ~is_new])]
