@@ -16,7 +16,7 @@ from evoprep.advise.features import STAND_IN, duplicated_columns
 from evoprep.advise.performance import on_test_file
 from evoprep.advise.plan import retire_model
 from evoprep.advise.problem import check_test_file, read_problem
-from evoprep.core.files import PathLike, write_csv, write_json, write_text
+from evoprep.core.files import PathLike, write_csv, write_text
 from evoprep.core.progress import report_progress
 from evoprep.estimators.scalings import CONTROL, METHODS
 from evoprep.experiment.store import Store
@@ -60,7 +60,7 @@ def write_advice(advice: Advice, name: str, folder: Path, test: PathLike | None 
     if advice.supervised:
         context["drivers"] = Drivers(advice.model, advice.problem.dataset, advice.problem.goal)
         context["duplicates"] = duplicated_columns(advice.alike)
-        write_json(advice.model.to_dict(), folder / "model.json")
+        advice.model.save(folder / "model.json")
     else:
         retire_model(folder)
     context |= {"figures": figures, "tables": tables, "rounded": rounded, "shell": shlex.quote}
