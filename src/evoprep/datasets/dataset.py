@@ -144,9 +144,10 @@ class Dataset:
             turns[members] = np.linspace(0, size if balanced else 1, size, endpoint=False)
             if rare:
                 turns[np.flatnonzero(members)[: count // (2 * len(labels))]] = -1
-            groups = (shuffled if self.groups is None else self.groups[shuffled])[members]
-            firsts = np.unique(groups, return_index=True)[1]
-            needed.append(shuffled[members][np.sort(firsts)[:least]])
+            if least:
+                groups = (shuffled if self.groups is None else self.groups[shuffled])[members]
+                firsts = np.unique(groups, return_index=True)[1]
+                needed.append(shuffled[members][np.sort(firsts)[:least]])
         drawn = shuffled[np.argsort(turns, kind="stable")[:count]]
         return np.unique(np.concatenate([drawn, *needed]))
 
