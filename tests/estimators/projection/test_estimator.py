@@ -177,7 +177,7 @@ def test_a_stronger_classifier_follows_in_a_grid_search(iris):
         ({"n_components": 2.0}, "n_components must be 'auto' or"),
         ({"population_size": 1}, "population_size must be a whole number of at least 2"),
         ({"population_size": 10**8}, "would take 1920 GB"),
-        ({"generations": None}, "generations must be"),
+        ({"generations": -1}, "generations must be"),
         ({"patience": 0}, "patience must be"),
         ({"max_length": 5000}, "max_length must be between 1 and 1000"),
         ({"fitness": "Fisher"}, "fitness must be 'perceptron' or 'fisher'"),

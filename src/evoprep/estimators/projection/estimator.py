@@ -17,7 +17,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from evoprep.estimators.base import FormulaClassifier
-from evoprep.estimators.parameters import CLASS_WEIGHT, NONE, check_parameters
+from evoprep.estimators.parameters import CLASS_WEIGHT, NONE, check_parameters, one_of
 from evoprep.estimators.progress import VERBOSE, Progress
 from evoprep.estimators.projection.fitting import fit_projection
 from evoprep.estimators.projection.settings import BREEDING, Settings
@@ -28,10 +28,17 @@ from evoprep.models.formula import FormulaModel
 
 # Settings checks the other parameters.
 _RULES = {
+    "preset": one_of("auto", "paper"),
     "class_weight": CLASS_WEIGHT,
     "breeding": BREEDING | NONE,
     "n_jobs": N_JOBS,
     "verbose": VERBOSE,
+}
+# Only the paper's search has these parameters. Each is given with the value that leaves it unset.
+_PAPER_ONLY = {
+    **dict.fromkeys(["population_size", "generations", "functions", "fitness", "cycles"]),
+    **dict.fromkeys(["validation_fraction", "rescale", "breeding"]),
+    **dict.fromkeys(["patience", "max_samples"], "auto"),  # For these, None means no limit.
 }
 
 
@@ -47,6 +54,7 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
     n_components : int or "auto", default=3
         Dimensions, at most 32. ``"auto"`` tries 1 to 4 on three quarters of the rows, takes the
         fewest within one standard error of the best on the rest, and searches again on all.
+    preset : {"auto", "paper"}, default="auto"
     population_size : int, default=500
         Individuals in a generation.
     generations : int, default=100
@@ -114,16 +122,17 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         self,
         n_components: int | Literal["auto"] = 3,
         *,
-        population_size: int = 500,
-        generations: int = 100,
+        preset: str = "auto",
+        population_size: int | None = None,
+        generations: int | None = None,
         functions: Sequence[str] | None = None,
-        fitness: str = "perceptron",
-        patience: int | None = 50,
-        cycles: int = 500,
+        fitness: Any = None,
+        patience: int | Literal["auto"] | None = "auto",
+        cycles: int | None = None,
         validation_fraction: float | None = None,
-        max_length: int = 200,
-        max_samples: int | None = 2000,
-        rescale: bool = True,
+        max_length: int | None = None,
+        max_samples: int | Literal["auto"] | None = "auto",
+        rescale: bool | None = None,
         random_state: int | np.random.RandomState | None = 0,
         class_weight: dict[Any, float] | str | None = None,
         breeding: dict[str, Any] | None = None,
@@ -131,6 +140,7 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         verbose: int = 0,
     ) -> None:
         self.n_components = n_components
+        self.preset = preset
         self.population_size = population_size
         self.generations = generations
         self.functions = functions
@@ -153,9 +163,8 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         progress, seed = Progress(type(self).__name__, self.verbose), self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
-        others = {*_RULES, "random_state"}
-        parameters = {key: value for key, value in self.get_params().items() if key not in others}
-        settings = Settings(**parameters, **self.breeding or {})
+        given = self._given(_PAPER_ONLY | {"max_length": None})
+        settings = Settings(self.n_components, **given.pop("breeding", {}), **given)
         table, labels, _ = self._training(X, y)
         codes = self._fit_classes(labels)
         weights = class_weights(self.class_weight, self.classes_, codes)[codes]
@@ -170,6 +179,11 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         fitness = evolution.history[-1]["best_fitness"]
         progress.say(f"stopped ({self.stopped_}) at fitness {fitness:.4g}")
         return self
+
+    def _given(self, unset: dict[str, Any]) -> dict[str, Any]:
+        """Return those of these parameters that the user has set."""
+        values = {name: getattr(self, name) for name in unset}
+        return {name: x for name, x in values.items() if not one_of(unset[name]).accepts(x)}
 
     def _use(self, model: FormulaModel) -> None:
         self.model_, self.formulas_ = model, model.formulas(self._names)

@@ -1,4 +1,4 @@
-"""What can be set about a search for a projection."""
+"""What can be set about the 2005 paper's search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ _RULES = {
 
 @dataclass(frozen=True)
 class Settings:
-    """The parameters of ``GPProjection``, and then the keys of its ``breeding``."""
+    """The parameters of ``GPProjection(preset="paper")``, and then the keys of its ``breeding``."""
 
     n_components: int | Literal["auto"] = 3
     population_size: int = 500
@@ -66,8 +66,8 @@ class Settings:
     cycles: int = 500
     validation_fraction: float | None = None
     max_length: int = 200
-    max_samples: int | None = None
-    rescale: bool = False
+    max_samples: int | None = 2000
+    rescale: bool = True
     initial_depths: Sequence[int] = (2, 6)  # A lone leaf has depth 0, as in lil-gp.
     max_depth: int = 17
     tournament_size: int = 7

@@ -66,7 +66,7 @@ def _projections(settings: Settings) -> list[Method]:
         Method(
             # Seeds derive from the name, so a variant's run has the seed of its main run.
             str(population),
-            GPProjection(population_size=population, **shared),
+            GPProjection(preset="paper", population_size=population, **shared),
             _describe_search,
             responses=("predict",),
             splits=[repeat],

@@ -116,7 +116,8 @@ def _projection(config: Config) -> tuple[Chains, Chains]:
     methods = {ALL: _chain(zscore)}
     for count in config["dimensions"]:
         # The evolved formulas come in any unit, which neighbours could not use.
-        methods[f"gp_{count}"] = _chain(GPProjection(count, random_state=None, **budget), zscore)
+        paper = GPProjection(count, preset="paper", random_state=None, **budget)
+        methods[f"gp_{count}"] = _chain(paper, zscore)
         for kind in set(PROJECTIONS) - {"gp"}:
             methods[f"{kind}_{count}"] = _chain(zscore, LinearProjection(kind, count))
     logistic, neighbours = LogisticRegression(max_iter=1000), KNeighborsClassifier()
