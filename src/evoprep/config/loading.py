@@ -46,7 +46,8 @@ def _plain(checked: Any, given: Any) -> Any:
     if isinstance(checked, Entry) and checked.fills_defaults:
         return checked.model_dump(by_alias=True, exclude_none=True, warnings=False)
     if isinstance(checked, Entry):
-        return {key: _plain(getattr(checked, key), value) for key, value in given.items()}
+        fields = {field.alias or name: name for name, field in type(checked).model_fields.items()}
+        return {key: _plain(getattr(checked, fields[key]), value) for key, value in given.items()}
     if isinstance(checked, list):
         return [_plain(*pair) for pair in zip(checked, given, strict=True)]
     return checked

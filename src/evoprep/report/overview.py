@@ -23,6 +23,7 @@ OUTCOMES = (
     "not run",
 )
 MULTICLASS = "/multiclass"  # It ends the id of the suite's rows about more than two classes.
+ADDED = "added"  # It starts the id of a row about a method that the user added.
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,15 @@ def outcome(verdicts: set[str]) -> str:
 def headlines(
     claims: pd.DataFrame, robustness: pd.DataFrame, sections: Sequence[Mapping[str, Any]]
 ) -> list[Headline]:
-    """Gather each claim's rows. A study's section may have its own word for "contradicted"."""
+    """Gather each published claim's rows. A section may have its own word for "contradicted"."""
     contradicted = {section["key"]: section["contradicted"] for section in sections}
     # A variation that lacks its runs neither confirms a verdict nor changes it.
     variations = robustness[robustness["verdict"] != "not run"].to_dict("records")
     gathered: dict[str, list[dict[str, Any]]] = {}
     for row in claims.to_dict("records"):
         name, _, part = row["id"].partition("/")
+        if name == ADDED:
+            continue
         tried = [each for each in variations if each["id"] == row["id"]]
         moves = [
             each | {"effect": Interval(each["effect"], each["low"], each["high"]).describe()}
@@ -94,6 +97,7 @@ def tally(verdicts: Sequence[Headline]) -> Counter[tuple[str, str]]:
 
 def side_by_side(claims: pd.DataFrame) -> Table | None:
     """Set the suite's rows of ``claims.csv``, if it has any, beside the others of the same id."""
+    claims = claims[~claims["id"].str.startswith(f"{ADDED}/")]
     suite, papers = claims[claims["study"] == "suite"], claims[claims["study"] != "suite"]
     if suite.empty:
         return None

@@ -1,6 +1,8 @@
 """The one style of every figure. Importing this module sets it."""
 
 import io
+from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -13,6 +15,8 @@ PALETTE = [
     *("#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"),
     *("#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"),
 ]
+# The methods that a user adds get darker colours, which no study's own method has.
+_FOR_ADDED = ("#a50f15", "#54278f", "#005a32", "#c51b7d", "#08306b", "#7f4f00")
 INK = "#262626"
 GREY = "#8a8a8a"
 PAGE_WIDTH = 9.0  # A figure of this many inches fills the page's column.
@@ -36,6 +40,10 @@ matplotlib.rc("legend", frameon=False, fontsize=_SMALL_TEXT, title_fontsize=_TEX
 matplotlib.rc("lines", linewidth=1.2, markersize=4.8, solid_capstyle="round")
 matplotlib.rc("patch", edgecolor="w", force_edgecolor=True, linewidth=0.8)
 matplotlib.rc("pdf", fonttype=42)
+
+
+def added_colors(names: Iterable[str]) -> dict[str, str]:
+    return dict(zip(names, cycle(_FOR_ADDED)))
 
 
 def new_figure(

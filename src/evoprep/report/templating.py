@@ -83,6 +83,7 @@ def render(
         notice=calls.notice,
         notices=calls.notices,
         section=calls.section,
+        what_was_run=calls.what_was_run,
     )
     # As globals, the values reach the macros that the template imports too.
     environment.globals.update(context)
@@ -104,10 +105,16 @@ class _Calls:
     key: str | None  # The section that is being rendered, if any.
     notices: list[Markup] = field(default_factory=list)
     sections: list[dict[str, Any]] = field(default_factory=list)
+    protocol: str = ""
 
     def notice(self, caller: Caller) -> str:
         """Show a warning at the top of the page."""
         self.notices.append(_one_line(caller()))
+        return ""
+
+    def what_was_run(self, caller: Caller) -> str:
+        """End the LaTeX caption of each later table with this, as it is read without its page."""
+        self.protocol = caller().striptags()
         return ""
 
     def section(self, key: str, title: str, caller: Caller) -> str:
@@ -135,7 +142,8 @@ class _Calls:
                 versions[f"{name}_ours"] = replace(table, frame=table.ours_alone)
             for stem, each in versions.items():
                 frame = spreadsheet_safe(each.frame.rename(columns=each.csv_names))
-                latex = latex_table(each, caption.striptags(), f"tab:{self.key}:{stem}")
+                in_full = f"{caption.striptags()} {self.protocol}"
+                latex = latex_table(each, in_full, f"tab:{self.key}:{stem}")
                 write_csv(frame, self.folder / "tables" / f"{stem}.csv")
                 write_text(latex, self.folder / "tables" / f"{stem}.tex")
             files = "tables/" + " and ".join(f"{stem}.csv, .tex" for stem in versions)
