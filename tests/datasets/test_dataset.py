@@ -107,3 +107,9 @@ def test_groups_are_dealt_by_class_and_anew_in_each_repeat():
 def test_uneven_groups_count_as_fewer_independent_rows():
     dataset = labelled(np.repeat([0, 1], 6), groups=np.array([0, 0, 1, 1, 2, 2, 3, 3, 3, 3, 4, 5]))
     assert dataset.independent_rows().tolist() == [3, 2]
+
+
+def test_uneven_weights_count_as_fewer_rows_and_follow_their_rows():
+    dataset = Dataset("t", np.arange(6), np.arange(6) // 3, weights=np.array([2, 2, 2, 1, 1, 4.0]))
+    assert dataset.independent_rows().tolist() == [3, 2]
+    assert dataset.subset(np.array([5, 0])).weights.tolist() == [4, 2]

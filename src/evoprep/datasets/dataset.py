@@ -29,6 +29,7 @@ class Dataset:
     splits: Mapping[Any, Split] = field(default_factory=dict)  # By name or number.
     groups: np.ndarray | None = None  # Rows of one group stay on one side of every split.
     times: np.ndarray | None = None  # With these, folds test only on rows later than they train on.
+    weights: np.ndarray | None = None  # How much each row counts, in fits and in scores.
 
     @classmethod
     def from_masks(cls, name: str, X: Any, y: np.ndarray, masks: np.ndarray) -> Self:
@@ -40,12 +41,11 @@ class Dataset:
         return None if self.groups is None else len(np.unique(self.groups))
 
     def independent_rows(self) -> np.ndarray:
-        """Count each class's groups, and less than that if they are uneven (Kish's formula)."""
-        sizes = np.bincount(self.y)
-        if self.groups is None:
-            return sizes
-        (classes, _), parts = np.unique([self.y, self.groups], axis=1, return_counts=True)
-        return sizes**2 / np.bincount(classes, parts**2).clip(1)
+        """Count each class's groups, and less if their weights are uneven (Kish's formula)."""
+        groups = np.arange(len(self.y)) if self.groups is None else self.groups
+        (classes, _), places = np.unique([self.y, groups], axis=1, return_inverse=True)
+        parts = np.bincount(places.ravel(), self.weights)
+        return np.bincount(classes, parts) ** 2 / np.bincount(classes, parts**2).clip(1e-300)
 
     def masks(self) -> np.ndarray:
         """Return a mask of the training rows for each split."""
@@ -57,10 +57,9 @@ class Dataset:
 
     def subset(self, positions: np.ndarray) -> Self:
         """Return these rows as a data set without splits, such as one to make inner folds of."""
-        groups, times = (
-            None if each is None else each[positions] for each in (self.groups, self.times)
-        )
-        return type(self)(self.name, *self.rows(positions), groups=groups, times=times)
+        keys = self.groups, self.times, self.weights
+        kept = (None if each is None else each[positions] for each in keys)
+        return type(self)(self.name, *self.rows(positions), {}, *kept)
 
     def with_splits(self, splits: Mapping[Any, Split]) -> Self:
         return replace(self, splits=splits)

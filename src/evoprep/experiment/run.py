@@ -174,8 +174,9 @@ class _Fitter:
         return Outcome(predictions, json.loads(to_json(details)), seconds=seconds)
 
     def _keys(self, method: Method, split: Any) -> dict[str, np.ndarray]:
-        """Return the training rows' groups and times, for an estimator whose fit names them."""
+        """Return the training rows' groups, times and weights, for a fit that names them."""
         keys = {"groups": self._dataset.groups, "times": self._dataset.times}
+        keys["sample_weight"] = self._dataset.weights
         return {
             name: values[self._dataset.splits[split].train]
             for name, values in keys.items()

@@ -30,7 +30,8 @@ class Store:
 
     def of(self, dataset: Dataset) -> "Store":
         """Return the part of the store that holds this table's fits."""
-        content = joblib.hash((dataset.X, dataset.y, dataset.groups, dataset.times))
+        keys = dataset.groups, dataset.times, dataset.weights
+        content = joblib.hash((dataset.X, dataset.y, *keys))
         return Store(self.folder / digest(self.code, dataset.name, content), self.code, self.reuse)
 
     def load(self, keys: Collection[str]) -> dict[str, Outcome]:

@@ -85,10 +85,15 @@ def write_page(
     parts = render(template, context | {"sections": stored}, folder)
     if parts["sections"]:
         _make_folders(folder)
+    write_text(page_of(parts, stored), path)
+    return parts
+
+
+def page_of(parts: Mapping[str, Any], stored: Sequence[dict[str, Any]] = ()) -> str:
+    """Return the HTML of a page, from what ``render`` made of its template."""
     shown = [_with_anchors(each) for each in (*parts["sections"], *stored)]
     page = render(TEMPLATES / "layout.html", {"page": parts, "sections": shown})
-    write_text(page["body"].strip() + "\n", path)
-    return parts
+    return str(page["body"]).strip() + "\n"
 
 
 def _make_folders(folder: Path) -> None:

@@ -22,28 +22,25 @@ GREY = "#8a8a8a"
 PAGE_WIDTH = 9.0  # A figure of this many inches fills the page's column.
 DOTS_PER_INCH = 140
 _TEXT, _SMALL_TEXT = 10.08, 9.24  # Font sizes are in points.
-
-matplotlib.use("agg")
-matplotlib.rc("font", family="DejaVu Sans", size=_TEXT)  # This font ships with Matplotlib.
-matplotlib.rc("text", color=INK, parse_math=False)  # A name like "$ in, $ out" stays text.
-matplotlib.rc("axes", axisbelow=True, grid=True, edgecolor=".8", linewidth=1)
-matplotlib.rc("axes", labelcolor=INK, labelsize=_TEXT, titlesize=_TEXT)
-matplotlib.rc("axes", prop_cycle=cycler(color=PALETTE))
-matplotlib.rc("grid", color="#e6e6e6")
-matplotlib.rc("xtick", bottom=False, color=INK, labelsize=_SMALL_TEXT)
-matplotlib.rc("ytick", left=False, color=INK, labelsize=_SMALL_TEXT)
-matplotlib.rc("xtick.major", size=4.8, width=1)
-matplotlib.rc("ytick.major", size=4.8, width=1)
-matplotlib.rc("xtick.minor", size=3.2, width=0.8)
-matplotlib.rc("ytick.minor", size=3.2, width=0.8)
-matplotlib.rc("legend", frameon=False, fontsize=_SMALL_TEXT, title_fontsize=_TEXT)
-matplotlib.rc("lines", linewidth=1.2, markersize=4.8, solid_capstyle="round")
-matplotlib.rc("patch", edgecolor="w", force_edgecolor=True, linewidth=0.8)
-matplotlib.rc("pdf", fonttype=42)
-
-
-def added_colors(names: Iterable[str]) -> dict[str, str]:
-    return dict(zip(names, cycle(_FOR_ADDED)))
+_TICKS = {"color": INK, "labelsize": _SMALL_TEXT, "major.size": 4.8, "major.width": 1}
+_TICKS |= {"minor.size": 3.2, "minor.width": 0.8}
+_STYLE_BY_GROUP: dict[str, dict[str, Any]] = {
+    "font": {"family": "DejaVu Sans", "size": _TEXT},  # This font ships with Matplotlib.
+    "text": {"color": INK, "parse_math": False},  # A name like "$ in, $ out" stays text.
+    "axes": {"axisbelow": True, "grid": True, "edgecolor": ".8", "linewidth": 1}
+    | {"labelcolor": INK, "labelsize": _TEXT, "titlesize": _TEXT}
+    | {"prop_cycle": cycler(color=PALETTE)},
+    "grid": {"color": "#e6e6e6"},
+    "xtick": {"bottom": False, **_TICKS},
+    "ytick": {"left": False, **_TICKS},
+    "legend": {"frameon": False, "fontsize": _SMALL_TEXT, "title_fontsize": _TEXT},
+    "lines": {"linewidth": 1.2, "markersize": 4.8, "solid_capstyle": "round"},
+    "patch": {"edgecolor": "w", "force_edgecolor": True, "linewidth": 0.8},
+    "pdf": {"fonttype": 42},
+}
+# Code that runs in a user's process undoes this import's effect, and applies these while it draws.
+STYLE: Any = {f"{g}.{key}": own[key] for g, own in _STYLE_BY_GROUP.items() for key in own}
+matplotlib.rcParams.update(STYLE)
 
 
 def new_figure(

@@ -75,6 +75,10 @@ class Forest:
         """Return the votes for each class, with the training rows in order of their class."""
         return self._votes(subset, out_of_bag=True, in_full=True)
 
+    def votes(self, subset: np.ndarray) -> np.ndarray:
+        """Return the votes for each class on ``X_new``."""
+        return self._votes(subset, out_of_bag=False, in_full=True)
+
     def predict(self, subset: np.ndarray) -> np.ndarray:
         """Return the class codes of ``X_new``."""
         return self._votes(subset, out_of_bag=False, in_full=False).argmax(axis=1)
