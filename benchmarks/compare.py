@@ -15,10 +15,10 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.common import show, timed
 from benchmarks.dry_run import snakemake
 from benchmarks.suite import load
-from evoprep.compare.steps import locate
 from evoprep.core.jobs import read_usage
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.dataset import Dataset
+from evoprep.experiment.own_code import locate
 from evoprep.models.encoder import Encoder
 
 SCALERS = ["StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler", "Normalizer"]
@@ -48,7 +48,7 @@ def plain_loop(tables):
             for method in METHODS:
                 for classifier in CLASSIFIERS:
                     steps = (
-                        locate(step, {})() for step in (METHODS[method], CLASSIFIERS[classifier])
+                        locate(step)() for step in (METHODS[method], CLASSIFIERS[classifier])
                     )
                     fitted = make_pipeline(*steps).fit(X_train, y[train])
                     scores[name, method, classifier, split] = fitted.score(X_test, y[test])

@@ -8,9 +8,11 @@ from importlib import import_module
 from evoprep.core.files import file_digest, write_csv
 from evoprep.core.jobs import job
 from evoprep.experiment.fits import write_fits
+from evoprep.experiment.own_code import use_folder
 from evoprep.experiment.store import store_for_job
 
 design = import_module(snakemake.params.design)
+use_folder(snakemake.config["base_dir"])
 
 with job(snakemake.log[0]):
     params, files, output = snakemake.params, list(snakemake.input.data), snakemake.output

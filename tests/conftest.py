@@ -1,8 +1,11 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from evoprep.experiment.own_code import use_folder
 
 # Each worker has one core, as each job has. Boosting's threads would spend it on waiting.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -26,6 +29,20 @@ def shared():
     if not (folder / "datasets").is_dir():
         pytest.skip("needs the papers' data in ../shared, which is not part of the repository")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def forget_own_code(monkeypatch):
+    """Let each test import users' files afresh, since many of them have the same names."""
+    before = set(sys.path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", sys.dont_write_bytecode)
+    yield
+    use_folder(None)
+    added = tuple(f"{folder}/" for folder in set(sys.path) - before - {str(Path.cwd())})
+    for name, module in list(sys.modules.items()) if added else ():
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(added):
+            del sys.modules[name]
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -11,6 +11,7 @@ from evoprep.compare.scores import score
 from evoprep.config.loading import load_config
 from evoprep.core.files import write_csv
 from evoprep.experiment.fits import read_keys, write_fits
+from evoprep.experiment.own_code import use_folder
 from evoprep.experiment.store import Store
 
 SCALER = "sklearn.preprocessing.StandardScaler"
@@ -73,6 +74,7 @@ def checked(**changes):
 
 
 def planned(folder, **changes):
+    use_folder(folder)
     return plan_comparison(checked(**changes), [], folder)
 
 

@@ -277,7 +277,7 @@ def step(name, **keys):
         (step(SCALER, grid={"with_mean": [True, "perhaps"]}), "Got 'perhaps'"),
         (step("evoprep.Standardizer", params={"method": "min-max"}), "minmax"),
         (step(SCALER, parms={}), "Did you mean 'params'?"),
-        (step(KNN), "Classifiers go under `classifiers`"),
+        (step(KNN), "must be a transformer, with the methods fit and transform"),
         ({"classifiers": {}}, "It needs a classifier."),
         ({"metrics": ["f1-macro"]}, "Did you mean 'f1_macro'?"),
         ({"baseline": "standrad"}, "Did you mean 'standard'?"),

@@ -14,6 +14,7 @@ from evoprep.core.installation import PIPELINE
 from evoprep.core.jobs import plain_errors
 from evoprep.datasets.catalogue import read_catalogue, requested_datasets
 from evoprep.datasets.sources import Supplier, downloadable
+from evoprep.experiment.own_code import use_folder
 
 # A module that is imported by its URL has no folder, and takes the installed package's files.
 THIS_FILE = Path(inspect.getfile(inspect.currentframe()))
@@ -66,6 +67,7 @@ with plain_errors():
     if RESULTS != Path("results") and not config.get("base_dir"):
         config = {**config, "base_dir": os.getcwd()}
     config = load_config(config)
+    use_folder(config["base_dir"])
     DATASETS = requested_datasets(config, CATALOGUE)
     check_format(RESULTS)
     # A cluster's nodes need not see data_dir, so only the user's own command checks it.

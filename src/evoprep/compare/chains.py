@@ -16,6 +16,7 @@ from evoprep.core.fingerprint import digest
 from evoprep.datasets.dataset import Dataset, Split
 from evoprep.experiment.method import Fit, Method
 from evoprep.experiment.run import SeedOf
+from evoprep.experiment.steps import Step, load, parameter
 from evoprep.models.encoder import Encoder
 
 
@@ -25,6 +26,19 @@ class Link(NamedTuple):
     method: Method
     grid: Mapping[str, list[Any]] = {}
     raw: bool = False  # Whether it gets the table as it was read.
+
+
+def chain_of(name: str, steps: Sequence[Step]) -> list[Link]:
+    """Turn the config's checked steps into links."""
+    chain = []
+    for step in steps:
+        method = Method(name, load(step), identity=digest(step))
+        grid = {
+            key: [parameter(type(method.estimator), key, value) for value in values]
+            for key, values in step.get("grid", {}).items()
+        }
+        chain.append(Link(method, grid, step.get("raw", False)))
+    return chain
 
 
 def _dense(X: Any) -> Any:

@@ -6,16 +6,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from evoprep.compare.chains import Link, chain_methods
+from evoprep.compare.chains import Link, chain_methods, chain_of
 from evoprep.compare.loading import load_dataset
-from evoprep.compare.steps import OwnFiles, build, own_code, parameter
-from evoprep.core.errors import InputError, inside
-from evoprep.core.fingerprint import digest
+from evoprep.core.errors import inside
 from evoprep.core.seeds import derive_seed
 from evoprep.experiment.fits import table_of
 from evoprep.experiment.method import Method, warm_up
@@ -29,29 +26,11 @@ Chains = Mapping[str, Sequence[Link]]
 def fit(
     settings: Mapping[str, Any], files: Sequence[str], seed: int, store: Store
 ) -> dict[str, pd.DataFrame]:
-    """``files`` starts with the job's tables, and the user's own code follows."""
-    paths = map(Path, files[len(settings["tables"]) :])
-    own_files = dict(zip(settings["own_files"], paths, strict=False))
     methods, classifiers = (
-        {name: _chain(name, entry, own_files) for name, entry in settings[role].items()}
+        {name: chain_of(name, steps) for name, steps in settings[role].items()}
         for role in ("methods", "classifiers")
     )
     return fit_cells(settings, files, methods, classifiers, seed, store)
-
-
-def _chain(name: str, entry: Mapping[str, Any], own_files: OwnFiles) -> list[Link]:
-    if own_code(entry["steps"], own_files) != entry["own"]:
-        raise InputError(f"The code of {name!r} changed during the run. Run the command again.")
-    chain = []
-    for step in entry["steps"]:
-        estimator = build(step, own_files)
-        grid = {
-            key: [parameter(type(estimator), key, value, own_files) for value in values]
-            for key, values in step.get("grid", {}).items()
-        }
-        method = Method(name, estimator, identity=digest(step, entry["own"], entry["library"]))
-        chain.append(Link(method, grid, step.get("raw", False)))
-    return chain
 
 
 def fit_cells(

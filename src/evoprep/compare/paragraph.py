@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from evoprep.compare.steps import references
+from evoprep.experiment.steps import references
 
 _OUR_PAPERS = {
     "Standardizer": "alshorman2018",

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evoprep.compare.checks import check_comparison
+from evoprep.compare.checks import check_comparison, checked_chains
 from evoprep.compare.sources import Source, find_sources
-from evoprep.compare.steps import Step, library_code, own_code, own_files
 from evoprep.core.errors import InputError
 from evoprep.core.fingerprint import digest
 from evoprep.experiment.jobs import Job, pack
+from evoprep.experiment.steps import Step
 
 NO_CLASSIFIER = "none"  # It stands for the classifier when each method ends in its own.
 
@@ -40,7 +40,6 @@ class Plan:
     settings: Mapping[str, Any]  # Every job gets these. Its "splits" say how they are drawn.
     fit_seconds: Callable[[Source, str, str], float]  # Of a table, a method and a classifier.
     fits_per_job: int | None = None
-    own_files: Mapping[str, Path] = field(default_factory=dict)
 
     @cached_property
     def _sources(self) -> dict[str, Source]:
@@ -115,11 +114,9 @@ class Plan:
             **self.settings,
             "cells": [[tables[table].name, *rest] for table, *rest in cells],
             "tables": [[source.name, source.identity] for source in tables.values()],
-            "own_files": list(self.own_files),
         }
         values = max((source.n_values for source in tables.values()), default=0)
-        inputs = [*files, *map(str, self.own_files.values())]
-        return Job(inputs, settings, sum(map(self._cost, cells)), 1000 + 2e-4 * values)
+        return Job(files, settings, sum(map(self._cost, cells)), 1000 + 2e-4 * values)
 
 
 def plan_comparison(
@@ -128,27 +125,16 @@ def plan_comparison(
     """Check an entry of the config's ``compare``, whose relative paths start at ``base``."""
     check_comparison(comparison, base)
     methods, classifiers = comparison["methods"], comparison["classifiers"] or {NO_CLASSIFIER: []}
-    files = dict(sorted(own_files([*methods.values(), *classifiers.values()], base).items()))
     splits = {**comparison["splits"], "max_train_rows": comparison.get("max_train_rows")}
     repeats = dict.fromkeys(classifiers, int(splits.pop("repeats")))
-
-    def with_code(chains: Mapping[str, list[Step]]) -> dict[str, Any]:
-        return {
-            name: {
-                "steps": steps,
-                "own": own_code(steps, files),
-                "library": library_code(steps, files),
-            }
-            for name, steps in sorted(chains.items())
-        }
 
     def fit_seconds(source: Source, method: str, classifier: str) -> float:
         steps = [*methods[method], *classifiers[classifier]]
         return _guess_seconds(steps, source.n_values, comparison["tuning"]["folds"])
 
     settings = {
-        "methods": with_code(methods),
-        "classifiers": with_code(classifiers),
+        "methods": checked_chains(comparison, "method"),
+        "classifiers": checked_chains(comparison, "classifier") or classifiers,
         "splits": splits,
         "tuning": comparison["tuning"],
         "time_limit": comparison.get("time_limit"),
@@ -157,8 +143,9 @@ def plan_comparison(
     sources = find_sources(datasets, tables, base) if methods else []
     if "column" in splits and (listed := [source.name for source in sources if not source.path]):
         raise InputError(f"The catalogue's {listed[0]!r} has no column of folds.")
-    fits_per_job = comparison.get("fits_per_job")
-    return Plan(sources, list(methods), repeats, settings, fit_seconds, fits_per_job, files)
+    return Plan(
+        sources, list(methods), repeats, settings, fit_seconds, comparison.get("fits_per_job")
+    )
 
 
 def _guess_seconds(steps: list[Step], n_values: float, inner_folds: int) -> float:

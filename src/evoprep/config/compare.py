@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from evoprep.config.advise import FolderName, Table
 from evoprep.config.fields import (
@@ -19,21 +19,12 @@ from evoprep.config.fields import (
     optional,
 )
 from evoprep.config.mistakes import Mistake
+from evoprep.config.steps import Step, name_or
 from evoprep.core.names import suggestion
 
 
-class Step(Entry):
-    """A scikit-learn estimator."""
-
-    class_: Text = key("Such as sklearn.svm.SVC, or my_file.py:MyClass.", alias="class")
-    params: dict[str, Any] = optional("Its parameters.")
-    grid: dict[str, SomeOf[Any]] = optional("Values to choose a parameter from, in inner folds.")
-    raw: bool = optional("Whether it gets the table as it is, with gaps and categories.")
-
-
 def _steps(given: Any) -> list[Any]:
-    steps = given if isinstance(given, list) else [] if given in (None, "null") else [given]
-    return [{"class": step} if isinstance(step, str) else step for step in steps]
+    return given if isinstance(given, list) else [] if given in (None, "null") else [given]
 
 
 class Files(Table):
@@ -42,17 +33,11 @@ class Files(Table):
     name: FolderName = optional("It is put before the name of each file.")
 
 
-def _dataset(given: Any) -> Any:
-    if not isinstance(given, dict):
-        return TypeAdapter(Text).validate_python(given)
-    return Files.model_validate(given).model_dump(exclude_unset=True)
-
-
 Chain = Annotated[
     list[Step], BeforeValidator(_steps, json_schema_input_type=list[Step | str] | Step | str | None)
 ]
 Name = Annotated[Text, matches(r"\w", "A name starts with a letter or a digit.")]
-Datasets = Annotated[Any, PlainValidator(_dataset, json_schema_input_type=str | Files)]
+Datasets: Any = name_or(Text, Files)
 
 
 class Splits(Entry):
