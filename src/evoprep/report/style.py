@@ -43,6 +43,10 @@ STYLE: Any = {f"{g}.{key}": own[key] for g, own in _STYLE_BY_GROUP.items() for k
 matplotlib.rcParams.update(STYLE)
 
 
+def added_colors(names: Iterable[str]) -> dict[str, str]:
+    return dict(zip(names, cycle(_FOR_ADDED)))
+
+
 def new_figure(
     rows: int = 1,
     columns: int = 1,
