@@ -6,9 +6,9 @@ kind also reads its value from text.
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -16,14 +16,11 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    PlainValidator,
-    TypeAdapter,
     WrapValidator,
     model_validator,
 )
 
 from evoprep.config.mistakes import Mistake, UnknownKey, wrong_kind
-from evoprep.studies.entries import name_of
 
 T = TypeVar("T")
 
@@ -114,37 +111,11 @@ def _distinct(items: list[Any]) -> list[Any]:
 
 def _distinct_names(entries: list[Any]) -> list[Any]:
     # They name files, and some file systems do not tell the letter cases apart.
-    names = [entry.name if isinstance(entry, Entry) else name_of(entry) for entry in entries]
+    names = [each if isinstance(each, str) else dict(each)["name"] for each in entries]
     for position, name in enumerate(names):
         if name.lower() in map(str.lower, names[:position]):
             raise Mistake(f"has the name {name!r} twice.")
     return entries
-
-
-def added_name(*taken: str) -> Any:
-    """Return the type of a name that a user gives to a method, which must be none of ``taken``."""
-    # A slash parts the ids of claims, and pandas would read the other words as numbers or flags.
-    reserved = {*map(str.lower, taken), "true", "false", "inf", "infinity", "nan"}
-    return Annotated[
-        Text,
-        matches(
-            r"[^\W\d_][^/\n]{0,39}(?<!\s)\Z",
-            "A name starts with a letter, has no /, and has at most 40 characters.",
-        ),
-        satisfies(lambda name: name.lower() not in reserved, "That name is taken; choose another."),
-    ]
-
-
-def name_or(names: Iterable[str], entry: type[Entry]) -> Any:
-    """Return the type of one of our own ``names``, or of an ``entry`` that adds a method."""
-    ours: Any = Literal[*names]
-
-    def check(given: Any) -> Any:
-        if isinstance(given, dict):
-            return entry.model_validate(given).model_dump(by_alias=True, exclude_unset=True)
-        return TypeAdapter(ours).validate_python(given)
-
-    return Annotated[Any, PlainValidator(check, json_schema_input_type=ours | entry)]
 
 
 Whole = Annotated[int, BeforeValidator(_whole)]

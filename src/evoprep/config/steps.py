@@ -1,10 +1,12 @@
 """How a config names a class or a function, in a study or in a comparison."""
 
-from typing import Annotated, Any, ClassVar
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 from pydantic import PlainValidator, TypeAdapter, model_validator
 
 from evoprep.config.fields import Entry, SomeOf, Text, key, matches, optional
+from evoprep.config.mistakes import Mistake
 
 MethodName = Annotated[
     Text,
@@ -49,12 +51,23 @@ class Step(Estimator):
     raw: bool = optional("Whether it gets the table as it is, with gaps and categories.")
 
 
-def name_or(names: Any, model: type[Entry]) -> Any:
-    """Return the type of a value that is one of these names, or a mapping of this model."""
+def name_or(names: Any, model: type[Entry], *labels: str) -> Any:
+    """Return the type of a value that is one of these names, or a mapping of this model.
+
+    If ``names`` is a ``Literal``, a mapping cannot take one of them, or one of their ``labels``.
+    """
+    ours = [*get_args(names), *labels] if get_origin(names) is Literal else []
 
     def check(given: Any) -> Any:
         if not isinstance(given, dict):
             return TypeAdapter(names).validate_python(given)
-        return model.model_validate(given).model_dump(by_alias=True, exclude_unset=True)
+        entry = model.model_validate(given).model_dump(by_alias=True, exclude_unset=True)
+        refuse_taken(entry.get("name", ""), ours)
+        return entry
 
     return Annotated[Any, PlainValidator(check, json_schema_input_type=names | model)]
+
+
+def refuse_taken(name: str, taken: Iterable[str]) -> None:
+    if name.lower() in map(str.lower, taken):
+        raise Mistake(f"cannot be called {name!r}, since the study uses that name. Choose another.")
