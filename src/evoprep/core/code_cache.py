@@ -5,7 +5,6 @@ cannot write. It also numbers its files in an index without a lock, so on a shar
 processor can be handed another's code. Here a file's path says all that its content depends on.
 """
 
-import hashlib
 import os
 import pickle
 import sys
@@ -23,13 +22,9 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
-from evoprep.core.fingerprint import source_fingerprint
+from evoprep.core.fingerprint import digest, source_fingerprint
 
 _COMPILER = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__
-
-
-def _digest(*parts: Any) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 class CodeCache(NullCache):
@@ -42,8 +37,8 @@ class CodeCache(NullCache):
     def _path(self, variant: Any, codegen: Any) -> Path:
         root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("evoprep"))
         system, processor, features = codegen.magic_tuple()
-        folder = f"{processor}-{_digest(system, features, _COMPILER)}"
-        return root / folder / f"{self._name}-{_digest(self._source, variant)}"
+        folder = f"{processor}-{digest(system, features, _COMPILER)}"
+        return root / folder / f"{self._name}-{digest(self._source, repr(variant))}"
 
     def read(self, variant: Any, codegen: Any) -> Any:
         """Return what was written, or None if that is absent or damaged."""

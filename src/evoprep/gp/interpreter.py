@@ -6,6 +6,7 @@ however long the table is. A branch without variables is computed for one vector
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -55,11 +56,16 @@ def new_tape(symbols: int = _EVERY_SYMBOL, capacity: int = MAX_LENGTH) -> Tape:
     # Rows a little longer than a block do not all fall on the same cache sets.
     values, spread = aligned_empty((2, capacity, BLOCK_ROWS + LANES))
     slots, stack = np.zeros(2**_SLOT_BITS, np.uint16), np.zeros(capacity + 1, np.int64)
-    kernels = [kernel_address(p.name) if symbols >> s & 1 else 0 for s, p in enumerate(PRIMITIVES)]
     size, steps, roots = np.zeros(2, np.int64), np.zeros(capacity, _STEP), np.zeros_like(stack)
     # Step zero matches no branch, and stands for the arguments that a symbol does not have.
     steps[0]["code"] = -1
-    return Tape(size, steps, roots, values, spread, slots, stack, np.array(kernels))
+    return Tape(size, steps, roots, values, spread, slots, stack, _kernels(symbols))
+
+
+@cache
+def _kernels(symbols: int) -> np.ndarray:
+    used = [symbols >> symbol & 1 for symbol in range(len(PRIMITIVES))]
+    return np.array([u and kernel_address(p.name) for u, p in zip(used, PRIMITIVES, strict=True)])
 
 
 def to_columns(X: np.ndarray, padding: float = 1.0) -> np.ndarray:
@@ -165,12 +171,13 @@ def evaluate(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
     padded = new_trees(len(trees), max(map(len, trees)))
     for row, tree in zip(padded, trees, strict=True):
         row[: len(tree)] = tree
-    used = np.unique(padded["feature"])
+    # On a few dozen nodes, Python's sets take a fraction of the time of np.unique.
+    used = sorted(set(padded["feature"].ravel().tolist()))
     if used[0] < 0 or used[-1] >= X.shape[1]:
         raise ValueError(f"the formula uses a column that is not among the {X.shape[1]} given")
     padded["feature"] = np.searchsorted(used, padded["feature"])
     outputs = np.empty((len(trees), len(X)))
-    symbols = sum(1 << symbol for symbol in np.unique(padded["symbol"]).tolist())
+    symbols = sum(1 << symbol for symbol in set(padded["symbol"].ravel().tolist()))
     tape = new_tape(symbols, max(padded.shape[1], min(padded.size, MAX_LENGTH)))
     write_outputs(tape, padded, to_columns(X[:, used]), outputs)
     return outputs.T

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from evoprep.gp.editing import copy_tree
 from evoprep.gp.grammar import Grammar
 from evoprep.gp.interpreter import BLOCK_ROWS, Tape, new_tape
 from evoprep.gp.losses import PENDING, Clipping, Problem, look_up, new_problem, settle, write_errors
-from evoprep.gp.programs import Tree, new_trees, trimmed
+from evoprep.gp.programs import Tree, new_trees
 
 _BREEDING_STEPS = 50  # Breeding a node takes about as long as evaluating it on this many rows.
 _THREAD_WORK = 250_000  # A thread pays only if it gets this many rows times trees in a generation.
@@ -34,7 +33,8 @@ class _Search(NamedTuple):
     cache: np.ndarray
     pending: np.ndarray
     errors: np.ndarray
-    best: Tree
+    leaders: np.ndarray  # Each checkpoint has room for a tree, which stays empty without a gain.
+    next_checkpoint: np.ndarray  # It gives each generation's position in ``leaders``.
     history: np.ndarray
 
 
@@ -53,7 +53,8 @@ def _end(search: _Search, generation: int, count: int) -> None:
     leader = lowest(search.losses)
     best_loss = search.history[generation - 1] if generation else np.inf
     if search.losses[leader] < best_loss:
-        copy_tree(search.populations[generation & 1][leader], search.best)
+        tree = search.populations[generation & 1][leader]
+        copy_tree(tree, search.leaders[search.next_checkpoint[generation]])
     search.history[generation] = min(best_loss, search.losses[leader])
 
 
@@ -99,12 +100,13 @@ def minimise_squared_error(
     generations: int,
     seed: int,
     checkpoints: Sequence[int] = (),
-    report: Callable[[int, float], None] = lambda generation, loss: None,
+    report: Callable[[int, float], None] | None = None,
     threads: int = 1,
 ) -> tuple[list[Tree], np.ndarray]:
     """Return the best tree so far at each checkpoint and at the end, and each generation's loss.
 
-    ``checkpoints`` are generations in rising order, where 0 is the random population.
+    ``checkpoints`` are generations in rising order, where 0 is the random population. Those with
+    the same best tree share one array.
     """
     search = _Search(
         new_rng(seed),
@@ -117,7 +119,8 @@ def minimise_squared_error(
         new_cache(),
         np.empty(population_size, PENDING),
         np.empty((-(-len(X) // BLOCK_ROWS), population_size)),
-        new_trees(grammar.max_length),
+        new_trees(len(checkpoints) + 1, grammar.max_length),
+        np.searchsorted(checkpoints, np.arange(generations + 1)),
         np.empty(generations + 1),
     )
     threads = max(1, min(threads, population_size * len(X) // _THREAD_WORK))
@@ -126,12 +129,13 @@ def minimise_squared_error(
     # A few generations at a time, since Ctrl-C is noticed only between the calls.
     steps = population_size * grammar.max_length * (len(X) + _BREEDING_STEPS)
     stride = max(1, BRIEF // steps)
-    leaders = []
-    for done, last in pairwise([-1, *checkpoints, generations]):
-        for first in range(done + 1, last + 1, stride):
-            end = min(first + stride, last + 1)
-            interruptibly(steps, evolve, search, room, first, end)
+    for first in range(0, generations + 1, stride):
+        end = min(first + stride, generations + 1)
+        interruptibly(steps, evolve, search, room, first, end)
+        if report:
             for generation, loss in enumerate(search.history[first:end].tolist(), first):
                 report(generation, loss)
-        leaders.append(trimmed(search.best))
+    leaders: list[Tree] = []
+    for tree, length in zip(search.leaders, search.leaders["length"][:, 0].tolist(), strict=True):
+        leaders.append(tree[:length].copy() if length else leaders[-1])
     return leaders, search.history

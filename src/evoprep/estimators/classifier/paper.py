@@ -11,9 +11,10 @@ from evoprep.estimators.parameters import PROBABILITY, dict_of, whole
 from evoprep.estimators.progress import Progress
 from evoprep.gp.breeding import Breeding
 from evoprep.gp.grammar import new_grammar
+from evoprep.gp.interpreter import evaluate
 from evoprep.gp.losses import Clipping
 from evoprep.gp.primitives import VARIABLE
-from evoprep.gp.programs import MAX_DEPTH, Tree
+from evoprep.gp.programs import MAX_DEPTH
 from evoprep.gp.regression import minimise_squared_error
 from evoprep.models.formula import FormulaModel
 from evoprep.models.links import Thresholds
@@ -94,18 +95,25 @@ def fit_paper(
         progress.step("generation", generation, settings.generations, best_loss=loss)
 
     trees, history = minimise_squared_error(
-        X[:, features], y, clipping, grammar, breeding, *budget, seed, checkpoints, report, threads
+        X[:, features],
+        y,
+        clipping,
+        grammar,
+        breeding,
+        *budget,
+        seed,
+        checkpoints,
+        report if progress.verbose else None,
+        threads,
     )
-
-    def classifier(tree: Tree) -> FormulaModel:
-        tree["feature"] = np.where(tree["symbol"] == VARIABLE, features[tree["feature"]], 0)
-        outputs = FormulaModel.of([tree], Thresholds((), (0,), clipping)).transform(X)[:, 0]
-        thresholds = replace(fit_thresholds(outputs, y, class_weights), clipping=clipping)
-        return FormulaModel.of([tree], thresholds)
-
     # The best tree changes only when the loss falls.
     losses = history[[*checkpoints, -1]].tolist()
-    models = {
-        loss: classifier(tree) for loss, tree in dict(zip(losses, trees, strict=True)).items()
-    }
+    leaders = dict(zip(losses, trees, strict=True))
+    for tree in leaders.values():
+        tree["feature"] = features[tree["feature"]] * (tree["symbol"] == VARIABLE)
+    outputs = Thresholds((), (0,), clipping).defined(evaluate(list(leaders.values()), X).T)
+    models = {}
+    for (loss, tree), output in zip(leaders.items(), outputs, strict=True):
+        thresholds = replace(fit_thresholds(output, y, class_weights), clipping=clipping)
+        models[loss] = FormulaModel.of([tree], thresholds)
     return [(models[loss], loss) for loss in losses], history
