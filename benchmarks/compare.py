@@ -47,9 +47,7 @@ def plain_loop(tables):
             X_train, X_test = encoder.transform(X.iloc[train]), encoder.transform(X.iloc[test])
             for method in METHODS:
                 for classifier in CLASSIFIERS:
-                    steps = (
-                        locate(step)() for step in (METHODS[method], CLASSIFIERS[classifier])
-                    )
+                    steps = (locate(step)() for step in (METHODS[method], CLASSIFIERS[classifier]))
                     fitted = make_pipeline(*steps).fit(X_train, y[train])
                     scores[name, method, classifier, split] = fitted.score(X_test, y[test])
     return pd.Series(scores)

@@ -10,7 +10,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import PowerTransformer, QuantileTransformer, RobustScaler
+from sklearn.preprocessing import QuantileTransformer, RobustScaler, StandardScaler
 from sklearn.svm import SVC
 
 from evoprep.compare.chains import Link
@@ -30,6 +30,7 @@ from evoprep.estimators.linear_projection import LinearProjection
 from evoprep.estimators.projection.estimator import GPProjection
 from evoprep.estimators.scalings import METHODS
 from evoprep.estimators.standardizer import Standardizer
+from evoprep.estimators.yeo_johnson import YeoJohnson
 from evoprep.experiment.fits import keys_of, read_fits, scores
 from evoprep.experiment.method import Fit, Method
 from evoprep.experiment.store import Store
@@ -81,7 +82,7 @@ def _scaling(config: Config) -> tuple[Chains, Chains]:
     methods = {name: _chain(Standardizer(name)) for name in METHODS} | {
         "robust": _chain(RobustScaler()),
         "quantile": _chain(QuantileTransformer(n_quantiles=100)),
-        "power": _chain(PowerTransformer()),
+        "power": _chain(YeoJohnson(), StandardScaler()),
     }
     classifiers = {
         # Its own standardization would undo the very thing under test.
