@@ -129,6 +129,26 @@ def test_a_stored_number_has_no_decimal_mark(learn, save):
         np.testing.assert_array_equal(found, [1.251, 1251, np.nan])
 
 
+@pytest.mark.parametrize("least", ["200", "0"])
+def test_thousands_that_a_program_took_for_a_fraction_are_refused(learn, save, least):
+    schema = learn(["1.250", "900", least], decimal=",", na="1,5").schema
+    misread = pd.read_csv(save("x\n900\n1.250\n"))
+    with pytest.raises(InputError, match=r"row 1, '1\.25' could be thousands"):
+        schema.apply(misread)
+    with pytest.raises(InputError, match=r"line 2, '1\.25' could be thousands"):
+        read_rows(save(misread.to_parquet()), schema, {})
+    clean = pd.DataFrame({"x": [2, 950.5, 1250.5, 0.25, 1.5]})
+    np.testing.assert_array_equal(schema.apply(clean)["x"], [2, 950.5, 1250.5, 0.25, np.nan])
+    # The commands apply the schema to the text, and the model applies it again to the numbers.
+    parsed = read_rows(save(text(x=["1,25", "1.250"])), schema, {}).features
+    assert schema.apply(schema.found_in(parsed))["x"].tolist() == [1.25, 1250]
+
+
+def test_a_fraction_like_those_of_training_is_no_misreading(learn):
+    schema = learn(["2.250", "1,2"], decimal=",").schema
+    assert schema.apply(pd.DataFrame({"x": [1.25]}))["x"].tolist() == [1.25]
+
+
 def test_what_pandas_made_of_a_category_is_restored_or_named():
     def applied(cells, *known):
         schema = Schema({"x": Column("category", categories=known)})

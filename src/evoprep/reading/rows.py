@@ -15,7 +15,7 @@ from evoprep.reading.grid import Grid
 from evoprep.reading.identifiers import is_named_as_id
 from evoprep.reading.numbers import is_gap, is_number, read_numbers
 from evoprep.reading.options import Options
-from evoprep.reading.schema import FEW_CATEGORIES, Column, Schema
+from evoprep.reading.schema import FEW_CATEGORIES, PARSED, Column, Schema
 from evoprep.reading.values import as_known, series
 
 
@@ -70,7 +70,9 @@ def read_rows(
         grid.notes.append(f"Kept {count(len(empty), 'empty row')}, the first on line {empty[0]}.")
 
     def frame(parts: Mapping[str, Any]) -> pd.DataFrame:
-        return pd.DataFrame(parts, grid.lines).reindex(lines).reset_index(drop=True)
+        table = pd.DataFrame(parts, grid.lines).reindex(lines).reset_index(drop=True)
+        table.attrs[PARSED] = True
+        return table
 
     labels = None if target is None else frame({target: _labels(grid, target, classes)})[target]
     return NewRows(frame(features), frame(copied).fillna(""), labels, grid.notes + grid.warnings)

@@ -25,6 +25,8 @@ Order = Literal["dmy", "mdy"]
 FEW_CATEGORIES = 20
 # pandas reads these texts as NaN unless it is told not to, even where they are categories.
 LOST_BY_PANDAS = GAPS - {"?"} | {"None"}
+# A frame has this key in its attrs if its numbers were read from text with the right decimal mark.
+PARSED = "evoprep"
 _NUMERIC = {"floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 
@@ -39,6 +41,8 @@ class Column:
     categories: tuple[str, ...] = ()  # The commonest comes first.
     complete: bool = True  # No category that training saw is left out.
     had_gaps: bool = True
+    # A stored fraction between 1 and this, such as 1.25, is thousands that a program has misread.
+    misread_below: float = 0.0
 
     @classmethod
     def of(cls, cells: pd.Series) -> Self:
@@ -147,6 +151,8 @@ class Schema:
                 values[name] = self.dates(name, cells)[0]
             elif (numbers := _stored_numbers(column, cells)) is not None:
                 values[name] = numbers
+                if column.misread_below and PARSED not in table.attrs:
+                    self._check_thousands(name, cells, numbers)
             else:
                 readings[name] = self._readings(name, cells, decimal or ".,")
         shown = {name: _marks_shown(both) for name, both in readings.items()}
@@ -174,6 +180,15 @@ class Schema:
         for code in filter(None, (parse_date(tidy(text), order or "dmy") for text in self.na)):
             dates = dates.mask(dates == code)
         return dates, order
+
+    def _check_thousands(self, name: str, cells: pd.Series, numbers: np.ndarray) -> None:
+        is_low = (abs(numbers) > 1) & (abs(numbers) < self.columns[name].misread_below)
+        misread = is_low & (numbers % 1 > 0) & ~np.isin(numbers, self.gap_numbers(name))
+        if misread.any():
+            raise InputError(
+                f"{_where(cells, str(cells[misread].iloc[0]))} could be thousands that were taken "
+                "for a fraction; load that column as text, as with dtype=str in pandas.read_csv."
+            )
 
     def _categories(self, name: str, cells: pd.Series) -> pd.Series:
         column, coded = self.columns[name], _as_categories(cells)

@@ -16,7 +16,7 @@ from evoprep.reading.formats import read_grid
 from evoprep.reading.grid import Grid
 from evoprep.reading.labels import take_labels
 from evoprep.reading.options import Options
-from evoprep.reading.schema import Column, Schema
+from evoprep.reading.schema import PARSED, Column, Schema
 from evoprep.reading.spellings import are_yes_or_no
 from evoprep.reading.values import (
     Learnt,
@@ -118,6 +118,8 @@ def read_table(
     table = _interpret(grid, target, None, (), with_dates=dates is not None)
     for warning in table.warnings:
         warnings.warn(warning, stacklevel=2)
+    if any(column.decimal == "," for column in table.schema.columns.values()):
+        table.features.attrs[PARSED] = True
     return table.features, table.labels
 
 

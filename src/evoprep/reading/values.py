@@ -159,7 +159,17 @@ def _settled(grid: Grid, name: str, marks: dict[str, Learnt], evident: set[str])
     if grid.options.na:
         codes = schema_of(grid, {name: column}).gap_numbers(name)
         values = np.where(np.isin(values, codes), np.nan, values)
+    if column.grouped and column.decimal == ",":
+        column = replace(column, misread_below=_misread_below(values))
     return Learnt(column, values)
+
+
+def _misread_below(values: np.ndarray) -> float:
+    """Return the size below which a fraction is like no training value, but like 1.250 misread."""
+    sizes = abs(values[~np.isnan(values)])
+    least, fractions = sizes.min(initial=1000), sizes[(sizes > 1) & (sizes % 1 > 0)]
+    bound = max(least * (least % 1 == 0), sizes.max(initial=0) // 1000 + 1)
+    return float(fractions.min(initial=min(bound, 1000)))
 
 
 def _measured(grid: Grid, name: str) -> list[str]:
