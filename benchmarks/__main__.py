@@ -30,7 +30,9 @@ def main():
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default: all")
     parser.add_argument("--data-dir", type=abspath, help="a folder with the published data files")
     parser.add_argument("--configfile", type=abspath, help="a config for the pipeline benchmark")
-    parser.add_argument("--long", action="store_true", help="release: add snakemake and the tests")
+    parser.add_argument(
+        "--long", action="store_true", help="release: add the studies and the suite"
+    )
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")

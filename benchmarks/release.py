@@ -1,9 +1,10 @@
-"""What a user waits for, in this checkout and in the first release, which git supplies.
+"""What a user waits for, in this checkout and in the latest release, which git supplies.
 
 Both run in new processes with the same installed packages, in alternation.
 """
 
 import compileall
+import json
 import os
 import subprocess
 import sys
@@ -11,44 +12,19 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from benchmarks.common import CONFIG, children_seconds, show
+from benchmarks.common import children_seconds, show
 from benchmarks.tables import patients
-from evoprep.config.loading import load_config
 from evoprep.core.installation import PIPELINE
-from evoprep.estimators.selector.pca import standardized
-from evoprep.studies.select.generators import draw_benchmark
+from evoprep.datasets.suite import read_suite
 
-RELEASE = "29dab50"
+RELEASE = "668f4b0"
 EVOPREP = ["-c", "from evoprep.cli import main; main()"]
 FIRST_FIT = """
 from sklearn.datasets import load_breast_cancer
 from evoprep import GPClassifier
 GPClassifier(random_state=0).fit(*load_breast_cancer(return_X_y=True))
-"""
-# Each of these prints its own figure, which leaves out imports and compilation.
-WIDE_TABLE = """
-from benchmarks.common import timed
-from evoprep import read_table
-print(timed(read_table, {path!r})[0])
-"""
-OUT_OF_BAG = """
-import numpy as np
-from benchmarks.objectives import OBJECTIVES, Scoring, milliseconds
-X, y = np.load({path!r}).values()
-score = OBJECTIVES["accuracy"](X, y, Scoring(**{scoring}), 0).compute
-rng = np.random.default_rng(0)
-subsets = [np.sort(rng.permutation(X.shape[1])[:size]) for size in list(range(1, 21)) * 10]
-score(subsets[0])
-print(milliseconds(score, subsets))
-"""
-ENGINE = """
-from benchmarks import engine, searches
-engine.SEEDS = {{searches.evoprep: 12}}
-runs = engine.measure(engine.load_tables(engine.SCALINGS, {data_dir!r}))
-print(runs.groupby("table")["µs"].median().mean())
 """
 
 
@@ -59,8 +35,8 @@ class Checkout:
     compiled: Path
     data_dir: str | None
 
-    def python(self, *arguments, cold=False, folder=None):
-        """Return the CPU seconds of a new Python process and its children, and what it printed."""
+    def python(self, *arguments, cold=False):
+        """Return the CPU seconds of a new Python process and its children."""
         paths = os.pathsep.join([str(self.code / "src"), str(self.code)])
         threads = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
         with tempfile.TemporaryDirectory() as empty:
@@ -69,25 +45,22 @@ class Checkout:
             start = children_seconds()
             run = subprocess.run(
                 [sys.executable, *arguments],
-                cwd=folder or empty,
+                cwd=empty,
                 env=variables,
                 capture_output=True,
                 text=True,
             )
         if run.returncode:
             sys.exit(f"In {self.code}:\n{run.stdout[-2000:]}{run.stderr[-2000:]}")
-        return children_seconds() - start, run.stdout
-
-    def figure(self, program, **values):
-        return float(self.python("-c", program.format(**values))[1])
+        return children_seconds() - start
 
     def advise(self, *options):
         table = self.inputs / "patients.csv"
-        return self.python(*EVOPREP, "run", table, "--target=outcome", "--cores=2", *options)[0]
+        return self.python(*EVOPREP, "run", table, "--target=outcome", "--cores=2", *options)
 
 
 def first_fit(checkout):
-    return checkout.python("-c", FIRST_FIT, cold=True)[0]
+    return checkout.python("-c", FIRST_FIT, cold=True)
 
 
 def first_quick(checkout):
@@ -97,31 +70,19 @@ def first_quick(checkout):
 
 def predict(checkout):
     model = checkout.compiled.parent / "advice/model.json"
-    return checkout.python(*EVOPREP, "predict", model, checkout.inputs / "new.csv")[0]
+    return checkout.python(*EVOPREP, "predict", model, checkout.inputs / "new.csv")
 
 
-def wide_table(checkout):
-    return checkout.figure(WIDE_TABLE, path=str(checkout.inputs / "wide.csv"))
-
-
-def out_of_bag(checkout):
-    path = str(checkout.inputs / "benchmark.npz")
-    return checkout.figure(OUT_OF_BAG, path=path, scoring=CONFIG["select"]["scoring"])
-
-
-def engine(checkout):
-    return checkout.figure(ENGINE, data_dir=checkout.data_dir)
-
-
-def studies(checkout):
-    data = ["--config", f"data_dir={checkout.data_dir}"] if checkout.data_dir else []
+def studies(checkout, *targets, **config):
+    path = checkout.inputs / "config.json"
+    path.write_text(json.dumps(config | {"data_dir": checkout.data_dir}))
     snakemake = ["-m", "snakemake", "--snakefile", checkout.code / "Snakefile", "--cores=2"]
-    return checkout.python(*snakemake, *data, cold=True)[0] / 60
+    return checkout.python(*snakemake, *targets, "--configfile", path, cold=True) / 60
 
 
-def tests(checkout):
-    pytest = ["-m", "pytest", "--numprocesses=2", "--dist=worksteal"]
-    return checkout.python(*pytest, cold=True, folder=checkout.code)[0] / 60
+def suite(checkout):
+    """Run the whole protocol on every seventh table, since all would take hours."""
+    return studies(checkout, "suite", suite={"datasets": sorted(read_suite().tables)[::7]})
 
 
 # Each row has a measure, and the number of rounds whose median is taken. The order matters.
@@ -131,23 +92,13 @@ SHORT = {
     "evoprep run --quick, s": (lambda checkout: checkout.advise("--quick"), 1),
     "evoprep run, s": (Checkout.advise, 1),
     "evoprep predict, s": (predict, 5),
-    "read_table, 60 × 22,000, s": (wide_table, 1),
-    "One out-of-bag score, ms": (out_of_bag, 3),
-    "The engine on median seeds, µs per individual": (engine, 3),
 }
-LONG = {"snakemake, minutes": (studies, 1), "The tests, minutes": (tests, 1)}
+LONG = {"snakemake, minutes": (studies, 1), "snakemake suite, minutes": (suite, 1)}
 
 
 def write_inputs(folder):
     patients(1000).to_csv(folder / "patients.csv", index=False)
     patients(1000).head(20).to_csv(folder / "new.csv", index=False)
-    rng = np.random.default_rng(0)
-    wide = pd.DataFrame(rng.normal(size=(60, 22_000)).round(4)).add_prefix("gene_")
-    wide.assign(kind=rng.choice(["a", "b"], 60)).to_csv(folder / "wide.csv", index=False)
-    config = load_config({})["select"]
-    dataset, _ = draw_benchmark(config["synthetic"], seed=0, repeat=0)
-    X, y = dataset.rows(dataset.splits[0].train)
-    np.savez(folder / "benchmark.npz", standardized(np.ascontiguousarray(X)), y)
 
 
 def main(data_dir, long):
