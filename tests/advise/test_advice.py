@@ -189,7 +189,7 @@ def test_the_loans_from_advice_to_predictions(tmp_path, capsys):
     assert roc_auc_score(bad, chances) > 0.82
     by_fifth = pd.DataFrame({"stated": chances, "seen": bad}).groupby(pd.qcut(chances, 5)).mean()
     np.testing.assert_allclose(by_fifth["stated"], by_fifth["seen"], atol=0.05)
-    assert model.ranges["rate"][::3] == pytest.approx(
+    assert model.ranges["rate"][::22] == pytest.approx(
         frame["rate"].agg(["min", "max"]).tolist(), abs=0
     )
 

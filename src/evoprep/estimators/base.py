@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoprep.core.errors import InputError
+from evoprep.core.files import PathLike
 from evoprep.estimators.pickling import PublicEstimator
 from evoprep.estimators.weights import weighted_rows
 from evoprep.gp.formulas import Names
@@ -95,7 +96,16 @@ class FormulaClassifier(ClassifierMixin, TableEstimator):
 
     def _saved(self) -> Model:
         schema, features = self.encoder_.schema_, self.encoder_.features_
-        return Model("", self.classes_.tolist(), schema, features, "formula", self.model_)
+        model = Model("", self.classes_.tolist(), schema, features, "formula", self.model_)
+        model.ranges = getattr(self, "_ranges", {})  # Earlier releases' pickles have none.
+        if (importances := getattr(self, "_importances", None)) is not None:
+            model.importances = np.nan_to_num(importances).tolist()
+        return model
+
+    def save(self, path: PathLike) -> None:
+        """Write a ``model.json``, for ``load_model`` and the commands that take a model."""
+        check_is_fitted(self)
+        self._saved().reduced().save(path)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return a class for every row, also where a formula overflows or is undefined."""

@@ -14,6 +14,7 @@ from evoprep.reading.schema import Column
 Kind = Literal["number", "category", "other", "gap", "year", "month", "weekday"]
 DATE_PARTS: tuple[Kind, ...] = ("year", "month", "weekday")
 DAYS_PER_YEAR = 365.25
+UNSEEN = "\0"  # It stands for any category that a model does not hold.
 _MOST_NAMED = 4
 
 
@@ -84,6 +85,15 @@ def encode(cells: Mapping[str, Any], features: Sequence[Feature], rows: int) -> 
         if feature.column in cells:
             X[:, position] = feature.values(cells[feature.column])
     return X
+
+
+def cell_texts(name: str, cells: pd.Series) -> np.ndarray:
+    """Return each of a column's cells as a reason names it."""
+    codes, distinct = pd.factorize(cells)
+    if cells.dtype.kind == "f":
+        distinct = [f"{value:.15g}" for value in (distinct + 0.0).tolist()]
+    texts = distinct.strftime("%Y-%m-%d") if cells.dtype.kind == "M" else distinct
+    return np.array([*(f"{name} = {text}" for text in texts), f"{name} is empty"], object)[codes]
 
 
 def categories_of(features: Iterable[Feature]) -> dict[str, set[str]]:

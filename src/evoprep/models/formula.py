@@ -49,6 +49,16 @@ class FormulaModel:
         """The positions of the columns that the formulas read."""
         return positions_read(self.trees)
 
+    def terms_reading(self, positions: Iterable[int]) -> list[int]:
+        """Return the positions of the terms that have a weight and read any of these columns."""
+        wanted = set(positions)
+        return [at for at, read in self._reads.items() if not wanted.isdisjoint(read)]
+
+    @cached_property
+    def _reads(self) -> dict[int, list[int]]:
+        weighted = np.flatnonzero(self.weights[:, :-1].any(axis=0)).tolist()
+        return {at: positions_read([self.terms[at]]) for at in weighted}
+
     def on(self, kept: Sequence[int]) -> Self:
         """Return the model for a table that has only the columns at these rising positions."""
         terms = [term.copy() for term in self.terms]
@@ -168,6 +178,8 @@ class FormulaModel:
         per_term = [link.centres, link.gains] if isinstance(link, Planes) else []
         if self.weights.shape[1:] != (size + 1,) or any(x.shape != (size,) for x in per_term):
             raise ValueError("its parts differ in their number of terms")
+        if isinstance(link, Thresholds) and len(link.classes) != len(link.cuts) + 1:
+            raise ValueError("its classes do not suit its cuts")
         numbers = [self.weights, *per_term, *(term["value"] for term in self.terms)]
         if not (len(self.weights) and all(np.isfinite(each).all() for each in numbers)):
             raise ValueError("it holds numbers that are not finite")

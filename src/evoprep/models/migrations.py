@@ -129,6 +129,7 @@ def _encoder_of_clean_numbers(state: dict[str, Any]) -> Any:
 def upgrade_model_file(content: dict[str, Any]) -> dict[str, Any]:
     """Return the fields of today's ``Model`` for a ``model.json``, or raise ``ValueError``."""
     fields = {key: each for key, each in content.items() if key not in ("kind", "format")}
+    fields.pop("usual", None)  # The reasons once compared a row with these mean contributions.
     try:
         if content["format"] == 1:
             fields["features"] = [_upgrade_feature(**feature) for feature in fields["features"]]

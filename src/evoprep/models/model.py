@@ -6,7 +6,7 @@ It loads neither scikit-learn nor Numba, so that the commands which apply one st
 import warnings
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Annotated, Any, Literal, NoReturn, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     StrictBool,
+    StrictFloat,
     StrictInt,
     StrictStr,
     TypeAdapter,
@@ -26,13 +27,22 @@ from pydantic import (
 
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike, read_json, write_json
-from evoprep.core.names import distinct_names
-from evoprep.models.explanation import RANGE_LEVELS, beyond_training, contributions
-from evoprep.models.features import Feature, categories_of, encode, feature_names, source_columns
+from evoprep.core.names import distinct_names, quote
+from evoprep.models.explanation import beyond_training, contributions, training_ranges
+from evoprep.models.features import (
+    DATE_PARTS,
+    Feature,
+    categories_of,
+    encode,
+    feature_names,
+    source_columns,
+)
 from evoprep.models.formula import FormulaModel, positions_read
-from evoprep.models.links import Logistic, Planes
+from evoprep.models.links import Logistic, Planes, Thresholds
 from evoprep.models.migrations import upgrade_model_file
 from evoprep.models.plain import evaluate
+from evoprep.models.reasons import reasons
+from evoprep.models.terms import Wording, split
 from evoprep.reading.schema import Schema
 
 KIND, FORMAT = "evoprep model", 3
@@ -60,7 +70,7 @@ class Model:
     """
 
     target: str
-    classes: list[StrictStr] | list[StrictInt] | list[StrictBool]
+    classes: list[StrictStr] | list[StrictInt] | list[StrictBool] | list[StrictFloat]
     schema: Schema
     features: list[Feature]
     approach: Literal["formula", "logistic", "projection"]
@@ -70,9 +80,9 @@ class Model:
     # If given, the prediction is the first class with the highest probability ÷ its cutoff.
     cutoffs: list[Annotated[float, Field(gt=0)]] | None = None
     positive: Position | None = None  # It is the position of the class of interest.
-    ranges: dict[str, tuple[float, float, float, float]] = field(default_factory=dict)
-    # These are each column's mean contributions on the training rows.
-    usual: dict[str, list[float]] = field(default_factory=dict)
+    # These are the training rows' quantiles, at the ``levels`` of explanation.py.
+    ranges: dict[str, Annotated[list[float], Field(min_length=4)]] = field(default_factory=dict)
+    importances: list[float] | None = None
     preparation: Preparation | None = None
 
     @property
@@ -82,6 +92,56 @@ class Model:
     @property
     def formula_(self) -> str:
         return self.formula.formula(feature_names(self.features))
+
+    @property
+    def terms_(self) -> pd.DataFrame:
+        """A row for each term, with its formula, its weights, its importance and a sentence."""
+        weights, terms = self._weights[:, :-1], self.formula.terms
+        titles = [f"weight_{label}" for label in self.classes] if len(weights) > 1 else ["weight"]
+        wording, labels = Wording(self.features, self.schema), list(map(quote, self.classes))
+        sentences = []
+        for term, column in zip(terms, weights.T, strict=True):
+            weight, odds = column[0], labels[self.class_of_interest]
+            if len(column) > 1:
+                weight = np.ptp(column)
+                odds = f"{labels[column.argmax()]} against {labels[column.argmin()]}"
+            sentences.append(wording.sentence(term, weight, odds))
+        table = pd.DataFrame(weights.T, columns=titles)
+        table.insert(0, "formula", self.formula.term_formulas(feature_names(self.features)))
+        return table.assign(importance=self.importances or np.nan, sentence=sentences)
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        return self._weights[:, -1]
+
+    @property
+    def _weights(self) -> np.ndarray:
+        """The formula's weights. A single row is turned to speak of the class of interest."""
+        if not self.has_probabilities:
+            raise AttributeError("Only a model with probabilities has terms_ and intercept_.")
+        weights = self.formula.weights
+        return 0 - weights if len(weights) == 1 and self.positive == 0 else weights.copy()
+
+    @property
+    def class_of_interest(self) -> int:
+        return 1 if self.positive is None else self.positive
+
+    @property
+    def flagged(self) -> list[int]:
+        """The codes of the classes whose prediction calls for a reason."""
+        is_known = len(self.classes) == 2 and self.positive is not None
+        return [self.class_of_interest] if is_known else list(range(len(self.classes)))
+
+    @property
+    def interactions(self) -> list[int]:
+        """The positions of the terms that join several columns, or several parts of a date."""
+        owners = [(f.column, f.kind in DATE_PARTS and f.kind) for f in self.features]
+        return [
+            at
+            for at in self.formula.terms_reading(self.formula.used)
+            for parts in [split(self.formula.terms[at], "add", "sub")]
+            if any(len({owners[p] for p in positions_read([part])}) > 1 for part in parts)
+        ]
 
     @cached_property
     def columns(self) -> list[str]:
@@ -95,15 +155,18 @@ class Model:
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         """Return each row's class, by the model's own threshold if it has one."""
+        return self.classes_[self.codes(self.encoded(X, self.columns))]
+
+    def codes(self, encoded: np.ndarray) -> np.ndarray:
         if self.cutoffs:
-            return self.classes_[(self.predict_proba(X) / self.cutoffs).argmax(axis=1)]
-        return self.classes_[self.formula.predict(self.encoded(X, self.columns))]
+            return (self.formula.probabilities(encoded) / self.cutoffs).argmax(axis=1)
+        return self.formula.predict(encoded)
 
     @property
     def predict_proba(self) -> Callable[[pd.DataFrame], np.ndarray]:
         """A method that only some models have, so that scikit-learn can ask by ``hasattr``."""
         if not self.has_probabilities:
-            raise AttributeError("A projection gives classes alone, and has no predict_proba.")
+            raise AttributeError("This model gives classes alone, and has no predict_proba.")
 
         def predict_proba(X: pd.DataFrame) -> np.ndarray:
             """Return each row's probability of each of ``classes_``."""
@@ -111,10 +174,30 @@ class Model:
 
         return predict_proba
 
+    def reasons(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Return the three values of each row that most raise the chance of its predicted class.
+
+        For each, some other value of its column would lower that chance, all else being the same.
+        """
+        self.require_probabilities("reasons")
+        cells = self._cells(X, self.columns)
+        return reasons(self, cells, encode(cells, self.features, len(X))).set_axis(X.index)
+
+    def require_probabilities(self, need: str) -> None:
+        if not self.has_probabilities:
+            raise InputError(
+                f"This model gives classes alone, and so no {need}; "
+                "train one with evoprep run, or with GPClassifier's default preset."
+            )
+
     def contributions(self, X: pd.DataFrame) -> dict[str, np.ndarray]:
-        """Return how far each column moves each class's score from that of an average row."""
-        changes = contributions(self.formula, self.features, self.encoded(X, self.columns))
-        return {name: change - self.usual.get(name, 0.0) for name, change in changes}
+        """Return how far each column moves each class's score from its mean over these rows."""
+        moves = partial(contributions, self.formula, self.features, self.encoded(X, self.columns))
+        changes = ((name, moves(self.positions(name))) for name in self.columns)
+        return {name: change - change.mean(axis=0) for name, change in changes}
+
+    def positions(self, column: str) -> list[int]:
+        return [at for at, each in enumerate(self.features) if each.column == column]
 
     def prepare(self, X: pd.DataFrame) -> pd.DataFrame:
         """Return the recommended columns as scaled numbers, and the terms as further columns.
@@ -128,13 +211,16 @@ class Model:
 
     def encoded(self, X: pd.DataFrame, columns: Collection[str]) -> np.ndarray:
         """Return a column for each feature. Those that come from other columns stay zero."""
+        return encode(self._cells(X, columns), self.features, len(X))
+
+    def _cells(self, X: pd.DataFrame, columns: Collection[str]) -> dict[str, Any]:
         if not isinstance(X, pd.DataFrame):
             raise InputError("A saved model finds its columns by name, so it needs a data frame.")
         schema = self.schema.select(columns)
         cells = schema.apply(schema.found_in(X))
         for warning in beyond_training(cells, self.ranges):
-            warnings.warn(warning, stacklevel=3)
-        return encode(cells, self.features, len(X))
+            warnings.warn(warning, stacklevel=4)
+        return cells
 
     def _unscaled(self, X: pd.DataFrame, terms: Sequence[int]) -> pd.DataFrame:
         encoded = self.encoded(X, self.schema.columns)
@@ -148,18 +234,19 @@ class Model:
         return [at for at, term in enumerate(self.formula.terms) if len(term) > 1]
 
     def with_training_ranges(self, training: pd.DataFrame) -> Self:
-        """Return a copy that knows the training rows' ranges, and what is usual among them."""
+        """Return a copy that knows the training rows' quantiles, and each term's importance."""
         cells = self.schema.select(self.columns).apply(training)
-        numbers = {name: pd.Series(c) for name, c in cells.items() if isinstance(c, np.ndarray)}
-        ranges = {name: tuple(each.quantile(RANGE_LEVELS)) for name, each in numbers.items()}
         encoded = encode(cells, self.features, len(training))
-        changes = contributions(self.formula, self.features, encoded)
-        usual = {name: change.mean(axis=0).tolist() for name, change in changes}
-        return replace(self, ranges=ranges, usual=usual)
+        values = np.nan_to_num(evaluate(self.formula.terms, encoded)).T
+        importances = np.nan_to_num(self.formula.importances(values)).tolist()
+        for name in cells:
+            encoded[np.ix_(pd.isna(cells[name]), self.positions(name))] = np.nan
+        ranges = training_ranges(self.features, encoded, self.formula.used)
+        return replace(self, ranges=ranges, importances=importances)
 
     def with_preparation(self, training: pd.DataFrame, fit_scaling: Callable[..., Any]) -> Self:
         """Return a copy that prepares the schema's columns, by a scaling fitted to these rows."""
-        model, terms = self._reduced(self.schema.columns), self._evolved()
+        model, terms = self.reduced(self.schema.columns), self._evolved()
         table, first = model._unscaled(training, terms).to_numpy(), len(model.features)
         with warnings.catch_warnings(action="ignore"):  # Constant columns have no correlation.
             alike = np.abs(np.atleast_2d(np.corrcoef(table.T))[first:, :first])
@@ -169,11 +256,12 @@ class Model:
         kept = np.array(terms, int)[new].tolist()
         return replace(model, preparation=Preparation(kept, offset, divisor, scaling.squared))
 
-    def _reduced(self, columns: Collection[str]) -> Self:
-        """Keep these columns but, of those with many categories, only what the terms read.
+    def reduced(self, columns: Collection[str] | None = None) -> Self:
+        """Keep these columns, or those that are read. Of many categories, keep only those read.
 
         So many categories may be names or addresses, which a model should not carry around.
         """
+        columns = self.columns if columns is None else columns
         read = set(positions_read(self.formula.terms))
         texts = categories_of(self.features[at] for at in read)
         schema = self.schema.keeping(dict.fromkeys(columns, ()) | texts)
@@ -181,15 +269,20 @@ class Model:
         kept = [at for at, each in enumerate(self.features) if at in read or each.column in whole]
         features = [self.features[at] for at in kept]
         schema = schema.select(name for name in source_columns(features) if name in schema.columns)
-        return replace(self, schema=schema, features=features, formula=self.formula.on(kept))
+        ranges = {name: each for name, each in self.ranges.items() if name in columns}
+        formula = self.formula.on(kept)
+        return replace(self, schema=schema, features=features, formula=formula, ranges=ranges)
 
     def export(self, language: str, keep: Sequence[str] = ()) -> str:
         """Return the model as text in a language. Its results come with the columns to keep."""
         from evoprep.models.export.languages import export  # Most jobs need not load it.
 
-        return export(self._reduced(self.columns), language, keep)
+        return export(self.reduced(), language, keep)
 
     def save(self, path: PathLike) -> None:
+        """Write a ``model.json``."""
+        if any(np.isnan(each.fill) for each in self.features):
+            raise InputError("This model's release stored no values for gaps; fit it again.")
         write_json(self.to_dict(), path)
 
     def to_dict(self) -> dict[str, Any]:
@@ -203,8 +296,9 @@ class Model:
         features = [each for each in self.features if each.column in columns]
         known = {at for at, each in enumerate(self.features) if each.column in columns}
         scores = max(len(formula.weights), 2) if self.has_probabilities else len(formula.weights)
-        per_class = [self.cutoffs or self.classes, *self.usual.values()]
-        link = Planes if self.approach == "projection" else Logistic
+        if isinstance(formula.link, Thresholds):  # It need not predict every class.
+            scores = size * ({*formula.link.classes} <= {*range(size)})
+        link = Planes if self.approach == "projection" else Logistic | Thresholds
         demands = {
             "a class stands twice": len(set(self.classes)) == size > 1,
             "a column has no feature": columns.keys() <= {each.column for each in features},
@@ -214,10 +308,12 @@ class Model:
             "the formula does not have one score for each class": scores == size,
             f"the formula is not that of a {self.approach}": isinstance(formula.link, link)
             and (self.has_probabilities or not self.cutoffs),
-            "a list does not have one number for each class": {*map(len, per_class)} == {size},
+            "there is not one cutoff for each class": len(self.cutoffs or self.classes) == size,
+            "there is not one importance for each term": len(self.importances or formula.terms)
+            == len(formula.terms),
             "the positive class is not one of them": (self.positive or 0) < size,
             "a range is not of a column of numbers": self.ranges.keys()
-            <= {each.column for each in features if each.kind == "number"},
+            <= {each.column for each in features if each.kind in ("number", "year")},
         }
         if plan := self.preparation:
             demands["the preparation does not fit the model"] = (

@@ -35,8 +35,9 @@ from evoprep.estimators.weights import class_weights, resampled, weighted_rows
 from evoprep.gp.formulas import Names, to_latex, to_sympy
 from evoprep.gp.numerics import exp
 from evoprep.gp.programs import MAX_LENGTH, Tree
+from evoprep.models.explanation import training_ranges
 from evoprep.models.features import Feature
-from evoprep.models.formula import FormulaModel
+from evoprep.models.formula import FormulaModel, positions_read
 
 _RULES = {
     "population_size": whole(2),
@@ -117,7 +118,8 @@ class GPClassifier(FormulaClassifier):
     terms_ : DataFrame
         Only for "modern": a row for each term, the most important first. It has the term's
         ``formula``, its ``weight`` in the log-odds (or a ``weight_LABEL`` for each class),
-        and its ``importance``: the standard deviation of what it adds on the training rows.
+        its ``importance`` (the standard deviation of what it adds on the training rows), and a
+        ``sentence`` that says it in words.
     intercept_ : ndarray
         Only for "modern": what each score adds to its weighted terms.
     rule_ : str
@@ -237,6 +239,8 @@ class GPClassifier(FormulaClassifier):
         self._front: list[tuple[Any, ...]] = list(map(tuple, found.front))
         self._stages: list[tuple[FormulaModel, float]] = []
         self.history_ = found.history
+        read = positions_read(term for model in self._formulas() for term in model.terms)
+        self._ranges = training_ranges(self.encoder_.features_, X, read)
 
     def _fit_paper(
         self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int, progress: Progress
@@ -278,22 +282,13 @@ class GPClassifier(FormulaClassifier):
 
     @property
     def terms_(self) -> pd.DataFrame:
-        weights = self._weights[:, :-1]
-        titles = [f"weight_{label}" for label in self.classes_] if len(weights) > 1 else ["weight"]
-        terms = pd.DataFrame(weights.T, columns=titles).assign(importance=self._importances)
-        terms.insert(0, "formula", self.model_.term_formulas(self._names))
-        return terms
+        check_is_fitted(self, "model_")
+        return self._saved().terms_
 
     @property
     def intercept_(self) -> np.ndarray:
-        return self._weights[:, -1]
-
-    @property
-    def _weights(self) -> np.ndarray:
         check_is_fitted(self, "model_")
-        if self._importances is None:
-            raise AttributeError("Only a fit of the modern preset has terms_ and intercept_.")
-        return self.model_.weights.copy()
+        return self._saved().intercept_
 
     def get_formula(self, input_features: Sequence[str] | None = None) -> str:
         """Return ``formula_``, with these names for the columns that ``fit`` was given."""
