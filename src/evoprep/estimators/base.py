@@ -1,6 +1,8 @@
 """What the estimators share: each takes a table as it is, and starts with an Encoder."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import ThreadpoolController
 
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
@@ -20,6 +23,13 @@ from evoprep.models.encoder import Encoder, Table, as_table, is_like_training_ar
 from evoprep.models.features import feature_names
 from evoprep.models.formula import FormulaModel, positions_read
 from evoprep.models.model import Model
+
+_thread_pools = cache(ThreadpoolController)  # Finding the loaded libraries takes 10 ms.
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Keep matrix products on one thread, since their last bits depend on the number of threads."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def _checked_labels(y: Any, table: Table) -> np.ndarray:

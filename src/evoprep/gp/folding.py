@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoprep.gp.interpreter import evaluate
 from evoprep.gp.primitives import PRIMITIVES, Kind
 from evoprep.gp.programs import Tree, arguments, combine, constant, variable
 
@@ -71,6 +70,8 @@ def unstandardized(tree: Tree, means: np.ndarray, scales: np.ndarray) -> Shifted
         return Shifted(variable(node["feature"], weight), -weight * float(means[node["feature"]]))
     parts = [unstandardized(branch, means, scales) for branch in arguments(tree)]
     if all(part.core is None for part in parts) and PRIMITIVES[node["symbol"]].kind & Kind.REAL:
+        from evoprep.gp.interpreter import evaluate  # Only such a branch needs the compiler.
+
         return Shifted(None, evaluate([tree], np.zeros((1, 1))).item())
     if name in ("add", "sub"):
         (a, a_shift), (b, b_shift) = parts

@@ -98,14 +98,6 @@ class FormulaModel:
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
-    def log_probabilities(self, X: np.ndarray) -> np.ndarray:
-        """Return the log-softmax, with the same last digit on every processor. It loads Numba."""
-        from evoprep.gp.numerics import exp, log
-
-        scores = self.scores(X)
-        scores = scores - scores.max(axis=1, keepdims=True)
-        return scores - log(exp(scores.T).sum(axis=0))[:, None]
-
     def importances(self, values: np.ndarray) -> np.ndarray:
         """Return the standard deviation of what each term adds, from a row of values for each."""
         sizes = np.sqrt((self.weights[:, :-1] ** 2).mean(axis=0))

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from evoprep import GPClassifier
-from evoprep.estimators.classifier.modern import distillation, fitting
+from evoprep.estimators.classifier.modern import fitting, screen
 from evoprep.estimators.classifier.modern.fitting import ModernSettings, fit_modern
 from evoprep.gp.primitives import PRIMITIVES
 from tests.gp.oracle import ALL_FUNCTIONS, evaluate_text
@@ -76,7 +76,7 @@ def test_on_noise_it_is_no_more_confident_than_logistic_regression():
     rng, excesses = np.random.default_rng(0), []
     for seed in range(6):
         X, y = rng.normal(size=(2200, 10)), rng.integers(0, 2, 2200)
-        ours = np.exp(fit_modern(X[:200], y[:200], SMALL, seed).model.log_probabilities(X[200:]))
+        ours = fit_modern(X[:200], y[:200], SMALL, seed).model.probabilities(X[200:])
         theirs = LogisticRegression().fit(X[:200], y[:200]).predict_proba(X[200:])
         excesses.append(log_loss(y[200:], ours) - log_loss(y[200:], theirs))
     assert np.mean(excesses) < 0.01
@@ -117,7 +117,7 @@ def test_each_formula_on_the_front_is_its_model(table, max_length):
     for model, loss, _ in front:
         assert max(map(len, model.trees)) <= (max_length or 1000)
         np.testing.assert_array_equal(evaluate_text(model.rule(), X), model.predict(X))
-        assert log_loss(y, np.exp(model.log_probabilities(X))) == pytest.approx(loss)
+        assert log_loss(y, model.probabilities(X)) == pytest.approx(loss)
     assert np.all(np.diff([entry.model.length for entry in front]) > 0)
     assert np.all(np.diff([entry.loss for entry in front]) < 0)
 
@@ -158,7 +158,7 @@ def test_a_formula_keeps_to_the_given_functions(functions):
 
 def test_a_long_wide_table_is_searched_in_part_and_fitted_whole(monkeypatch):
     monkeypatch.setattr(fitting, "_SEARCH_ROWS", 500)
-    monkeypatch.setattr(distillation, "_SEARCH_COLUMNS", 6)
+    monkeypatch.setattr(screen, "_MOST_FEATURES", 6)
     X, y = make_classification(4000, 30, weights=[0.97], flip_y=0, random_state=0)
     model = GPClassifier(50, 20).fit(X, y)
     assert model.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), rel=0.02)

@@ -10,8 +10,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
-from evoprep.estimators.classifier.modern.features import column_features, inlier_range
-from evoprep.estimators.classifier.modern.forest import forest_votes
+from evoprep.estimators.classifier.constraints import Constraints
+from evoprep.estimators.classifier.modern.features import column_feature, inlier_range
 from evoprep.estimators.classifier.modern.scan import ScoreTest, scan
 from evoprep.estimators.classifier.modern.softmax import (
     fit_softmax,
@@ -20,7 +20,7 @@ from evoprep.estimators.classifier.modern.softmax import (
     with_intercept,
 )
 from evoprep.estimators.classifier.modern.stepwise import Stepwise, TermList
-from evoprep.estimators.classifier.modern.teacher import blend
+from evoprep.estimators.classifier.modern.teacher import blend, forest_votes
 from evoprep.estimators.classifier.modern.terms import (
     Factor,
     design_of,
@@ -29,6 +29,7 @@ from evoprep.estimators.classifier.modern.terms import (
     without_overlaps,
 )
 from evoprep.estimators.classifier.modern.writing import shortest
+from evoprep.models.features import Feature
 
 
 def task_of(y):
@@ -36,11 +37,12 @@ def task_of(y):
 
 
 def features_of(X):
-    return list(column_features(X, range(X.shape[1]), len(X), 0.0, ()).values())
+    constraints = Constraints([Feature(f"x{at}") for at in range(X.shape[1])])
+    return [column_feature(at, values, len(X), constraints) for at, values in enumerate(X.T)]
 
 
 def fitted(terms, y):
-    return TermList(terms, fit_softmax(with_intercept(design_of(terms)[0]), task_of(y)))
+    return TermList(terms, fit_softmax(with_intercept(design_of(terms, len(y))[0]), task_of(y)))
 
 
 @pytest.mark.parametrize("table", [make_classification(200, 6, random_state=0), load_wine()])
@@ -79,7 +81,7 @@ def test_estimated_gains_are_near_the_real_ones():
     assert gain == pytest.approx(first.model.loss - both.model.loss, rel=0.1)
     choice, free = Stepwise(first, terms[1:], overlapping=True), np.zeros(3)
     before = choice.total(free)
-    choice.toggle([1, 2])
+    choice.chosen = np.array([True, False, True])
     assert choice.total(free) - before == pytest.approx(
         second.model.loss - first.model.loss, rel=0.25
     )

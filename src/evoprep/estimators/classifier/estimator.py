@@ -1,6 +1,7 @@
 """The GP classifier as a scikit-learn estimator."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -16,16 +18,18 @@ from evoprep.core.errors import InputError
 from evoprep.core.names import distinct_names
 from evoprep.core.seeds import search_seed
 from evoprep.estimators.base import FormulaClassifier
-from evoprep.estimators.classifier.modern.fitting import ModernSettings, fit_modern
-from evoprep.estimators.classifier.paper import BREEDING, PaperSettings, fit_paper
+from evoprep.estimators.classifier.constraints import DIRECTIONS, Constraints, directions
+from evoprep.estimators.classifier.modern.fitting import ModernSettings, fit_modern, front_of
 from evoprep.estimators.groups import group_codes
 from evoprep.estimators.parameters import (
     BOOLEAN,
     CLASS_WEIGHT,
     NAMES,
     NONE,
+    PROBABILITY,
     RISING,
     check_parameters,
+    dict_of,
     one_of,
     whole,
 )
@@ -33,12 +37,18 @@ from evoprep.estimators.progress import VERBOSE, Progress
 from evoprep.estimators.threads import N_JOBS, threads_for
 from evoprep.estimators.weights import class_weights, resampled, weighted_rows
 from evoprep.gp.formulas import Names, to_latex, to_sympy
-from evoprep.gp.numerics import exp
-from evoprep.gp.programs import MAX_LENGTH, Tree
+from evoprep.gp.programs import MAX_DEPTH, MAX_LENGTH, Tree, constant
 from evoprep.models.explanation import training_ranges
-from evoprep.models.features import Feature
 from evoprep.models.formula import FormulaModel, positions_read
+from evoprep.models.plain import evaluate
 
+_BREEDING = dict_of(
+    max_depth=whole(1, MAX_DEPTH),
+    tournament_size=whole(1),
+    mutation_rate=PROBABILITY,
+    elites=whole(0),
+    internal_point_rate=PROBABILITY,
+)
 _RULES = {
     "population_size": whole(2),
     "generations": whole(0),
@@ -46,9 +56,12 @@ _RULES = {
     "functions": NAMES | NONE,
     "max_length": whole(1, MAX_LENGTH) | NONE,
     "class_weight": CLASS_WEIGHT,
+    "monotonic_cst": DIRECTIONS,
+    "additive": BOOLEAN,
+    "max_features": whole(1) | NONE,
     "standardize": BOOLEAN,
     "n_jobs": N_JOBS,
-    "breeding": BREEDING | NONE,
+    "breeding": _BREEDING | NONE,
     "checkpoints": RISING | NONE,
     "verbose": VERBOSE,
 }
@@ -62,16 +75,11 @@ def _is_paper(classifier: "GPClassifier") -> bool:
     return classifier.preset == "paper"
 
 
-def _indicator_groups(features: Sequence[Feature]) -> list[list[int]]:
-    """Return the positions of each column's categories, and of each mark of gaps."""
-    groups: dict[tuple[str, bool], list[int]] = {}
-    for position, feature in enumerate(features):
-        if feature.kind in ("category", "other", "gap"):
-            groups.setdefault((feature.column, feature.kind == "gap"), []).append(position)
-    return list(groups.values())
+class NothingFoundWarning(UserWarning):
+    """No column says more about the class than chance would."""
 
 
-class GPClassifier(FormulaClassifier):
+class GPClassifier(TransformerMixin, FormulaClassifier):
     """A classifier whose model is a short formula, found with the help of genetic programming.
 
     It takes a table as it is: numbers, gaps, text, categories, booleans, dates and durations.
@@ -96,6 +104,14 @@ class GPClassifier(FormulaClassifier):
         The ``seed`` of one of the scale study's runs repeats that run.
     class_weight : dict, "balanced" or None, default=None
         Weights in the log loss ("modern") or in the choice of thresholds ("paper").
+    monotonic_cst : dict or list of int, default=None
+        For "modern" and two classes: 1 for a column along which the probability of
+        ``classes_[1]`` must never fall, -1 if it must never rise, and 0 for any other. Give a dict
+        by name, or a number for each column. It holds for every row and every value.
+    additive : bool, default=False
+        For "modern": whether each term reads only one column.
+    max_features : int, default=None
+        For "modern": the most columns of the table that the model may read.
     standardize : bool, default=True
         Whether "modern" evolves on standardized columns. Formulas use the original units.
     n_jobs : int, default=None
@@ -159,6 +175,9 @@ class GPClassifier(FormulaClassifier):
         random_state: int | np.random.RandomState | None = 0,
         *,
         class_weight: dict[Any, float] | str | None = None,
+        monotonic_cst: Mapping[Any, int] | ArrayLike | None = None,
+        additive: bool = False,
+        max_features: int | None = None,
         standardize: bool = True,
         n_jobs: int | None = None,
         breeding: dict[str, Any] | None = None,
@@ -172,6 +191,9 @@ class GPClassifier(FormulaClassifier):
         self.max_length = max_length
         self.random_state = random_state
         self.class_weight = class_weight
+        self.monotonic_cst = monotonic_cst
+        self.additive = additive
+        self.max_features = max_features
         self.standardize = standardize
         self.n_jobs = n_jobs
         self.breeding = breeding
@@ -204,11 +226,11 @@ class GPClassifier(FormulaClassifier):
         if members is not None and sample_weight is not None:
             members = members[weighted_rows(sample_weight, len(members))[0]]
         progress.say(f"{len(table)} rows, {table.shape[1]} columns, {len(self.classes_)} classes")
-        seed = search_seed(self.random_state)
+        seed, constraints = search_seed(self.random_state), self._constraints()
         weights = class_weights(self.class_weight, self.classes_, codes, row_weights)
         if _is_modern(self):
             weights = weights[codes] * (1 if row_weights is None else row_weights)
-            self._fit_modern(table, codes, weights, members, seed, progress)
+            self._fit_modern(table, codes, weights, members, constraints, seed, progress)
         else:
             self._fit_paper(*resampled(table, codes, row_weights), weights, seed, progress)
         self._with_model(*self._front[-1])
@@ -220,38 +242,55 @@ class GPClassifier(FormulaClassifier):
         names = ("population_size", "generations", "functions", "max_length")
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
+    def _constraints(self) -> Constraints:
+        signs = directions(self.monotonic_cst, self.encoder_.schema_, len(self.classes_))
+        if _is_paper(self) and (signs or self.additive or self.max_features):
+            raise InputError('monotonic_cst, additive and max_features need preset="modern".')
+        return Constraints(self.encoder_.features_, signs, bool(self.additive), self.max_features)
+
     def _fit_modern(
         self,
         X: np.ndarray,
         codes: np.ndarray,
         weights: np.ndarray,
         groups: np.ndarray | None,
+        constraints: Constraints,
         seed: int,
         progress: Progress,
     ) -> None:
         settings = ModernSettings(**self._settings(), standardize=self.standardize)
-        categories = _indicator_groups(self.encoder_.features_)
         with threads_for(self.n_jobs) as threads:
             found = fit_modern(
-                X, codes, settings, seed, weights, threads.map, categories, progress, groups
+                X, codes, settings, seed, weights, threads.map, constraints, progress, groups
             )
         # Each entry has a model, its loss and, for "modern", its terms' importances.
         self._front: list[tuple[Any, ...]] = list(map(tuple, found.front))
+        self._narrower: list[tuple[Any, ...]] = list(map(tuple, found.narrower))
         self._stages: list[tuple[FormulaModel, float]] = []
         self.history_ = found.history
         read = positions_read(term for model in self._formulas() for term in model.terms)
         self._ranges = training_ranges(self.encoder_.features_, X, read)
+        if found.is_empty:
+            warnings.warn(
+                "GPClassifier found nothing: no term that it may use says more about the class "
+                "than chance would, so every row gets the classes' shares.",
+                NothingFoundWarning,
+                stacklevel=3,
+            )
 
     def _fit_paper(
         self, X: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int, progress: Progress
     ) -> None:
+        # Only this preset needs the compiler, which is slow to load.
+        from evoprep.estimators.classifier.paper import PaperSettings, fit_paper
+
         settings = PaperSettings(**self._settings() | (self.breeding or {}))
         checkpoints = [] if self.checkpoints is None else list(map(int, self.checkpoints))
         threads = effective_n_jobs(self.n_jobs)
         leaders, self.history_ = fit_paper(
             X, codes, settings, seed, weights, checkpoints, progress, threads
         )
-        self._stages, self._front = leaders[:-1], [leaders[-1]]
+        self._stages, self._front, self._narrower = leaders[:-1], [leaders[-1]], []
 
     def _with_model(
         self, model: FormulaModel, train_loss: float, importances: np.ndarray | None = None
@@ -261,8 +300,8 @@ class GPClassifier(FormulaClassifier):
         return self
 
     def _formulas(self) -> list[FormulaModel]:
-        entries = [*getattr(self, "_front", ()), *getattr(self, "_stages", ())]
-        return [model for model, *_ in entries]
+        kinds = ("_front", "_narrower", "_stages")
+        return [model for kind in kinds for model, *_ in getattr(self, kind, ())]
 
     # Texts and frames are made when they are asked for, since they take as long as a small search.
 
@@ -330,7 +369,20 @@ class GPClassifier(FormulaClassifier):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Return each row's probability of each of ``classes_``. Only for "modern"."""
         table = self._encoded(X)
-        return exp(self.model_.log_probabilities(table))
+        return self.model_.probabilities(table)
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Return the value of each of ``terms_``, or for "paper" that of its one formula.
+
+        A model with no terms gives a column of ones, so that a pipeline's next step has an input.
+        """
+        table = self._encoded(X)
+        return self.model_.link.defined(evaluate(self.model_.terms or [constant(1)], table))
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
+        """Return the formula of each column that ``transform`` gives."""
+        names = self._names_from(input_features)
+        return np.array(distinct_names(self.model_.term_formulas(names) or ["1.0"]), dtype=object)
 
     def shortened(self, max_length: int) -> Self:
         """Return a fitted copy with the longest model of ``front_`` within that length."""
@@ -339,6 +391,25 @@ class GPClassifier(FormulaClassifier):
         if not fitting:
             raise InputError(f"The shortest formula has {self._front[0][0].length} nodes.")
         return copy(self)._with_model(*fitting[-1])
+
+    @available_if(_is_modern)
+    def narrowed(self, max_features: int) -> Self:
+        """Return a fitted copy with this fit's best model of at most so many columns.
+
+        A fit that was given ``max_features`` has one for each smaller number; any other has only
+        the models of ``front_``.
+        """
+        check_is_fitted(self)
+        features, narrow = self.encoder_.features_, copy(self)
+        within = [
+            entry
+            for entry in [*reversed(self._front), *getattr(self, "_narrower", ())]
+            if len({features[at].column for at in positions_read(entry[0].terms)}) <= max_features
+        ]
+        if not within:
+            raise InputError(f"max_features must not be negative, but is {max_features}.")
+        narrow._front = front_of(sorted(within, key=lambda entry: entry[1]))
+        return narrow._with_model(*narrow._front[-1])
 
     def to_sympy(self) -> Any:
         """Return ``formula_`` as a SymPy expression, or as a list of them if it is a list."""

@@ -7,14 +7,12 @@ import numpy as np
 
 from evoprep.core.errors import InputError
 from evoprep.estimators.classifier.thresholds import fit_thresholds
-from evoprep.estimators.parameters import PROBABILITY, dict_of, whole
 from evoprep.estimators.progress import Progress
 from evoprep.gp.breeding import Breeding
 from evoprep.gp.grammar import new_grammar
 from evoprep.gp.interpreter import evaluate
 from evoprep.gp.losses import Clipping
 from evoprep.gp.primitives import VARIABLE
-from evoprep.gp.programs import MAX_DEPTH
 from evoprep.gp.regression import minimise_squared_error
 from evoprep.models.formula import FormulaModel
 from evoprep.models.links import Thresholds
@@ -25,13 +23,6 @@ PAPER_FUNCTIONS = (
 )
 CONSTANT_RANGE = 20.0
 _CLIPPING_RANGES = 10
-BREEDING = dict_of(
-    max_depth=whole(1, MAX_DEPTH),
-    tournament_size=whole(1),
-    mutation_rate=PROBABILITY,
-    elites=whole(0),
-    internal_point_rate=PROBABILITY,
-)
 
 
 @dataclass(frozen=True)

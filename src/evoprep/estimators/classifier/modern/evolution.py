@@ -1,230 +1,245 @@
-"""Features that no scan finds: ratios, sums inside a hinge, deeper interactions."""
+"""Features that no scan finds: ratios, sums inside a hinge, deeper interactions.
+
+This is linear genetic programming. An individual is a short list of genes, each of which applies
+a function to the result so far and to a weighted column or a constant. All lists have one length,
+so NumPy breeds and evaluates a whole population at once, and nothing has to be compiled.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial, reduce
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
-from evoprep.core.jit import in_place
-from evoprep.core.rng import new_rng
 from evoprep.estimators.classifier.modern.features import KNOT_COST, Feature, new_feature
 from evoprep.estimators.classifier.modern.scan import ScoreTest, highest
 from evoprep.estimators.classifier.modern.softmax import Softmax, standardize
-from evoprep.estimators.classifier.modern.terms import Factor, Term
-from evoprep.gp.breeding import Breeding, breed
 from evoprep.gp.folding import scaled, unstandardized
-from evoprep.gp.grammar import new_grammar
-from evoprep.gp.interpreter import evaluate, new_tape, to_columns, write_outputs
 from evoprep.gp.primitives import SYMBOLS, VARIABLE
-from evoprep.gp.programs import Tree, combine, constant, new_trees, trimmed, variable
+from evoprep.gp.programs import ARITY, Tree, combine, constant, variable
+from evoprep.models.plain import FUNCTIONS
 
-_LENGTH = 7
-_CONSTANT_RANGE = 2.0  # The unit is a column's standard deviation.
-_ROWS = 400  # Trees evolve on about this many rows, and the best are then judged on all.
+# The first gene only loads its input. The input -1 is the constant 1.
+_GENE = np.dtype([("function", int), ("input", int), ("weight", float)])
+_GENES = 4
+# Conditions and clipping need no genes, since the scan puts steps and ramps along each feature.
+_COMPUTE = {
+    "skip": lambda a: a,
+    **{name: FUNCTIONS[name] for name in ("add", "sub", "mul", "div", "protected_div")},
+    **{name: FUNCTIONS[name] for name in ("abs", "square", "sqrt")},
+    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "asin", "acos", "atan")},
+    **{"exp": np.exp, "log": np.log, "min": np.minimum, "max": np.maximum},
+    "power": lambda a, b: a ** np.rint(b),
+    "root": lambda a, b: a ** (1 / np.rint(b)),
+}
+_NAMES = list(_COMPUTE)
+_NODES = np.array([0, *(ARITY[SYMBOLS[name]] for name in _NAMES[1:])])  # A gene adds so many.
+_BENDS, _POWERS = np.isin(_NAMES, ["min", "max", "abs"]), np.isin(_NAMES, ["power", "root"])
+
+_ROWS = 300  # Individuals evolve on about this many rows, and the best are then judged on all.
 _EVEN_SHARE = 0.2  # This share of further rows is drawn with no regard to the model.
-_GENERATIONS_PER_RESTART = 15
-_BREEDING = Breeding(elites=1, tournament_size=3, internal_point_rate=0.7, mutation_rate=0.6)
+_GENERATIONS_PER_RESTART = 12
+_TOURNAMENT = 3
+_CROSSING, _MUTATION, _NUDGING = 0.2, 0.08, 0.3  # These are the chances for each part of a gene.
+_CONSTANTS = 0.15  # This share of new inputs is constant.
 _PROPOSALS = 3
-_NODE_COST = KNOT_COST
-_BENDS = np.isin(list(SYMBOLS), ["min", "max", "abs", "clip"])
 _SEARCH_COST = 4.0  # Evolved terms cost extra, so that a plain one wins unless it is clearly worse.
 _DAMPING = 1e-3
 _RATIO_COLUMNS = 12
 # A column joins a ratio only if its highest value is this many times its lowest.
 _LEAST_SPREAD = 1.5
-_NUDGES = 4
-
-_breed = in_place(breed)
+_NUDGES = 3
 
 
-class Budget(NamedTuple):
+class Breeding(NamedTuple):
     population_size: int
     generations: int
+    functions: Sequence[str]
+    ratios: bool
+    standardize: bool
 
 
 class Evolution:
-    """Restarts of one search for trees of the columns, while its generations last.
+    """Restarts of one search for expressions of the columns, while its generations last.
 
-    Columns of two values are left to products, which say the same more plainly.
+    Columns of two values are left to products, which say the same more plainly. Those with a
+    direction are left out, since an expression need not keep to it.
     """
 
     def __init__(
-        self,
-        columns: Sequence[Feature],
-        functions: Sequence[str],
-        ratios: bool,
-        budget: Budget,
-        standard_units: bool,
-        rng: np.random.Generator,
+        self, columns: Sequence[Feature], breeding: Breeding, rng: np.random.Generator
     ) -> None:
-        self._columns = columns = [feature for feature in columns if len(feature.levels) > 2]
-        self._rng, self._state = rng, new_rng(int(rng.integers(2**63)))
-        self._trees: dict[Feature, Tree] = {}  # Each evolved feature is a tree of the inputs.
+        self._columns = columns = [f for f in columns if len(f.levels) > 2 and not f.sign]
+        self._breeding, self._rng = breeding, rng
+        self._generations = breeding.generations if columns else 0
+        self._functions = np.flatnonzero(np.isin(_NAMES, ["skip", *breeding.functions]))
         self._ratios: dict[tuple[Feature, Feature], Feature | None] = {}
-        self._population_size, self._generations = budget
-        if not columns:
-            self._generations = 0
-            return
-        self._grammar = new_grammar(
-            functions,
-            len(columns),
-            max_length=_LENGTH,
-            max_depth=_LENGTH,
-            constant_range=_CONSTANT_RANGE,
-            weight_spread=1.0,
-        )
-        self._origins, self._units = np.array([(f.origin, f.unit) for f in columns]).T
-        self._positive = (self._origins > 0) & (self._units > (_LEAST_SPREAD - 1) * self._origins)
-        self._positive &= ratios
-        # A tree's input is (feature.values - mean) / scale.
+        self._origins, self._units = np.reshape([(f.origin, f.unit) for f in columns], (-1, 2)).T
+        # A gene's input is (feature.values - mean) / scale.
         self._means, self._scales = -self._origins / self._units, 1 / self._units
-        if standard_units:
-            self._means, self._scales = standardize(np.array([f.clipped for f in columns]))
+        if breeding.standardize and columns:
+            real = np.array([feature.clipped[: feature.real_rows] for feature in columns])
+            self._means, self._scales = standardize(real)
 
-    def proposals(self, terms: Sequence[Term], model: Softmax, price: float) -> list[Feature]:
-        """Return features that promise to lower the model's loss."""
-        if not self._generations:
+    def proposals(
+        self, used: Sequence[Feature], model: Softmax, price: float, breed: bool
+    ) -> list[Feature]:
+        """Return ratios and, if ``breed``, evolved features that promise to lower the loss."""
+        if not (self._breeding.generations and self._columns):
             return []
         # A row is drawn the more surely the more doubt or error it holds.
         sizes = (np.abs(model.residuals) + model.curvatures).sum(axis=0) + 1e-12
-        counted = model.task.weights > 0
-        chances = np.minimum(_ROWS * (sizes / sizes.sum() + _EVEN_SHARE / counted.sum()), 1)
-        rows = np.flatnonzero((self._rng.random(len(chances)) < chances) & counted)
-        score_test = ScoreTest(model.on(rows, 1 / chances[rows]))
+        chances = np.minimum(_ROWS * (sizes / sizes.sum() + _EVEN_SHARE / len(sizes)), 1)
+        rows = np.flatnonzero(self._rng.random(len(chances)) < chances)
+        test = ScoreTest(model.on(rows, 1 / chances[rows]))
         clipped = np.array([feature.clipped[rows] for feature in self._columns])
-        inputs = (clipped - self._means[:, None]) / self._scales[:, None]
+        positions = {position for feature in used for position in feature.positions}
+        is_used = np.array([feature.positions[0] in positions for feature in self._columns])
         with np.errstate(all="ignore"):
-            trees = self._evolve(self._seeds(terms), inputs, score_test, price)
-        found = [*map(self._feature, trees), *self._best_ratios(terms, clipped, score_test)]
+            found = self._best_ratios(is_used, clipped, test)
+            if breed and self._generations:
+                found += map(self._feature, self._evolve(is_used, clipped, test, price))
         return [feature for feature in found if feature]
 
     def neighbours(self, feature: Feature) -> list[Feature]:
-        """Return an evolved feature with each of some of its numbers changed a little."""
-        if (tree := self._trees.get(feature)) is None:
+        """Return an evolved feature with its numbers changed a little."""
+        if feature.genes is None:
             return []
-        found = []
-        for leaf in self._rng.permutation(np.flatnonzero(tree["length"] == 1))[:_NUDGES]:
-            nudged = tree.copy()
-            nudged["value"][leaf] += (self._rng.random() - 0.5) / (1 << self._rng.integers(4))
-            found.append(self._feature(nudged))
-        return [feature for feature in found if feature]
+        with np.errstate(all="ignore"):
+            found = map(self._feature, self._nudged(np.tile(feature.genes, (_NUDGES, 1))))
+            return [feature for feature in found if feature]
 
-    def _seeds(self, terms: Sequence[Term]) -> list[Tree]:
-        """Return trees like the terms, and hinges of sums of their columns."""
-        places = {feature: place for place, feature in enumerate(self._columns)}
+    def _random(self, is_used: np.ndarray) -> np.ndarray:
+        """Return a random population, which prefers the columns that the model uses."""
+        genes = np.empty(shape := (self._breeding.population_size, _GENES), _GENE)
+        chances = is_used + (is_used.sum() + 1) / (4 * len(is_used))
+        genes["function"] = self._rng.choice(self._functions, shape)
+        genes["input"] = self._rng.choice(len(is_used), shape, p=chances / chances.sum())
+        genes["input"][:, 1:][self._rng.random(shape)[:, 1:] < _CONSTANTS] = -1
+        signs, constants = self._rng.choice([-1, 1], shape), self._rng.uniform(-2, 2, shape)
+        genes["weight"] = np.where(genes["input"] < 0, constants, signs)
+        return genes
 
-        def hinge(factor: Factor) -> Tree:
-            place, knot = places[factor.feature], factor.low if factor.rising else factor.high
-            if factor.is_whole:
-                return variable(place)
-            knot = (knot - self._means[place]) / self._scales[place]
-            return combine("max" if factor.rising else "min", variable(place), constant(knot))
-
-        factors = [factor for term in terms for factor in term]
-        seeds = [self._trees[f.feature] for f in factors if f.feature in self._trees]
-        plain = [term for term in terms if all(factor.feature in places for factor in term)]
-        seeds += [reduce(partial(combine, "mul"), map(hinge, term)) for term in plain]
-        used = [places[factor.feature] for factor in factors if factor.feature in places]
-        for number in range(self._population_size // 3 if used else 0):
-            first, *rest = dict.fromkeys(self._rng.choice(used, 2 + number % 2).tolist())
-            others = [variable(place, 1 - 2 * int(self._rng.integers(2))) for place in rest]
-            total = reduce(partial(combine, "add"), others, variable(first))
-            knot = 2 * self._rng.random() - 1
-            bent = ("abs", total) if abs(knot) < 0.25 else ("max", total, constant(knot))
-            seeds.append(combine(*bent))
-        symbols = self._grammar.symbols
-        legal = [t for t in seeds if all(symbols >> symbol & 1 for symbol in t["symbol"].tolist())]
-        return [tree for tree in legal if len(tree) <= _LENGTH][: self._population_size // 2]
-
-    def _costs(self, trees: np.ndarray) -> np.ndarray:
-        within = np.arange(trees.shape[-1]) < trees["length"][..., :1]
-        names = (trees["symbol"] == VARIABLE) * self._columns[0].cost
-        bends = (_BENDS.take(trees["symbol"], mode="clip") & within).sum(axis=-1)
-        read = np.where((trees["symbol"] == VARIABLE) & within, trees["feature"], -1)
-        one_column = ((read < 0) | (read == read.max(axis=-1, keepdims=True))).all(axis=-1)
-        # No one can tell what a column does in a maximum of a maximum, and ramps bend one better.
-        unwanted = bends + one_column > 1
-        costs = _SEARCH_COST + ((names + _NODE_COST) * within).sum(axis=-1)
-        return np.where(unwanted, np.inf, costs)
+    def _nudged(self, genes: np.ndarray) -> np.ndarray:
+        sizes = 0.5 ** self._rng.integers(1, 5, genes.shape)
+        sizes *= self._rng.random(genes.shape) < _NUDGING
+        genes["weight"] += sizes * self._rng.normal(size=genes.shape)
+        return genes
 
     def _evolve(
-        self, seeds: list[Tree], inputs: np.ndarray, score_test: ScoreTest, price: float
-    ) -> list[Tree]:
-        """Return the most promising trees of different lengths."""
+        self, is_used: np.ndarray, clipped: np.ndarray, test: ScoreTest, price: float
+    ) -> list[np.ndarray]:
+        """Return the most promising individuals of different lengths."""
         generations = min(_GENERATIONS_PER_RESTART, self._generations)
         self._generations -= generations
-        trees, parents = new_trees(2, self._population_size, _LENGTH)
-        spare, tape = new_trees(2, _LENGTH), new_tape(self._grammar.symbols)
-        columns = to_columns(inputs.T)
-        outputs = np.empty((len(trees), inputs.shape[1]))
-        best_trees, best_profits = new_trees(_LENGTH + 1, _LENGTH), np.zeros(_LENGTH + 1)
-        _breed(self._state, self._grammar, _BREEDING, parents, np.empty(0), trees, spare)
-        for tree, seed in zip(trees, seeds, strict=False):
-            tree[: len(seed)] = seed
-        for generation in range(generations + 1):
-            write_outputs(tape, trees, columns, outputs)
-            outputs -= outputs.mean(axis=1, keepdims=True)
-            gains = score_test.gains(outputs, _DAMPING)
-            # Trees that differ only by rounding must tie.
+        inputs, genes, rng = self._inputs(clipped), self._random(is_used), self._rng
+        bends = self._functions[_BENDS[self._functions]]
+        if len(bends) and "add" in self._breeding.functions:
+            # Half start as bent sums, since a sum gains nothing until it is bent.
+            sums = genes["function"][::2]
+            sums[:, 1:], sums[::2, 2] = _NAMES.index("add"), _NAMES.index("skip")
+            sums[:, -1] = rng.choice(bends, len(sums))
+            genes[::2, -1][["input", "weight"]] = -1, 0.0
+        leaders: dict[int, tuple[float, np.ndarray]] = {}
+        for _ in range(generations + 1):
+            genes["input"][:, 0] %= len(is_used)
+            genes["input"][:, 1:][_POWERS[genes["function"][:, 1:]]] = -1
+            outputs = _outputs(genes, inputs)
+            gains = test.gains(outputs - outputs.mean(axis=1, keepdims=True), _DAMPING)
+            # Individuals that differ only by rounding must tie.
             gains = np.where(np.isfinite(gains), gains, 0.0).astype(np.float32)
-            profits, lengths = gains - price * self._costs(trees), trees["length"][:, 0]
-            for index in np.flatnonzero((profits > best_profits[lengths]) & (lengths > 1)):
-                if profits[index] > best_profits[lengths[index]]:
-                    best_profits[lengths[index]] = profits[index]
-                    best_trees[lengths[index]] = trees[index]
-            if generation < generations:
-                trees, parents = parents, trees
-                _breed(self._state, self._grammar, _BREEDING, parents, -profits, trees, spare)
-        lengths = highest(best_profits, _PROPOSALS)
-        return [trimmed(best_trees[length]) for length in lengths if best_profits[length] > 0]
+            profits, lengths = gains - price * self._costs(genes), _lengths(genes)
+            for length in np.unique(lengths[profits > 0]).tolist():
+                best = np.where(lengths == length, profits, 0).argmax()
+                if profits[best] > leaders.get(length, (0,))[0]:
+                    leaders[length] = profits[best], genes[best].copy()
+            rivals = rng.integers(len(genes), size=(2, len(genes), _TOURNAMENT))
+            winners = np.take_along_axis(rivals, profits[rivals].argmax(2)[..., None], 2)[..., 0]
+            elite, (genes, donors) = genes[profits.argmax()], genes[winners]
+            np.copyto(genes, donors, where=rng.random(genes.shape) < _CROSSING)
+            fresh = self._random(is_used)
+            for part in "function", "input", "weight":
+                np.copyto(genes[part], fresh[part], where=rng.random(genes.shape) < _MUTATION)
+            self._nudged(genes)[0] = elite
+        return [best for _, best in sorted(leaders.values(), key=lambda x: -x[0])[:_PROPOSALS]]
 
-    def _feature(self, tree: Tree) -> Feature | None:
-        """Turn a tree of the inputs into a feature, with a tree in the columns' own units."""
+    def _inputs(self, values: np.ndarray) -> np.ndarray:
+        inputs = (values - self._means[:, None]) / self._scales[:, None]
+        return np.vstack([inputs, np.ones(values.shape[1])])
+
+    def _costs(self, genes: np.ndarray) -> np.ndarray:
+        functions = genes["function"][:, 1:]
+        read = np.where(_NODES[functions] == 2, genes["input"][:, 1:], -1)
+        one_column = ((read < 0) | (read == genes["input"][:, :1])).all(axis=1)
+        names = (1 + (read >= 0).sum(axis=1)) * self._columns[0].cost
+        # No one can tell what a column does in a maximum of a maximum, and ramps bend one better.
+        unwanted = (_BENDS[functions].sum(axis=1) + one_column > 1) | (_lengths(genes) == 1)
+        return np.where(unwanted, np.inf, _SEARCH_COST + names + KNOT_COST * _lengths(genes))
+
+    def _feature(self, genes: np.ndarray) -> Feature | None:
+        """Turn an individual into a feature, with a tree in the columns' own units."""
         centres, spreads = self._origins + self._units * self._means, self._units * self._scales
-        core, shift = unstandardized(tree, centres, spreads)
-        if core is None or len(core) == 1:
+        core, shift = unstandardized(_tree(genes), centres, spreads)
+        if core is None or not np.isfinite([shift, *core["value"]]).all():
             return None
-        local = tree.copy()
-        used, local["feature"] = np.unique(tree["feature"], return_inverse=True)
-        inputs = np.array([self._columns[place].values for place in used]).T
-        values = evaluate([local], (inputs - self._means[used]) / self._scales[used])[:, 0]
         for node in core:
             if node["symbol"] == VARIABLE:
                 column = self._columns[node["feature"]].tree[0]
                 node["feature"], node["value"] = column["feature"], node["value"] * column["value"]
-        feature = new_feature(core, values, self._columns[0].real_rows, float(self._costs(tree)))
-        if feature is None or not np.isfinite([shift, *core["value"]]).all():
-            return None
-        feature = _with_plain_first_column(replace(feature, origin=feature.origin - shift))
-        self._trees[feature] = tree
-        return feature
+        values = _outputs(genes[None], self._inputs(np.array([f.values for f in self._columns])))
+        cost = self._costs(genes[None]).item()
+        feature = new_feature(core, values[0], self._columns[0].real_rows, cost, genes=genes)
+        return feature and _with_plain_first_column(replace(feature, origin=feature.origin - shift))
 
     def _best_ratios(
-        self, terms: Sequence[Term], clipped: np.ndarray, score_test: ScoreTest
+        self, is_used: np.ndarray, clipped: np.ndarray, test: ScoreTest
     ) -> list[Feature | None]:
         """Try each pair of some positive columns, first those that the terms use."""
-        used = {factor.feature for term in terms for factor in term}
-        positive = np.flatnonzero(self._positive).tolist()
-        places = sorted(positive, key=lambda place: self._columns[place] not in used)
+        positive = (self._origins > 0) & (self._units > (_LEAST_SPREAD - 1) * self._origins)
+        places = sorted(np.flatnonzero(positive), key=lambda place: not is_used[place])
         pairs = list(permutations(places[:_RATIO_COLUMNS], 2))
-        if not pairs:
+        if not (pairs and self._breeding.ratios):
             return []
         sizes = clipped + (self._origins / self._units)[:, None]
-        gains = score_test.gains(np.array([sizes[a] / sizes[b] for a, b in pairs]))
+        gains = test.gains(np.divide(*sizes[np.transpose(pairs)]))
         return [self._ratio(*pairs[index]) for index in highest(gains, _PROPOSALS)]
 
     def _ratio(self, numerator: int, denominator: int) -> Feature | None:
         top, bottom = pair = self._columns[numerator], self._columns[denominator]
         if pair not in self._ratios:
+            values = np.divide(*(f.origin + f.unit * f.values for f in pair))
             tree = combine("div", top.tree, bottom.tree)
-            with np.errstate(all="ignore"):
-                values = np.divide(*(f.origin + f.unit * f.values for f in pair))
-            cost = _SEARCH_COST + top.cost + bottom.cost + _NODE_COST
+            cost = _SEARCH_COST + top.cost + bottom.cost + KNOT_COST
             self._ratios[pair] = new_feature(tree, values, top.real_rows, cost)
         return self._ratios[pair]
+
+
+def _lengths(genes: np.ndarray) -> np.ndarray:
+    return 1 + _NODES[genes["function"][:, 1:]].sum(axis=1)
+
+
+def _outputs(genes: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """Return a row of values for each individual."""
+    values = inputs[genes["input"][:, 0]] * genes["weight"][:, :1]
+    for step in genes.T[1:]:
+        for function in set(step["function"].tolist()) - {0}:
+            own = np.flatnonzero(step["function"] == function)
+            arguments = [values[own]]
+            if _NODES[function] == 2:
+                arguments.append(inputs[step["input"][own]] * step["weight"][own, None])
+            values[own] = _COMPUTE[_NAMES[function]](*arguments)
+    return values
+
+
+def _tree(genes: np.ndarray) -> Tree:
+    (_, first, weight), *rest = genes.tolist()
+    tree = variable(first, weight)
+    for function, place, weight in rest:
+        if function:
+            leaf = constant(weight) if place < 0 else variable(place, weight)
+            tree = combine(_NAMES[function], *(tree, leaf)[: _NODES[function]])
+    return tree
 
 
 def _with_plain_first_column(feature: Feature) -> Feature:

@@ -4,18 +4,21 @@ The search sees each in standard units and on a grid, so that a change of a colu
 the last bits that this leaves, do not steer it.
 """
 
-from collections.abc import Collection, Sequence
+import math
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from evoprep.estimators.classifier.constraints import Constraints
 from evoprep.gp.programs import Tree, variable
+from evoprep.models.formula import positions_read
 
 KNOT_COST = 1.5  # Describing a knot, or any other number, takes this many nats.
-SCAN_KNOTS = 14
 _QUANTILES = np.array([0, 2, 6, 12, 20, 31, 43, 57, 69, 80, 88, 94, 98, 100]) / 100
+SCAN_KNOTS = len(_QUANTILES)
 _GRID = 2.0**24
 _ORDINARY_EXPONENT = 30
 _TAIL = 0.01  # This share of the rows at each end may be outliers.
@@ -45,11 +48,17 @@ class Feature:
     unit: float
     real_rows: int  # The rows after these are synthetic.
     cost: float  # Describing the feature takes this many nats.
-    categories: tuple[int, ...] = ()  # A set of categories is the sum of these indicators.
+    family: tuple[str, bool] | None = None  # Indicators of one family exclude each other.
+    sign: int = 0  # With 1 or -1, the log-odds may only rise or only fall along the feature.
+    genes: np.ndarray | None = None  # An evolved feature was made from these.
+
+    @cached_property
+    def positions(self) -> tuple[int, ...]:
+        return tuple(positions_read([self.tree]))
 
     @property
     def is_compound(self) -> bool:
-        return len(self.tree) > 1 and not self.categories
+        return len(self.tree) > 1 and not self.family
 
     @cached_property
     def clipped(self) -> np.ndarray:
@@ -84,7 +93,7 @@ class Feature:
 
 
 def new_feature(
-    tree: Tree, values: np.ndarray, real_rows: int, cost: float, categories: tuple[int, ...] = ()
+    tree: Tree, values: np.ndarray, real_rows: int, cost: float, **traits: Any
 ) -> Feature | None:
     """Return the feature with those values, unless they are constant or not all finite."""
     if not np.isfinite(values).all():
@@ -94,22 +103,20 @@ def new_feature(
         return None
     with np.errstate(over="ignore"):
         scaled = np.rint(np.clip((values - low) / (high - low), -_GRID, _GRID) * _GRID) / _GRID
-    return Feature(tree, scaled, low, high - low, real_rows, cost, categories)
+    return Feature(tree, scaled, low, high - low, real_rows, cost, **traits)
 
 
-def column_features(
-    X: np.ndarray, columns: Sequence[int], real_rows: int, cost: float, indicators: Collection[int]
-) -> dict[int, Feature]:
-    """Return the features of those columns that vary. ``X`` holds just the given columns."""
-    features = {}
-    for column, values in zip(columns, X.T, strict=True):
-        size = max(map(abs, inlier_range(values[:real_rows])))
-        # A product of columns in extreme units would overflow.
-        exponent = Decimal(size).adjusted()
-        weight = float(f"1e{min(-exponent, 300)}") if abs(exponent) > _ORDINARY_EXPONENT else 1.0
-        with np.errstate(over="ignore"):
-            values = np.nan_to_num(weight * values)
-        categories = (column,) if column in indicators else ()
-        if feature := new_feature(variable(column, weight), values, real_rows, cost, categories):
-            features[column] = feature
-    return features
+def column_feature(
+    position: int, values: np.ndarray, real_rows: int, constraints: Constraints
+) -> Feature | None:
+    """Return the feature for a column of the encoded table. Naming one of many costs more."""
+    source, cost = constraints.features[position], math.log(len(constraints.features))
+    # A product of columns in extreme units would overflow.
+    exponent = Decimal(max(map(abs, inlier_range(values[:real_rows])))).adjusted()
+    weight = float(f"1e{min(-exponent, 300)}") if abs(exponent) > _ORDINARY_EXPONENT else 1.0
+    with np.errstate(over="ignore"):
+        values = np.nan_to_num(weight * values)
+    is_indicator = source.kind in ("category", "other", "gap")
+    family = (source.column, source.kind == "gap") if is_indicator else None
+    tree, sign = variable(position, weight), constraints.sign(source)
+    return new_feature(tree, values, real_rows, cost, family=family, sign=sign)

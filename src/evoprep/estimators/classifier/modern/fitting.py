@@ -1,25 +1,34 @@
-"""The modern preset's steps in order: distil, search for terms, shorten, write."""
+"""The modern preset's steps in order: sample, search for terms, shorten, write."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evoprep.estimators.classifier.modern.categories import CategorySets
-from evoprep.estimators.classifier.modern.distillation import training_set
-from evoprep.estimators.classifier.modern.evolution import Budget, Evolution
+from evoprep.estimators.base import one_blas_thread
+from evoprep.estimators.classifier.constraints import Constraints
+from evoprep.estimators.classifier.modern.evolution import Breeding
 from evoprep.estimators.classifier.modern.scan import highest
 from evoprep.estimators.classifier.modern.search import Search
 from evoprep.estimators.classifier.modern.shortening import shortened
-from evoprep.estimators.classifier.modern.softmax import Softmax, Task, labelled, standardize
+from evoprep.estimators.classifier.modern.softmax import (
+    Softmax,
+    Task,
+    labelled,
+    log_loss,
+    standardize,
+)
+from evoprep.estimators.classifier.modern.stepwise import TermList
+from evoprep.estimators.classifier.modern.terms import Shapes
+from evoprep.estimators.classifier.modern.training import Sample
 from evoprep.estimators.classifier.modern.writing import Writer, formula_model
-from evoprep.estimators.groups import group_codes
+from evoprep.estimators.groups import discounted, group_codes
 from evoprep.estimators.progress import SILENT, Progress
-from evoprep.gp.grammar import symbols_of
-from evoprep.gp.interpreter import evaluate
 from evoprep.gp.programs import constant
-from evoprep.models.formula import FormulaModel
+from evoprep.models.features import Feature
+from evoprep.models.formula import FormulaModel, positions_read
+from evoprep.models.plain import evaluate
 
 _BRED_FUNCTIONS = ("add", "sub", "mul", "min", "max", "abs")
 MODERN_FUNCTIONS = (*_BRED_FUNCTIONS, "div", "clip", "if", "gt", "lt")
@@ -36,7 +45,7 @@ class ModernSettings:
 
 
 class Entry(NamedTuple):
-    """A model of the front, with its terms from the most important to the least."""
+    """A model, with its terms from the most important to the least."""
 
     model: FormulaModel
     loss: float  # It is the mean log loss on the training rows.
@@ -45,8 +54,10 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ModernFit:
-    front: tuple[Entry, ...]  # It runs from the shortest model to the chosen one.
+    front: list[Entry]  # It runs from the shortest model to the chosen one.
+    narrower: list[Entry]  # Under a limit on the columns, these have ever fewer.
     history: np.ndarray  # It has the objective per row, at the start and after each round.
+    is_empty: bool  # No term earned its place.
 
     @property
     def model(self) -> FormulaModel:
@@ -60,50 +71,65 @@ def fit_modern(
     seed: int,
     weights: np.ndarray | None = None,
     for_each: Callable[..., Iterable[Any]] = map,
-    categories: Sequence[Sequence[int]] = (),
+    constraints: Constraints | None = None,
     progress: Progress = SILENT,
     groups: np.ndarray | None = None,
 ) -> ModernFit:
     """Fit a classifier to a matrix of floats and class codes counted from zero.
 
-    ``weights`` are those of the rows. ``for_each`` may be a parallel ``map``. ``categories`` has,
-    for each column of categories that the matrix encodes, the positions of its indicators.
+    ``weights`` are those of the rows. ``for_each`` may be a parallel ``map``. ``constraints``
+    also say which columns are categories; by default all are numbers.
     The rows of one of the ``groups`` count for less than independent ones.
     """
-    symbols_of(settings.functions)
     X, y, rng = np.asarray(X, dtype=float), np.asarray(y), np.random.default_rng(seed)
-    classes = max(int(y.max()) + 1, 2)
+    constraints = constraints or Constraints([Feature(f"x{at}") for at in range(X.shape[1])])
     weights = np.ones(len(y)) if weights is None else weights
     order = np.lexsort((weights, *X.T, y))  # Sorting makes the rows' order irrelevant.
     X, y, weights = X[order], y[order], weights[order] / weights[order].mean()
-    rows, row_weights = _search_rows(X, y, weights, rng)
-    groups = None if groups is None else group_codes(groups[order][rows], len(rows))
-    training = training_set(X[rows], y[rows], row_weights, classes, categories, rng, groups)
-    features, writer = list(training.columns.values()), Writer(X[rows], settings.functions)
-    default = tuple(settings.functions) == MODERN_FUNCTIONS
-    evolution = Evolution(
-        features,
-        _BRED_FUNCTIONS if default else settings.functions,
-        "div" in settings.functions,
-        Budget(settings.population_size, settings.generations),
-        settings.standardize,
-        rng,
-    )
-    sets = CategorySets(training.columns, categories)
-    search = Search(training, sets, evolution, writer.shapes, rng, for_each, progress)
-    found = search.run()
-    models = list(shortened(found, features, writer, settings.max_length))
-    # A refit would give every class every term, which max_length may not allow.
-    if len(rows) < np.count_nonzero(weights) and not (settings.max_length and classes > 2):
-        models[0] = _refitted(models[0], X, labelled(y, classes, weights), found.model.precision)
-    front = _front([_entry(model, X, y, weights) for model in models])
-    return ModernFit(front, np.array(search.history))
+    task, functions = labelled(y, classes := max(int(y.max()) + 1, 2), weights), settings.functions
+    with one_blas_thread():
+        sample = _sample(X, y, weights, classes, groups if groups is None else groups[order], rng)
+        is_default = tuple(functions) == MODERN_FUNCTIONS
+        if not is_default:
+            from evoprep.gp.grammar import symbols_of  # It loads the compiler.
+
+            symbols_of(functions)
+        breeding = Breeding(
+            settings.population_size,
+            0 if constraints.additive else settings.generations,
+            _BRED_FUNCTIONS if is_default else functions,
+            "div" in functions,
+            settings.standardize,
+        )
+        shapes = Shapes.of(functions, constraints)
+        search = Search(
+            Sample(*sample, constraints), shapes, breeding, not is_default, rng, for_each, progress
+        )
+        found, writer = search.run(), Writer(search.sample.X, functions, shapes)
+        models = shortened(found, search.training.columns, writer, settings.max_length)
+        entries = [_entry(model, X, task) for model in models]
+        is_sampled = len(search.sample.y) < np.count_nonzero(weights)
+        # A refit would give every class every term, which max_length may not allow.
+        if is_sampled and not (settings.max_length and classes > 2):
+            refitted = _refitted(entries[0].model, X, task, found.model.precision, constraints)
+            entries[0] = _entry(refitted, X, task)
+        narrower = [
+            _entry(model, X, task)
+            for model in (_narrower(found, search, writer) if constraints.max_columns else ())
+            if max(map(len, model.trees)) <= (settings.max_length or np.inf)
+        ]
+    return ModernFit(front_of(entries), narrower, np.array(search.history), not found.terms)
 
 
-def _search_rows(
-    X: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows to search on, and their weights. Of a long table, rare classes stay whole."""
+def _sample(
+    X: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    classes: int,
+    groups: np.ndarray | None,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, np.ndarray | None]:
+    """Draw the rows to search on. Of a long table, rare classes stay whole."""
     rows = np.flatnonzero(weights)
     if len(rows) > _SEARCH_ROWS:
         counts = np.bincount(y[rows])
@@ -114,39 +140,64 @@ def _search_rows(
         extremes = [(column.argmin(), column.argmax()) for column in X.T]
         rows = np.intersect1d(rows, np.concatenate([*drawn, *extremes]))
         weights = weights * (counts / kept.clip(1)).take(y, mode="clip")
-    return rows, weights[rows] / weights[rows].mean()
+    if len(rows) < len(y):
+        X, y, weights = X[rows], y[rows], weights[rows]
+    # Unequal weights hold less evidence than equal ones, by Kish's formula.
+    weights = weights * (weights.sum() / (weights @ weights))
+    if groups is not None and (groups := group_codes(groups[rows], len(rows))) is not None:
+        weights = discounted(X, y, weights, groups)
+    return X, y, weights, classes, groups
 
 
-def _refitted(model: FormulaModel, X: np.ndarray, task: Task, precision: float) -> FormulaModel:
+def _narrower(found: TermList, search: Search, writer: Writer) -> Iterator[FormulaModel]:
+    """Yield models with ever fewer of the table's columns."""
+    terms, model = found
+    while (size := len(set().union(*search.reads(terms)))) > 1:
+        staying, model = model.narrowed(search.reads(terms), size - 1)
+        terms = [terms[place] for place in staying]
+        yield writer.model(terms, model.coefficients, unbounded=False)
+
+
+def _refitted(
+    model: FormulaModel, X: np.ndarray, task: Task, precision: float, constraints: Constraints
+) -> FormulaModel:
     """Fit the weights again, on all the rows of a long table."""
     design = evaluate([constant(1), *model.terms], X).T
     np.nan_to_num(design, copy=False)
     spans = np.ptp(design[1:], axis=1).clip(1e-300)
     means, scales = standardize(design[1:])
     slopes, intercepts = model.weights[:, :-1], model.weights[:, -1]
-    start = np.column_stack([intercepts + (slopes * means).sum(axis=1), slopes * scales])
-    fitted = Softmax(design, start, precision, task).fitted()
+    start = np.column_stack([intercepts + slopes @ means, slopes * scales])
+    directed = [at for at, each in enumerate(constraints.features) if constraints.sign(each)]
+    is_directed = [not set(directed).isdisjoint(positions_read([term])) for term in model.terms]
+    signs = np.append(0, np.sign(slopes[0]) * is_directed)
+    fitted = Softmax(design, start, precision, task, signs).fitted()
     return formula_model(list(model.terms), fitted.coefficients, means, scales, spans)
 
 
-def _entry(model: FormulaModel, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Entry:
-    importances = np.zeros(0)
-    if model.terms:
-        values = evaluate(model.terms, X[:: 1 + len(X) // _SEARCH_ROWS]).T
-        importances = model.importances(values)
-        order = [at for at in highest(importances, len(values)) if model.weights[:, at].any()]
-        terms, importances = tuple(model.terms[index] for index in order), importances[order]
-        model = FormulaModel(terms, model.weights[:, [*order, -1]])
-    losses = -model.log_probabilities(X)[np.arange(len(y)), y]
-    return Entry(model, float(np.average(losses, weights=weights)), importances)
+def _entry(model: FormulaModel, X: np.ndarray, task: Task) -> Entry:
+    loss, importances = 0.0, np.zeros(0)
+    for start in range(0, len(X), _SEARCH_ROWS):  # Blocks keep a long table's memory small.
+        rows = slice(start, start + _SEARCH_ROWS)
+        values = evaluate([*model.terms, constant(1)], X[rows]).T
+        with np.errstate(all="ignore"):
+            scores = model.link.defined(model.weights @ values)
+        loss += log_loss(scores, Task(task.targets[:, rows], task.weights[rows]))
+    if len(X) > _SEARCH_ROWS:
+        values = evaluate([*model.terms, constant(1)], X[:: 1 + len(X) // _SEARCH_ROWS]).T
+    importances = model.importances(values[:-1])
+    order = [at for at in highest(importances, len(importances)) if model.weights[:, at].any()]
+    model = FormulaModel(tuple(model.terms[at] for at in order), model.weights[:, [*order, -1]])
+    return Entry(model, loss / task.weights.sum(), importances[order])
 
 
-def _front(entries: list[Entry]) -> tuple[Entry, ...]:
+def front_of(entries: list[Any]) -> list[Any]:
     """Keep the first entry and those that are ever shorter and worse, in reverse order."""
     front = [entries[0]]
     for entry in entries[1:]:
-        if entry.model.length < front[-1].model.length and entry.loss > front[0].loss:
-            while entry.loss <= front[-1].loss:
+        model, loss, _ = entry
+        if model.length < front[-1][0].length and loss > front[0][1]:
+            while loss <= front[-1][1]:
                 front.pop()
             front.append(entry)
-    return tuple(reversed(front))
+    return front[::-1]

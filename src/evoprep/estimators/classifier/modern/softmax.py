@@ -4,14 +4,15 @@ Arrays have the table's rows along their last axis. Two classes have one score, 
 the second; more classes have a score each. Losses are sums over the rows, in nats.
 """
 
+from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.optimize import lsq_linear
 
 from evoprep.estimators.groups import group_sums
-from evoprep.gp.numerics import exp, inner, log, matmul, whitener
 
 _INTERCEPT_PRECISION = 1e-2
 _USUAL_SQUARE = 0.1  # Before any row is seen, a coefficient's square is expected to be this.
@@ -38,29 +39,32 @@ def softmax(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each score's probability, and the log of what the exponentials were divided by."""
     binary = len(scores) == 1
     top = np.maximum(scores[0], 0) if binary else scores.max(axis=0)
-    odds = exp(scores - top)
-    total = odds[0] + exp(-top) if binary else odds.sum(axis=0)
-    return odds / total, top + log(total)
+    odds = np.exp(scores - top)
+    total = odds[0] + np.exp(-top) if binary else odds.sum(axis=0)
+    return odds / total, top + np.log(total)
 
 
 def log_loss(scores: np.ndarray, task: Task, normalisers: np.ndarray | None = None) -> float:
     """``normalisers`` are the second result of ``softmax``, if that is known."""
     normalisers = softmax(scores)[1] if normalisers is None else normalisers
-    return float((task.weights * (normalisers - (task.targets * scores).sum(axis=0))).sum())
+    return float(task.weights @ (normalisers - np.einsum("ij,ij->j", task.targets, scores)))
 
 
 def weighted_grams(design: np.ndarray, curvatures: np.ndarray) -> np.ndarray:
     """Return the design's inner products under each row of weights."""
     grams = np.zeros((len(curvatures), len(design), len(design)))
-    # Of many classes, each is in doubt on few rows. Some of the others stand for them all.
-    settled = curvatures < curvatures.mean(axis=1, keepdims=True) * max(0.5 - 1 / len(grams), 0)
-    stand_ins = _THINNING * (np.arange(design.shape[1]) % _THINNING == 0)
-    for gram, weights in zip(grams, curvatures * np.where(settled, stand_ins, 1), strict=True):
+    if len(grams) > 2:
+        # Of many classes, each is in doubt on few rows. Some of the others stand for them all.
+        settled = curvatures < curvatures.mean(axis=1, keepdims=True) * (0.5 - 1 / len(grams))
+        stand_ins = _THINNING * (np.arange(design.shape[1]) % _THINNING == 0)
+        curvatures = curvatures * np.where(settled, stand_ins, 1)
+    for gram, weights in zip(grams, curvatures, strict=True):
         rows = np.flatnonzero(weights)
-        for block in np.split(rows, range(_BLOCK_ROWS, len(rows), _BLOCK_ROWS)):
+        for start in range(0, len(rows), _BLOCK_ROWS):
+            block = rows[start : start + _BLOCK_ROWS]
             weighted = design.take(block, axis=1)
             weighted *= np.sqrt(weights[block])
-            gram += inner(weighted, weighted)
+            gram += weighted @ weighted.T
     return grams
 
 
@@ -72,6 +76,7 @@ class Softmax:
     coefficients: np.ndarray  # Each score has a row.
     precision: float  # It is that of each coefficient's normal prior.
     task: Task
+    signs: np.ndarray  # With two classes, 1 or -1 keeps a coefficient on that side of zero.
 
     @cached_property
     def precisions(self) -> np.ndarray:
@@ -79,11 +84,15 @@ class Softmax:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        return matmul(self.coefficients, self.design) + self.task.offsets
+        return self.coefficients @ self.design + self.task.offsets
 
     @cached_property
     def _softmax(self) -> tuple[np.ndarray, np.ndarray]:
         return softmax(self.scores)
+
+    @property
+    def chances(self) -> np.ndarray:
+        return self._softmax[0]
 
     @cached_property
     def loss(self) -> float:
@@ -93,7 +102,7 @@ class Softmax:
 
     @cached_property
     def residuals(self) -> np.ndarray:
-        return self.task.weights * (self.task.targets - self._softmax[0])
+        return self.task.weights * (self.task.targets - self.chances)
 
     @cached_property
     def curvatures(self) -> np.ndarray:
@@ -101,42 +110,58 @@ class Softmax:
 
         A row that the model is sure of and wrong about has almost none, and would promise any gain.
         """
-        exact = self.task.weights * self._softmax[0] * (1 - self._softmax[0])
+        exact = self.task.weights * self.chances * (1 - self.chances)
         return np.maximum(exact, np.abs(self.residuals) / _LONGEST_STEP)
 
     @cached_property
     def _descent(self) -> np.ndarray:
-        return inner(self.residuals, self.design) - self.precisions * self.coefficients
+        return self.residuals @ self.design.T - self.precisions * self.coefficients
 
     @cached_property
     def covariances(self) -> np.ndarray:
         """Of each score's coefficients, in Laplace's approximation."""
         hessians = weighted_grams(self.design, self.curvatures) + np.diag(self.precisions)
-        factors = (np.ascontiguousarray(whitener(hessian).T) for hessian in hessians)
-        return np.array([inner(factor, factor) for factor in factors])
+        return np.linalg.inv(hessians)
 
     def fitted(self, estimate: np.ndarray | None = None) -> Self:
         """Minimise the loss by L-BFGS, which starts from the covariances or an estimate of them."""
-        model, covariances = self, self.covariances if estimate is None else estimate
+        model, is_bounded = self._within_signs(self.coefficients), self.signs.any()
+        covariances = model.covariances if estimate is None else estimate
         memory: list[tuple[np.ndarray, np.ndarray, float]] = []
         for steps in range(1, _MAX_STEPS):
-            step = _quasi_newton_step(model._descent, covariances, memory)
-            if not (step * model._descent).sum() / 2 > _TOLERANCE * len(step):
+            if is_bounded:
+                step = model._bounded_newton_step()
+            else:
+                step = _quasi_newton_step(model._descent, covariances, memory)
+            if not np.vdot(step, model._descent) / 2 > _TOLERANCE * len(step):
                 break
             for _ in range(_MAX_HALVINGS):
-                trial = replace(model, coefficients=model.coefficients + step)
+                trial = model._within_signs(model.coefficients + step)
                 if trial.loss < model.loss:
                     break
                 step = step / 2
             else:
                 break
             change = model._descent - trial._descent
-            if (curvature := float((step * change).sum())) > 0:
+            if (curvature := float(np.vdot(step, change))) > 0:
                 memory.append((step, change, curvature))
             model = trial
             if steps % _REFRESH == 0:
                 covariances, memory = model.covariances, []
         return model
+
+    def _within_signs(self, coefficients: np.ndarray) -> Self:
+        if (wrong := coefficients * self.signs < 0).any():
+            coefficients = np.where(wrong, 0.0, coefficients)
+        return (
+            self if coefficients is self.coefficients else replace(self, coefficients=coefficients)
+        )
+
+    def _bounded_newton_step(self) -> np.ndarray:
+        """Minimise the loss's quadratic approximation without crossing zero against a sign."""
+        root, start = np.linalg.cholesky(self.covariances[0]), self.coefficients[0]
+        bounds = np.where(self.signs > 0, -start, -np.inf), np.where(self.signs < 0, -start, np.inf)
+        return lsq_linear(np.linalg.inv(root), self._descent[0] @ root, bounds, "bvls").x[None]
 
     def with_evident_precision(self) -> Self:
         """Update the precision by MacKay's rule, which raises the evidence, and fit again."""
@@ -147,26 +172,58 @@ class Softmax:
         precision = float((determined + 1) / (squares + _USUAL_SQUARE))
         return replace(self, precision=precision).fitted(self.covariances)
 
-    def on(self, rows: np.ndarray, factors: np.ndarray) -> Self:
+    def on(self, rows: np.ndarray, factors: np.ndarray | float = 1.0) -> Self:
         """Return the fit to some of the rows, with their weights multiplied."""
         task = Task(self.task.targets.take(rows, axis=1), self.task.weights[rows] * factors)
         return replace(self, design=self.design.take(rows, axis=1), task=task).fitted()
+
+    def worth(self, terms: Sequence[int]) -> float:
+        """Estimate by Wald's test how far the loss would rise without the terms at these places."""
+        at = np.add(terms, 1)
+        weights = self.coefficients[:, at, None]
+        return np.vdot(weights, np.linalg.solve(self.covariances[:, at[:, None], at], weights)) / 2
+
+    def keeping(self, terms: np.ndarray) -> Self:
+        """Return the fit of only the terms at these places."""
+        at = np.append(0, terms + 1)
+        kept = replace(self, design=self.design[at], signs=self.signs[at])
+        # Weights that balanced the dropped ones can be a worse start than none.
+        starts = (
+            replace(kept, coefficients=share * self.coefficients[:, at]) for share in (1, 0.5)
+        )
+        return min(starts, key=lambda start: start.loss).fitted()
+
+    def narrowed(self, reads: Sequence[Set[Hashable]], size: int) -> tuple[np.ndarray, Self]:
+        """Drop the terms of the least useful columns until ``size`` are left, and fit the rest.
+
+        ``reads`` has each term's columns. Return the places of the terms that stay, and the fit.
+        """
+        staying, model = np.arange(len(reads)), self
+        while True:
+            places: dict[Hashable, list[int]] = {}
+            for place, term in enumerate(staying):
+                for column in sorted(reads[term], key=str):
+                    places.setdefault(column, []).append(place)
+            if len(places) <= size:
+                return staying, model
+            # Dropping a tenth of the excess at a time keeps a wide table quick.
+            weakest = sorted(places.values(), key=model.worth)[: 1 + (len(places) - size) // 10]
+            kept = np.delete(np.arange(len(staying)), np.concatenate(weakest))
+            staying, model = staying[kept], model.keeping(kept)
 
     def held_out_scores(self, groups: np.ndarray | None = None) -> np.ndarray:
         """Estimate each row's scores had it, or its group, been left out, by one Newton step."""
         if groups is not None:
             pulls, leverages = (self._pulls(v, groups) for v in (self.residuals, self.curvatures))
             return self.scores - pulls / (1 - leverages.clip(0, 0.9))
-        spreads = np.array(
-            [(matmul(each, self.design) * self.design).sum(axis=0) for each in self.covariances]
-        )
+        spreads = np.array([(each @ self.design * self.design).sum(0) for each in self.covariances])
         leverages = np.minimum(spreads * self.curvatures, 0.9)
         return self.scores - self.residuals * spreads / (1 - leverages)
 
     def _pulls(self, forces: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """Return how far these forces on the rows of its group move each row's scores."""
         sums = (group_sums(self.design * each, groups) for each in forces)
-        moves = map(matmul, self.covariances, sums)
+        moves = map(np.matmul, self.covariances, sums)
         return np.array([(each[:, groups] * self.design).sum(axis=0) for each in moves])
 
 
@@ -179,13 +236,13 @@ def _quasi_newton_step(
 ) -> np.ndarray:
     shares = []
     for step, change, curvature in reversed(memory):
-        shares.append((step * descent).sum() / curvature)
+        shares.append(np.vdot(step, descent) / curvature)
         descent = descent - shares[-1] * change
-    result = (covariances * descent[:, None, :]).sum(axis=2)
+    result = (covariances @ descent[:, :, None])[:, :, 0]
     if len(result) > 1:  # What all scores have in common changes no probability.
         result -= result.mean(axis=0)
     for step, change, curvature in memory:
-        result += (shares.pop() - (change * result).sum() / curvature) * step
+        result += (shares.pop() - np.vdot(change, result) / curvature) * step
     return result
 
 
@@ -193,7 +250,7 @@ def standardize(values: np.ndarray, least: float = 0.0) -> tuple[np.ndarray, np.
     """Centre each row and divide it by its deviation, or by ``least``, in place; return both."""
     means = values.mean(axis=1)
     values -= means[:, None]
-    scales = np.sqrt([inner(row, row) / len(row) for row in values]).clip(least)
+    scales = np.maximum(np.sqrt(np.vecdot(values, values) / values.shape[1]), least)
     scales[scales <= 1e-12 * np.abs(means)] = 1.0
     values *= 1 / scales[:, None]
     return means, scales
@@ -203,5 +260,12 @@ def with_intercept(design: np.ndarray) -> np.ndarray:
     return np.vstack([np.ones(design.shape[1]), design])
 
 
-def fit_softmax(design: np.ndarray, task: Task, precision: float = 1.0) -> Softmax:
-    return Softmax(design, np.zeros((len(task.targets), len(design))), precision, task).fitted()
+def fit_softmax(
+    design: np.ndarray, task: Task, precision: float = 1.0, signs: np.ndarray | None = None
+) -> Softmax:
+    """Fit a model, starting from the classes' shares."""
+    start = np.zeros((len(task.targets), len(design)))
+    shares = (task.targets @ task.weights / task.weights.sum()).clip(1e-6, 1 - 1e-6)
+    start[:, 0] = np.log(shares) - (np.log1p(-shares) if len(start) == 1 else np.log(shares).mean())
+    signs = np.zeros(len(design)) if signs is None else signs
+    return Softmax(design, start, precision, task, signs).fitted()

@@ -4,15 +4,13 @@ One pass over the rows gives the approximation. After that, a move costs the sam
 """
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from evoprep.estimators.classifier.modern.softmax import Softmax, precisions, weighted_grams
-from evoprep.estimators.classifier.modern.terms import Term, design_of, overlaps
-from evoprep.gp.numerics import inner, sweep
+from evoprep.estimators.classifier.modern.terms import Term, design_of, overlaps, sign_of
 
 _LEAST_PROFIT = 0.02  # A move must gain this many nats.
 
@@ -21,112 +19,134 @@ class TermList(NamedTuple):
     terms: list[Term]
     model: Softmax
 
+    def without(self, places: Sequence[int] | np.ndarray) -> Self:
+        kept = np.delete(np.arange(len(self.terms)), places)
+        return type(self)([self.terms[place] for place in kept], self.model.keeping(kept))
+
+    def pruned(self) -> Self:
+        """Drop the terms whose weights a direction holds at zero."""
+        idle = np.flatnonzero(np.abs(self.model.coefficients[:, 1:]).max(axis=0) < 1e-9)
+        return self.without(idle) if len(idle) else self
+
 
 class Stepwise:
     """A choice from a pool: the intercept at 0, then a model's terms, then the candidates.
 
-    Unless ``overlapping``, no move lets lone ramps overlap.
+    ``chosen`` marks it. Unless ``overlapping``, no move lets lone ramps overlap.
     """
 
     def __init__(self, start: TermList, candidates: Iterable[Term], overlapping: bool) -> None:
         self._model = model = start.model
         self.pool: list[Term] = [(), *dict.fromkeys([*start.terms, *candidates])]
-        scores, known = model.coefficients.shape
-        size = len(self.pool)
-        self._design = model.design
-        if size > known:
-            self._design = np.vstack([model.design, design_of(self.pool[known:])[0]])
-        self._clashes = np.zeros((size, size), dtype=int)
-        if not overlapping:
-            self._clashes[1:, 1:] = overlaps(self.pool[1:])
+        (scores, known), size = model.coefficients.shape, len(self.pool)
+        self._design = np.vstack(
+            [model.design, design_of(self.pool[known:], len(model.design[0]))[0]]
+        )
+        self._signs = np.array([sign_of(term) for term in self.pool])
+        self._clashes = None if overlapping else np.pad(overlaps(self.pool[1:]), (1, 0))
         # What raises one score lowers the others, which the scores' own curvatures leave out.
         grams = weighted_grams(self._design, model.curvatures * (scores / max(scores - 1, 1)))
-        targets = (grams[:, :, :known] * model.coefficients[:, None, :]).sum(axis=2)
-        targets += inner(model.residuals, self._design)
-        self._swept = np.zeros((scores, size + 1, size + 1))
-        self._swept[:, :-1, :-1] = grams + np.diag(precisions(model.precision, size))
-        self._swept[:, :-1, -1] = self._swept[:, -1, :-1] = targets
-        self.chosen = np.zeros(size, dtype=bool)
-        self.toggle(range(known))
+        self._targets = (grams[:, :, :known] @ model.coefficients[:, :, None])[:, :, 0]
+        self._targets += model.residuals @ self._design.T
+        self._hessians = grams + np.diag(precisions(model.precision, size))
+        self.chosen = np.arange(size) < known
 
-    def copy(self) -> Self:
-        other = copy(self)
-        other._swept, other.chosen = self._swept.copy(), self.chosen.copy()
-        return other
-
-    def toggle(self, indices: Iterable[int]) -> None:
-        for index in indices:
-            sweep(self._swept, int(index))
-            self.chosen[index] ^= True
+    def _solved(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the chosen terms' weights for each score, and their covariances."""
+        at = np.flatnonzero(self.chosen)
+        covariances = np.linalg.inv(self._hessians[:, at[:, None], at])
+        return (covariances @ self._targets[:, at, None])[:, :, 0], covariances
 
     def total(self, costs: np.ndarray) -> float:
         """Return the loss, but for a constant, plus the chosen terms' costs."""
-        return float(self._swept[:, -1, -1].sum() / 2 + costs[self.chosen].sum())
+        gain = np.vdot(self._solved()[0], self._targets[:, self.chosen]) / 2
+        return float(costs[self.chosen].sum() - gain)
 
-    def _moves(self, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each move's gain and the cost that it saves, and its two positions in the pool.
+    def _moves(self, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each move's gain, and the cost that it saves.
 
-        A move has a term that leaves and one that joins. Position 0 stands for none.
+        A move has a row for the chosen term that leaves, and a column for the term that joins.
+        The first of each, the intercept's, stands for none.
         """
-        leaving, joining = np.flatnonzero(self.chosen), np.append(0, np.flatnonzero(~self.chosen))
-        diagonal, right = np.diagonal(self._swept, axis1=1, axis2=2), self._swept[:, -1]
-        variances, weights = -diagonal[:, leaving, None], right[:, leaving, None]
-        variances[:, 0] = np.inf
-        shared = self._swept.take(leaving, axis=1).take(joining, axis=2)
-        freed = shared / variances
-        slopes = right[:, None, joining] + freed * weights
-        gains = (slopes * slopes / (np.abs(diagonal[:, None, joining]) + freed * shared)).sum(
-            axis=0
-        )
+        weights, covariances = self._solved()
+        overlap = self._hessians[:, self.chosen]
+        shared = covariances @ overlap
+        slopes = self._targets - (weights[:, None] @ overlap)[:, 0]
+        novel = np.diagonal(self._hessians, axis1=1, axis2=2) - (shared * overlap).sum(axis=1)
+        inverses = 1 / np.diagonal(covariances, axis1=1, axis2=2)
+        inverses[:, 0] = 0
+        freed = shared * inverses[:, :, None]
+        slopes = slopes[:, None] + freed * weights[:, :, None]
+        joining = slopes / (np.abs(novel)[:, None] + freed * shared + 1e-9)
+        gains = (slopes * joining).sum(axis=0)
+        gains[(joining[0] * self._signs < 0) | self.chosen] = -np.inf
         gains[:, 0] = 0
-        gains = (gains - (weights * weights / variances).sum(axis=0)) / 2
-        clashes = self._clashes[leaving[:, None], joining]
-        gains[clashes.sum(axis=0) > clashes] = -np.inf
-        pairs = np.stack(np.broadcast_arrays(leaving[:, None], joining), axis=-1)
-        return gains.ravel(), (costs[leaving, None] - costs[joining]).ravel(), pairs.reshape(-1, 2)
+        if self._clashes is not None:
+            clashes = self._clashes[self.chosen]
+            gains[clashes.sum(axis=0) > clashes] = -np.inf
+        # A term whose weight has come to go against a direction adds nothing.
+        obeying = weights * self._signs[self.chosen] >= 0
+        gains -= (obeying * weights * weights * inverses).sum(axis=0)[:, None]
+        return gains / 2, costs[self.chosen, None] - costs
+
+    def _make_best(self, profits: np.ndarray, least: float = _LEAST_PROFIT) -> bool:
+        """Make the best move if it is worth more than ``least``, and tell whether it was."""
+        leaving, joining = divmod(profits.astype(np.float32).argmax(), len(self.pool))
+        if not profits[leaving, joining] > least:
+            return False
+        self.chosen = self.chosen.copy()
+        self.chosen[np.flatnonzero(self.chosen)[leaving]] = False
+        self.chosen[[0, joining]] = True
+        return True
 
     def improve(self, costs: np.ndarray, moves: int, most_terms: int) -> None:
         """Make the moves that lower the loss plus the costs most, one by one."""
         for _ in range(moves):
-            gains, savings, pairs = self._moves(costs)
-            profits = gains + savings
+            profits = np.add(*self._moves(costs))
             if self.chosen.sum() > most_terms:
-                profits[pairs[:, 0] == 0] = 0
-            if not profits.max() > _LEAST_PROFIT:
+                profits[0] = 0
+            if not self._make_best(profits):
                 break
-            self.toggle(filter(None, pairs[profits.argmax()]))
+
+    def try_out(self, term: Term, costs: np.ndarray, moves: int) -> None:
+        """Try a term that may pay only once it has replaced several, as a ratio its columns."""
+        before, total, place = self.chosen, self.total(costs), self.pool.index(term)
+        is_new = np.arange(len(costs)) == place
+        if not before[place]:
+            self.chosen = before | is_new
+            self.improve(np.where(is_new, -1e30, costs), moves, 0)
+            self.chosen = self.chosen if self.total(costs) < total - _LEAST_PROFIT else before
 
     def shrink(self, sizes: Sequence[int], limit: int, moves: int = 0, add: bool = False) -> None:
         """Get within a limit by the least loss per size saved, then make the best moves there."""
         costs = np.array([0, *sizes])
-        while costs[self.chosen].sum() > limit:
-            gains, savings, pairs = self._moves(costs)
-            useful = np.minimum(savings, costs[self.chosen].sum() - limit).clip(1)
-            self.toggle(
-                filter(None, pairs[np.where(savings > 0, gains / useful, -np.inf).argmax()])
-            )
+        while (excess := costs[self.chosen].sum() - limit) > 0:
+            gains, savings = self._moves(costs)
+            useful = np.minimum(savings, excess).clip(1)
+            self._make_best(np.where(savings > 0, gains / useful, -np.inf), -np.inf)
         for _ in range(moves):
-            gains, savings, pairs = self._moves(costs)
+            gains, savings = self._moves(costs)
             gains[costs[self.chosen].sum() - savings > limit] = 0
             if not add:
-                gains[pairs[:, 0] == 0] = 0
-            if not gains.max() > _LEAST_PROFIT:
+                gains[0] = 0
+            if not self._make_best(gains):
                 break
-            self.toggle(filter(None, pairs[gains.argmax()]))
 
     def refitted(self) -> TermList:
         """Return the chosen terms, fitted to the true loss."""
-        before, after = np.zeros_like(self._swept[:, -1, :-1]), self._swept[:, -1, :-1]
+        before = np.zeros_like(self._targets)
         before[:, : len(self._model.design)] = self._model.coefficients
-        design, starts = self._design[self.chosen], []
+        before, (after, covariances), starts = before[:, self.chosen], self._solved(), []
+        model = replace(
+            self._model, design=self._design[self.chosen], signs=self._signs[self.chosen]
+        )
         # Far from where it was made, the approximation overshoots.
         for share in 1, 0.5, 0:
-            start = (before + share * (after - before))[:, self.chosen]
+            start = before + share * (after - before)
             start -= start.mean(axis=0) if len(start) > 1 else 0
-            starts.append(replace(self._model, design=design, coefficients=start))
+            starts.append(replace(model, coefficients=start))
             if starts[-1].loss < self._model.loss:
                 break
         terms = [self.pool[index] for index in np.flatnonzero(self.chosen)[1:]]
-        chosen = np.flatnonzero(self.chosen)
-        covariances = -np.ascontiguousarray(self._swept[:, chosen[:, None], chosen])
-        return TermList(terms, min(starts, key=lambda model: model.loss).fitted(covariances))
+        fitted = min(starts, key=lambda model: model.loss).fitted(covariances)
+        return TermList(terms, fitted).pruned()

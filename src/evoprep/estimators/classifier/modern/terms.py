@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from evoprep.estimators.classifier.constraints import Constraints
 from evoprep.estimators.classifier.modern.features import KNOT_COST, Feature
 from evoprep.estimators.classifier.modern.softmax import standardize
 
@@ -34,6 +35,10 @@ class Factor(NamedTuple):
         return (self.low, self.high) == (0, 1)
 
     @property
+    def sign(self) -> int:
+        return self.feature.sign if self.rising else -self.feature.sign
+
+    @property
     def cost(self) -> float:
         knots = 1 if self.is_step else (self.low > 0) + (self.high < 1)
         return self.feature.cost + KNOT_COST * knots
@@ -42,8 +47,11 @@ class Factor(NamedTuple):
         clipped = self.feature.clipped
         if self.is_step:
             return ((clipped > self.low) == self.rising).astype(float)
-        within = clipped.clip(self.low, self.high)
-        return (within - self.low if self.rising else self.high - within) / (self.high - self.low)
+        start, end = (self.low, self.high) if self.rising else (self.high, self.low)
+        values = clipped.clip(self.low, self.high)
+        values -= start
+        values *= 1 / (end - start)
+        return values
 
 
 Term = tuple[Factor, ...]
@@ -53,11 +61,25 @@ def term_of(*factors: Factor) -> Term:
     """Return a product in its one form. A lone factor rises, since its weight has a sign."""
     if len(factors) == 1:
         return (factors[0]._replace(rising=True),)
-    return tuple(sorted(factors, key=lambda f: (f.feature.tree["feature"].tolist(), *f[1:])))
+    return tuple(sorted(factors, key=lambda f: (f.feature.positions, *f[1:])))
 
 
 def cost_of(term: Term) -> float:
     return sum(factor.cost for factor in term) + _PRODUCT_COST * (len(term) - 1)
+
+
+def sign_of(term: Term) -> int:
+    """Return the sign that the features' directions demand of a term's weight, or 0 for any.
+
+    No factor is negative, so the term moves along a feature as that factor does.
+    """
+    return next((factor.sign for factor in term if factor.sign), 0)
+
+
+def is_allowed(term: Term) -> bool:
+    """Tell whether the factors are along different features, and agree on the weight's sign."""
+    signs = {factor.sign for factor in term}
+    return not signs >= {-1, 1} and len({factor.feature for factor in term}) == len(term)
 
 
 def values_of(term: Term) -> np.ndarray:
@@ -71,23 +93,26 @@ def others(term: Term, index: int) -> Term:
     return term[:index] + term[index + 1 :]
 
 
-def design_of(terms: Sequence[Term]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def design_of(terms: Sequence[Term], rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the terms' standardized values, and their means and scales."""
-    design = np.array([values_of(term) for term in terms])
+    design = np.array([values_of(term) for term in terms]).reshape(-1, rows)
     return design, *standardize(design, _LEAST_SCALE)
 
 
 class Shapes(NamedTuple):
-    """What the user's functions can express."""
+    """What the user's functions can express, and the constraints allow."""
 
     ramps: bool
     steps: bool
     factors: int
 
     @classmethod
-    def of(cls, functions: Collection[str]) -> Self:
+    def of(cls, functions: Collection[str], constraints: Constraints) -> Self:
         ramps = "clip" in functions or ("min" in functions and "max" in functions)
-        return cls(ramps, "if" in functions, _MOST_FACTORS if "mul" in functions else 1)
+        # A factor without bounds could turn negative, and reverse the direction of the others.
+        is_safe = ramps or not constraints.directions
+        products = "mul" in functions and is_safe and not constraints.additive
+        return cls(ramps, "if" in functions, _MOST_FACTORS if products else 1)
 
     def nearest(self, factor: Factor) -> Factor:
         """Return a factor like this one that can be expressed."""
@@ -147,6 +172,20 @@ def simpler(term: Term) -> list[Term]:
     return [other for other in dict.fromkeys(found) if other != term]
 
 
+def mirrored(terms: Sequence[Term]) -> list[Term]:
+    """Return each product with one factor reversed, if the list also has the other factors alone.
+
+    The reversed product is then the difference of those two terms, and may do for both.
+    """
+    known = set(terms)
+    return [
+        term_of(*others(term, index), factor._replace(rising=not factor.rising))
+        for term in terms
+        for index, factor in enumerate(term)
+        if len(term) > 1 and term_of(*others(term, index)) in known
+    ]
+
+
 def merged(terms: Sequence[Term]) -> list[Term]:
     """Return a term for each two that differ in just one knot, or are pieces of one ramp."""
     spans: dict[tuple[Term, Feature, bool], list[set[float]]] = {}
@@ -179,6 +218,21 @@ def overlaps(terms: Sequence[Term]) -> np.ndarray:
         for (i, first), (j, second) in permutations(ramps.items(), 2):
             result[i, j] = first.low < second.high and second.low < first.high
     return result
+
+
+def turning_stretches(terms: Sequence[Term], weights: np.ndarray) -> list[list[int]]:
+    """Of each feature whose lone terms both rise and fall, group those that go one way in a row.
+
+    ``weights`` has a column for each term. The result has the terms' places.
+    """
+    stretches: dict[Feature, list[list[int]]] = {}
+    lone = [index for index, term in enumerate(terms) if len(term) == 1]
+    for index in sorted(lone, key=lambda index: terms[index][0].low + terms[index][0].high):
+        own = stretches.setdefault(terms[index][0].feature, [])
+        if not own or weights[:, own[-1][-1]] @ weights[:, index] < 0:
+            own.append([])
+        own[-1].append(index)
+    return [stretch for own in stretches.values() if len(own) > 1 for stretch in own]
 
 
 def without_overlaps(terms: Sequence[Term]) -> list[Term]:

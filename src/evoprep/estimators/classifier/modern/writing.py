@@ -8,11 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from evoprep.estimators.classifier.modern.features import Feature
-from evoprep.estimators.classifier.modern.terms import Factor, Shapes, Term, design_of, step_near
+from evoprep.estimators.classifier.modern.terms import (
+    Factor,
+    Shapes,
+    Term,
+    design_of,
+    sign_of,
+    step_near,
+)
 from evoprep.gp.folding import rounded
-from evoprep.gp.interpreter import evaluate
 from evoprep.gp.programs import Tree, combine, constant
 from evoprep.models.formula import FormulaModel
+from evoprep.models.plain import evaluate
 
 # Rounding may move a knot by this share of its ramp, and a step by this share of its gap.
 _RAMP_TOLERANCE = 5e-4
@@ -30,8 +37,8 @@ def shortest(value: float, tolerance: float) -> float:
 
 def _is_one_level(factor: Factor) -> bool:
     feature, low, high, _ = factor
-    return high - low < 1.5 * feature.resolution and bool(
-        np.isin([low, high], feature.levels).all()
+    return (
+        high - low < 1.5 * feature.resolution and low in feature.levels and high in feature.levels
     )
 
 
@@ -49,11 +56,12 @@ class Writer:
     An "unbounded" term lacks the bounds that none of those rows passes, which saves nodes.
     """
 
-    def __init__(self, X: np.ndarray, functions: Collection[str]) -> None:
-        self._X, self._functions, self.shapes = X, functions, Shapes.of(functions)
+    def __init__(self, X: np.ndarray, functions: Collection[str], shapes: Shapes) -> None:
+        self._X, self._functions, self.shapes = X, functions, shapes
         self._written: dict[tuple[Term, bool], Written] = {}
 
     def term(self, term: Term, unbounded: bool) -> Written:
+        unbounded = unbounded and not sign_of(term)  # A direction must hold for any new row too.
         if (term, unbounded) not in self._written:
             parts = [self._factor(factor, unbounded, alone=len(term) == 1) for factor in term]
             tree = reduce(partial(combine, "mul"), (part.tree for part in parts))
@@ -70,7 +78,7 @@ class Writer:
         if not terms:
             return formula_model([], coefficients, *np.zeros((3, 0)))
         trees, offsets, spans = zip(*(self.term(term, unbounded) for term in terms), strict=True)
-        _, means, scales = design_of(terms)
+        _, means, scales = design_of(terms, len(terms[0][0].feature.values))
         sizes = np.array(spans)
         return formula_model(
             list(trees), coefficients, offsets + sizes * means, sizes * scales, sizes
@@ -87,7 +95,7 @@ class Writer:
         tolerance = _RAMP_TOLERANCE * span
         tree = self._rounded(feature, tolerance)
         start, end = (shortest(feature.origin + feature.unit * at, tolerance) for at in (low, high))
-        if self.shapes.ramps and not feature.categories:
+        if self.shapes.ramps and not feature.family:
             real = feature.values[: feature.real_rows]
             floor, ceiling = not unbounded or real.min() < low, not unbounded or real.max() > high
             if floor and ceiling and "clip" in self._functions:
@@ -115,7 +123,7 @@ class Writer:
 
     def _rounded(self, feature: Feature, tolerance: float) -> Tree:
         """Round an evolved tree as far as keeps its values, but for outliers, within tolerance."""
-        if np.isin(feature.tree["value"], (0, 1)).all():
+        if set(feature.tree["value"].tolist()) <= {0, 1}:
             return feature.tree
         options = [rounded(feature.tree, digits) for digits in (2, 3, 4, 5, 6, 8, 11, 17)]
         values = evaluate(options, self._X).clip(feature.origin, feature.origin + feature.unit)
