@@ -11,8 +11,7 @@ from evoprep.experiment.store import store_for_job
 
 with job(snakemake.log[0]):
     params, inputs, page = snakemake.params, snakemake.input, Path(snakemake.output.page)
-    request = list(params), list(inputs)
-    with store_for_job(params.store, params.fitting_code, str(page), request) as store:
+    with store_for_job(params.store, params.fitting_code, snakemake) as store:
         budget = params.settings, params.seed, store, snakemake.threads
         test = next(iter(inputs.test), None)
         advice = advise_on_file(inputs.table, params.options, *budget, test)

@@ -9,4 +9,5 @@ from evoprep.core.jobs import job
 
 with job(snakemake.log[0]):
     results, params = read_results(snakemake.input), snakemake.params
-    write_report(results, params.comparison, params.credits, params.seed, snakemake.output)
+    about = params.comparison, params.credits, params.seed
+    write_report(results, *about, snakemake.output, params.doubts)

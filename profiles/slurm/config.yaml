@@ -16,6 +16,7 @@ keep-going: true
 latency-wait: 60
 
 # With sacct, the plugin waits for ever on a cancelled job, and on a cluster without accounting.
+# With squeue, the workflow also sees the end of a job that the cluster has forgotten (MinJobAge).
 slurm-status-command: squeue
 # Jobs take minutes, so the default of 40 seconds between checks would be felt.
 slurm-init-seconds-before-status-checks: 10

@@ -8,7 +8,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from evoprep.compare.loading import load_dataset
 from evoprep.core.errors import InputError
@@ -149,7 +149,7 @@ def test_the_positive_class_can_be_named(tmp_path):
     write_tables(tmp_path, one=table())
     path, options = tmp_path / "data/one.csv", {"target": "class", "positive": "No"}
     identity = {"kind": "file", "content": file_digest(path), "options": options}
-    dataset, _, about = load_dataset("one", identity, path, {"folds": 2}, [0], 0)
+    dataset, *_, about = load_dataset("one", identity, path, {"folds": 2}, [0], 0)
     assert about["positive"] == "no"
     assert dataset.y.tolist() == (table()["class"] == "no").tolist()
 
@@ -338,3 +338,84 @@ def test_a_step_that_names_groups_gets_those_of_its_rows(tmp_path, grid):
     (tmp_path / "mine.py").write_text(CHECKING_GROUPS)
     results = compared(tmp_path, methods={"mine": MINE | grid})
     assert (len(results.scores), len(results.failures)) == (3, 0)
+
+
+def favoured(folder, labels, step, positive):
+    """Return the label that a heavy weight makes the classifier predict for every row."""
+    frame = table().assign(**{"class": [labels[0]] * 40 + [labels[1]] * 20})
+    write_tables(folder, one=frame)
+    files = [{"path": "data", "target": "class", "positive": str(positive)}]
+    design = {"methods": {"a": step}, "classifiers": {}, "splits": {"train_fraction": 0.7}}
+    (accuracy,) = compared(folder, datasets=files, **design).scores["score"]
+    return {12: labels[0], 6: labels[1]}[round(18 * accuracy)]
+
+
+def weighted(key, where="params"):
+    weights = {key: 1e4}
+    ridge = {"class": "sklearn.linear_model.RidgeClassifier", "params": {"alpha": 1e12}}
+    if where == "grid":
+        return ridge | {"grid": {"class_weight": [weights]}}
+    ridge["params"]["class_weight"] = weights
+    pipeline = {"class": "sklearn.pipeline.Pipeline", "params": {"steps": [["last", ridge]]}}
+    return pipeline if where == "pipeline" else ridge
+
+
+@pytest.mark.parametrize(
+    ("labels", "key", "where", "expected"),
+    [
+        (["no", "yes"], 0, "params", "no"),
+        (["no", "yes"], 1, "grid", "yes"),
+        (["no", "yes"], 1, "pipeline", "yes"),
+        (["no", "yes"], "1", "params", "yes"),  # as from --config
+        (["no", "yes"], True, "params", "yes"),  # as YAML reads yes
+        (["bad", "good"], "good", "params", "good"),
+        ([0, 1], 1, "params", 1),
+        ([1, 2], "1", "params", 1),
+        ([1, 2], "2", "params", 2),
+    ],
+)
+def test_a_class_weight_is_of_the_same_class_whichever_is_positive(
+    tmp_path, labels, key, where, expected
+):
+    found = [favoured(tmp_path, labels, weighted(key, where), positive) for positive in labels]
+    assert found == [expected] * 2
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [(1, "could mean the class '1', or the one at that position"), (2, "in quotes"), ("a", "'1'")],
+)
+def test_a_class_weight_that_names_no_one_class_is_refused(tmp_path, key, message):
+    with pytest.raises(InputError, match=message):
+        favoured(tmp_path, [1, 2], weighted(key), 2)
+
+
+def test_priors_are_listed_in_sorted_order_whichever_class_is_positive(tmp_path):
+    step = {"class": BAYES, "params": {"priors": [1e-99, 1], "var_smoothing": 1000}}
+    assert [favoured(tmp_path, "ab", step, positive) for positive in "ab"] == ["b", "b"]
+
+
+def test_a_rare_class_costs_no_table_its_log_loss(tmp_path):
+    write_tables(tmp_path, one=table().assign(**{"class": ["a", "b"] * 29 + ["rare"] * 2}))
+    results = compared(
+        tmp_path,
+        classifiers={"knn": {"class": KNN, "grid": {"n_neighbors": [9, 15]}}},
+        metrics=["neg_log_loss"],
+        tuning={"metric": "neg_log_loss"},
+    )
+    assert (len(results.scores), len(results.failures)) == (6, 0)
+
+
+@pytest.mark.parametrize("grid", [{}, {"grid": {"k_neighbors": [3]}}])
+def test_a_sampler_gives_the_scores_of_imbalanced_learns_pipeline(tmp_path, grid):
+    imblearn = pytest.importorskip("imblearn")
+    frame = with_folds(table(120).query("`class` == 'no' or index < 50"))
+    write_tables(tmp_path, one=frame)
+    params = {"random_state": 0} | ({} if grid else {"k_neighbors": 3})
+    smote = {"class": "imblearn.over_sampling.SMOTE", "params": params, **grid}
+    results = compared(tmp_path, methods={"smote": [SCALER, smote]}, splits={"column": "fold"})
+    sampler = imblearn.over_sampling.SMOTE(random_state=0, k_neighbors=3)
+    pipeline = imblearn.pipeline.make_pipeline(StandardScaler(), sampler, KNeighborsClassifier())
+    X, y, folds = frame[list("abcd")], frame["class"], PredefinedSplit(frame["fold"])
+    expected = cross_validate(pipeline, X, y, cv=folds)["test_score"]
+    assert results.scores["score"].tolist() == expected.tolist()

@@ -4,13 +4,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from evoprep.compare import tables
 from evoprep.compare.page import write_report
 from evoprep.compare.ranking import rank
 from evoprep.core.errors import InputError
 from evoprep.stats.bayesian import signed_rank_chances
 from evoprep.stats.ranks import critical_difference
 from evoprep.stats.significance import friedman
-from tests.compare.examples import checked, compared, table, write_tables
+from tests.compare.examples import checked, compared, planned, table, write_tables
 
 # Demšar (2006), Table 6: AUC in thousandths. On `voting` the paper ranks the last two apart.
 DEMSAR = {
@@ -140,7 +141,8 @@ def test_scores_that_do_not_fit_are_refused(tmp_path, text, message):
 def report(folder, **changes):
     names = ("page", "summary", "methods", "references", "ranks", "verdicts", "pairs")
     paths = {name: folder / name for name in names}
-    write_report(compared(folder, **changes), checked(**changes), {}, 0, paths)
+    doubts = planned(folder, **changes).doubts
+    write_report(compared(folder, **changes), checked(**changes), {}, 0, paths, doubts)
     return {name: path.read_text() for name, path in paths.items()}
 
 
@@ -186,3 +188,79 @@ def test_the_summary_shows_a_dozen_findings_and_counts_the_rest(tmp_path):
     *findings, last = files["summary"].splitlines()
     assert len(findings) == 12 and last == "And 3 more like these."
     assert files["page"].count("ranks first") == 15
+
+
+LOSSES = pd.DataFrame({"plain": 0.4, "sharp": 0.3, "blunt": 0.6}, range(8)).mul(
+    np.linspace(1, 1.3, 8), axis=0
+)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"metrics": ["log_loss"]},
+        {"metrics": ["Error rate"]},
+        {"metrics": ["regret"], "better": {"regret": "lower"}},
+    ],
+)
+def test_where_lower_is_better_the_lowest_ranks_first(tmp_path, changes):
+    ranking = ranked(tmp_path, LOSSES, **changes)
+    assert ranking.ranks["mean_rank"].tolist() == [2, 1, 3]
+    assert ranking.ranks["mean_score"].tolist() == pytest.approx(LOSSES.mean().tolist())
+    sharp, blunt = ranking.verdicts.itertuples()
+    assert (sharp.verdict, sharp.wins, blunt.verdict, blunt.losses) == ("better", 8, "worse", 8)
+    assert sharp.low < sharp.effect == pytest.approx(-0.115)
+    assert min(sharp.chance_better, blunt.chance_worse) > 0.99
+    assert ranking.pairs.groupby("method")["wins"].sum().idxmax() == "sharp"
+    assert tables.scores(ranking.panels[0]).bold["sharp"].all()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"metrics": ["regret"]}, "Is a higher or a lower 'regret' better?"),
+        ({"better": {"accuracy": "lower"}}, "but higher is better"),
+        ({"metrics": ["neg_log_loss"]}, "Add the sign"),
+    ],
+)
+def test_a_direction_that_is_unknown_or_contradicted_is_refused(tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        ranked(tmp_path, LOSSES, **changes)
+
+
+@pytest.mark.slow
+def test_the_report_says_where_and_why_the_bayesian_test_disagrees(tmp_path):
+    rng = np.random.default_rng(0)
+    gains = {
+        "base": 0,
+        "clear": rng.normal(0.05, 0.005, 20),
+        "wide": [-0.4, *rng.normal(0.03, 0.002, 19)],
+        "small": [*rng.normal(0.05, 0.001, 2), *rng.normal(0.005, 0.0001, 18)],
+    }
+    ranking = ranked(tmp_path, 0.5 + pd.DataFrame(gains))
+    assert ranking.disputes[["method", "verdict", "likeliest"]].to_numpy().tolist() == [
+        ["wide", "inconclusive", "better"],
+        ["small", "better", "equivalent"],
+    ]
+    files = report(tmp_path, **ALONE)
+    assert "The Bayesian test disagrees on wide and small" in files["summary"]
+    assert files["page"].count("The two disagree because") == 2
+
+
+@pytest.mark.slow
+def test_the_report_counts_warnings_also_of_stored_fits_and_flags_unknown_parameters(tmp_path):
+    pytest.importorskip("lightgbm")
+    write_tables(tmp_path, one=table())
+    logistic = "sklearn.linear_model.LogisticRegression"
+    boosting = {"n_estimators": 2, "num_leafs": 4}
+    methods = {
+        "hasty": {"class": logistic, "params": {"max_iter": 1}},
+        "patient": {"class": logistic, "params": {"max_iter": 5000}},
+        "boosting": {"class": "lightgbm.LGBMClassifier", "params": boosting},
+    }
+    compared(tmp_path, methods=methods, classifiers={})
+    summary = report(tmp_path, methods=methods, classifiers={})["summary"]
+    assert "3 of 3 fits of hasty gave a warning" in summary
+    assert "ConvergenceWarning" in summary and "of patient gave" not in summary
+    assert "'num_leafs', and may ignore it. Did you mean 'num_leaves'?" in summary
+    assert "n_estimators" not in summary

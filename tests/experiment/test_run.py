@@ -1,15 +1,22 @@
 import os
+import random
 import time
+import warnings
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+from joblib.externals.loky.process_executor import TerminatedWorkerError
+from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.datasets import load_wine
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_validate
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -17,8 +24,8 @@ from sklearn.svm import SVC
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.dataset import Dataset, Split
 from evoprep.experiment.baselines import BASELINES
-from evoprep.experiment.fits import details, read_fits, scores, write_fits
-from evoprep.experiment.jobs import pack
+from evoprep.experiment.fits import details, read_fits, scores, warning_counts, write_fits
+from evoprep.experiment.jobs import announce_forced, pack
 from evoprep.experiment.method import Method
 from evoprep.experiment.run import run
 from evoprep.experiment.store import Store, store_for_job
@@ -177,16 +184,21 @@ def test_a_crash_is_tried_again_and_so_is_a_slow_fit_under_another_limit(tmp_pat
     assert [tries(None, 30), tries(None, 40)] == [1, 0]
 
 
-def test_a_job_that_is_asked_for_the_same_again_fits_anew(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+JOB = SimpleNamespace(rule="fit", output=["fits.parquet"], wildcards={"job": "0"})
 
-    def new_fits(names):
+
+def test_a_forced_job_fits_anew_whatever_else_has_changed(tmp_path, monkeypatch):
+    monkeypatch.setenv("EVOPREP_FORCED", "")
+
+    def new_fits(names, *forced):
         CALLS.clear()
-        with store_for_job(tmp_path, "code", "job", names) as store:
+        announce_forced(forced)
+        with store_for_job(tmp_path, "code", JOB) as store:
             run(WINE, [Method(name, Counted(), splits=[0]) for name in names], seed_of, store)
         return len(CALLS)
 
-    assert [new_fits(names) for names in ("a", "ab", "ab", "a", "a")] == [1, 1, 2, 0, 1]
+    assert [new_fits("a"), new_fits("a"), new_fits("a", "score")] == [1, 0, 0]
+    assert [new_fits("ab", "fit"), new_fits("ab", "fits.parquet"), new_fits("ab")] == [2, 2, 0]
 
 
 def test_packing_keeps_the_order_and_stays_near_the_budget():
@@ -215,11 +227,101 @@ def test_a_fit_that_names_groups_gets_those_of_its_training_rows():
     assert list(seen) == [(train // 2).tolist() for train, _ in WINE.splits.values()]
 
 
-def test_a_fit_that_lacked_memory_is_not_stored(tmp_path):
-    class Greedy(BaseEstimator):
+@pytest.mark.parametrize(
+    ("error", "is_stored"),
+    [(MemoryError, False), (OSError, False), (TerminatedWorkerError, False), (ValueError, True)],
+)
+def test_a_failure_of_the_machine_is_not_stored_and_starts_its_job_again(
+    tmp_path, monkeypatch, error, is_stored
+):
+    class Failing(BaseEstimator):
         def fit(self, X, y):
-            raise MemoryError
+            raise error
 
-    method = Method("greedy", Greedy(), identity="greedy")
-    assert run(WINE, [method], seed_of, Store(tmp_path), processes=1)["error"].all()
-    assert not list(tmp_path.rglob("*.parquet"))
+    monkeypatch.chdir(tmp_path)
+    with store_for_job(tmp_path, "code", JOB) as store:
+        method = Method("failing", Failing(), identity="failing")
+        assert run(WINE, [method], seed_of, store, processes=1)["error"].all()
+    assert any(tmp_path.rglob("*.parquet")) == is_stored
+    assert any(tmp_path.glob(".snakemake/retries/*")) != is_stored
+
+
+class Drawing(BaseEstimator):
+    def fit(self, X, y):
+        self.drawn_ = [random.random(), np.random.rand()]  # noqa: NPY002
+        return self
+
+
+def test_the_global_generators_are_seeded_for_a_fit_and_then_restored():
+    method = Method("a", Drawing(), lambda fit: {"drawn": fit.estimator.drawn_}, responses=())
+    state = random.getstate()
+    here, forked = (
+        list(details(run(WINE, [method], seed_of, processes=n))["drawn"]) for n in (0, 1)
+    )
+    assert here == forked
+    assert len({number for drawn in here for number in drawn}) == 6
+    assert random.getstate() == state
+
+
+class Wary(StandardScaler):
+    def fit(self, X, y=None):
+        warnings.warn(f"Mind {object()}.", RuntimeWarning, stacklevel=1)
+        warnings.warn("For its authors.", DeprecationWarning, stacklevel=1)
+        return super().fit(X)
+
+
+def test_each_fit_keeps_its_warnings_and_those_of_a_shared_step(tmp_path):
+    step = Method("step", Wary())
+    methods = [
+        Method(name, LogisticRegression(max_iter=most), preparation=(step,))
+        for name, most in [("hasty", 1), ("patient", 500)]
+    ]
+    new, stored = (run(WINE, methods, seed_of, Store(tmp_path), processes=2) for _ in range(2))
+    assert list(new["warnings"]) == list(stored["warnings"])
+    assert list(new["warnings"]) == list(run(WINE, methods, seed_of)["warnings"])
+    counts = warning_counts(stored, ["method"])
+    assert [(row.method, row.fits, row.warning[:36]) for row in counts.itertuples()] == [
+        ("hasty", 3, "RuntimeWarning: Mind <object object>"),
+        ("hasty", 3, "ConvergenceWarning: lbfgs failed to "),
+        ("patient", 3, "RuntimeWarning: Mind <object object>"),
+    ]
+
+
+class Keeping(BaseEstimator):
+    def fit(self, X, y, groups=None, sample_weight=None):
+        self.seen_ = {"X": X, "y": y, "groups": groups, "weights": sample_weight}
+        return self
+
+
+@pytest.mark.parametrize("name", ["RandomOverSampler", "SMOTE"])
+def test_a_sampler_changes_the_training_rows_with_their_groups_and_weights(name):
+    sampler = getattr(pytest.importorskip("imblearn.over_sampling"), name)()
+    dataset = replace(WINE, groups=np.arange(178), weights=1 + np.arange(178))
+    steps = (Method("sampler", sampler),)
+
+    def describe(fit):
+        return fit.estimator.seen_ | {"test": fit.X_test}
+
+    (seen,) = run(dataset, [Method("a", Keeping(), describe, steps, (), [0])], seed_of)["details"]
+    train, test = WINE.splits[0]
+    assert np.bincount(seen["y"]).tolist() == [np.bincount(WINE.y[train]).max()] * 3
+    assert seen["test"] == WINE.X[test].tolist()
+    assert seen["groups"] == train[cdist(seen["X"], WINE.X[train]).argmin(axis=1)].tolist()
+    assert seen["weights"] == [1 + group for group in seen["groups"]]
+
+
+@pytest.mark.parametrize("side", ["train", "test"])
+def test_probabilities_are_scored_over_all_classes_where_rows_lack_one(side):
+    rows = dict(WINE.splits[0]._asdict())
+    rows[side] = rows[side][WINE.y[rows[side]] != 1]
+    split = Split(**rows)
+    fits = run(WINE.with_splits({0: split}), [Method("a", GaussianNB())], seed_of)
+    metrics = ["neg_log_loss", "roc_auc_ovr", "roc_auc_ovo", "top_k_accuracy"]
+    found = scores(fits, metrics).set_index("metric")["score"]
+    assert found.notna().all()
+    said = GaussianNB().fit(*WINE.rows(split.train)).predict_proba(WINE.X[split.test])
+    said, truth = np.insert(said, 1, 0, axis=1) if side == "train" else said, WINE.y[split.test]
+    of_truth = said[np.arange(len(truth)), truth].clip(np.finfo(float).eps)
+    assert found["neg_log_loss"] == pytest.approx(np.log(of_truth).mean())
+    areas = [roc_auc_score(truth == label, said[:, label]) for label in set(truth)]
+    assert found["roc_auc_ovr"] == pytest.approx(np.mean(areas))

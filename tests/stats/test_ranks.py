@@ -1,3 +1,4 @@
+import itertools
 import math
 from itertools import permutations, product
 
@@ -98,3 +99,19 @@ def test_wilcoxon_agrees_with_scipy_with_and_without_ties(size):
     values = np.random.default_rng(size).normal(0.5, 1, size)
     for each in [values, np.round(values) + 0.5][: 1 + (size < 9)]:
         assert wilcoxon(each) == pytest.approx(stats.wilcoxon(each).pvalue)
+
+
+def test_wilcoxons_test_is_exact_with_ties_beyond_thirteen_tables():
+    assert wilcoxon([0.01] * 11 + [-0.01] * 3) == pytest.approx(stats.binomtest(11, 14).pvalue)
+    assert wilcoxon([1] * 70 + [-1] * 50 + [0] * 9) == pytest.approx(
+        stats.binomtest(70, 120).pvalue
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_wilcoxons_test_counts_every_pattern_of_signs(seed):
+    differences = np.random.default_rng(seed).integers(-2, 5, 16)
+    values = differences[differences != 0]
+    ranks = stats.rankdata(np.abs(values))
+    sums = np.array(list(itertools.product([-1, 1], repeat=len(values)))) @ ranks
+    assert wilcoxon(differences) == np.mean(np.abs(sums) >= abs(np.sign(values) @ ranks))

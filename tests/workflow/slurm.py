@@ -36,7 +36,7 @@ SelectTypeParameters=CR_Core_Memory
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 ReturnToService=2
-MinJobAge=600
+MinJobAge={min_job_age}
 NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=16000 State=UNKNOWN
 PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE State=UP
 """
@@ -82,10 +82,11 @@ def on_slurm(folder):
 
 
 @contextmanager
-def private_slurm(folder):
+def private_slurm(folder, min_job_age=600):
     """Start the cluster, and yield the prefix that runs a command on its login node."""
     folder.mkdir(exist_ok=True)
-    (folder / "slurm.conf").write_text(SLURM_CONF.format(host=platform.node().split(".")[0]))
+    host = platform.node().split(".")[0]
+    (folder / "slurm.conf").write_text(SLURM_CONF.format(host=host, min_job_age=min_job_age))
     (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
     # The daemons and their jobs die with the first process of their PID namespace.
     unshare = ["unshare", "--net", "--mount", "--pid", "--mount-proc", "--kill-child"]

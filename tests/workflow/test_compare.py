@@ -73,6 +73,7 @@ def test_only_new_fits_are_made_unless_forced_and_the_cores_change_no_byte(folde
     assert folder.run(SCORES).jobs == {"compare_score/trial"}
 
     two_cores = folder.read(SCORES)
+    folder.configure(compare=[more | {"metrics": ["f1"], "time_limit": 99}])
     folder.run(SCORES, "--forcerun", "compare_fit")
     assert own_fits() == 3 * 6
     assert folder.read(SCORES) == two_cores
@@ -84,3 +85,48 @@ def test_a_wrong_class_is_refused_before_any_job(folder):
     assert "evoprep: In the comparison 'trial', in the classifier 'svm'" in refused.output
     assert "Traceback" not in refused.output
     assert not (folder.path / "results").exists()
+
+
+GREEDY = """
+import os
+import psutil
+from lightgbm import LGBMClassifier
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import BaggingClassifier
+from sklearn.naive_bayes import GaussianNB
+
+class Bayes(GaussianNB):
+    pass
+
+class Greedy(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        if not os.path.exists(__file__ + ".killed"):
+            open(__file__ + ".killed", "w").close()
+            os.kill(os.getpid(), 9)
+        before = psutil.Process().num_threads()
+        self.bag_ = BaggingClassifier(Bayes(), n_jobs=2).fit(X, y)
+        LGBMClassifier(n_estimators=2, n_jobs=4, verbose=-1).fit(X, y)
+        with open(__file__ + ".fits", "a") as log:
+            process = psutil.Process()
+            print(process.num_threads() - before, len(process.children()), file=log)
+        return self
+
+    def predict(self, X):
+        return self.bag_.predict(X)
+"""
+
+
+@pytest.mark.slow
+def test_a_killed_fit_is_tried_in_the_next_run_and_a_job_keeps_to_one_core(tmp_path):
+    pytest.importorskip("lightgbm")
+    write_tables(tmp_path, one=table())
+    (tmp_path / "greedy.py").write_text(GREEDY)
+    comparison = entry(methods={"greedy": "greedy.py:Greedy"}, classifiers={})
+    folder = Folder(tmp_path / "run", {"base_dir": str(tmp_path), "compare": [comparison]})
+
+    folder.run(SCORES)
+    assert b"(Killed)" in folder.read("results/compare/trial/failures.csv")
+    assert fitted(folder.run(SCORES)) == 1
+    assert len(pd.read_csv(folder.path / SCORES)) == 3
+    assert (tmp_path / "greedy.py.fits").read_text() == "0 0\n" * 3
+    assert not folder.planned(SCORES)

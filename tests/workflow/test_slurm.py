@@ -1,10 +1,14 @@
 """Runs on a real SLURM, which kills a job that holds more memory than it asked for."""
 
+import os
 import shlex
+import signal
 import sys
+import time
 from dataclasses import replace
 
 import pandas as pd
+import pytest
 
 from tests.advise.examples import SETTINGS
 from tests.compare.examples import entry, table, write_tables
@@ -86,3 +90,30 @@ def test_a_cluster_compares_and_advises_and_a_laptop_takes_that_from_the_cache(t
     assert computed == {"download", "clean", "compare_score"}
     assert list(map(laptop.read, targets)) == list(map(cluster.read, targets))
     assert len(pd.read_csv(laptop.path / targets[0])) == 2 * 2 * 3
+
+
+@needs_slurm
+@pytest.mark.slow
+def test_a_job_that_the_cluster_has_forgotten_is_judged_by_its_files(tmp_path):
+    write_tables(tmp_path, one=table())
+    config = {"base_dir": str(tmp_path), "compare": [entry(methods={"mine": "mine.py:Mine"})]}
+    folder, fits = Folder(tmp_path / "run", config), "results/compare/trial/fits/jobs/0.parquet"
+    folder.run(fits)
+
+    with private_slurm(tmp_path / "cluster", min_job_age=2) as login:
+        folder.prefix = login
+        ask(login, "scontrol", "update", "partition=main", "state=down")
+        with folder.start(fits, "--forceall", *on_slurm(folder)) as process:
+            # The first job is cancelled before it can remove the old files. The second succeeds.
+            for number, action in enumerate(
+                ["scancel 1", "scontrol update partition=main state=up"]
+            ):
+                wait_until(lambda n=number: process.transcript.read_text().count("submitted w") > n)
+                os.killpg(process.pid, signal.SIGSTOP)
+                ask(login, *action.split())
+                wait_until(lambda: time.sleep(1) or not history(login))
+                os.killpg(process.pid, signal.SIGCONT)
+            assert process.wait(timeout=120) == 0, process.transcript.read_text()
+
+    assert process.transcript.read_text().count("SLURM forgot the job") == 1
+    assert len((tmp_path / "mine.py.fits").read_text().splitlines()) == 2 * 3

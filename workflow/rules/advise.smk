@@ -62,6 +62,7 @@ for rule_name, table_names in zip(
             contents=lambda w: [table_digest(TABLES[w.table], key) for key in ("path", "test")],
             settings=config["advise"],
             seed=config["seed"],
+            retries=retries,
             # Stored fits depend on the first code alone, so a change of the page refits nothing.
             store=".snakemake/fits/advise",
             fitting_code=lambda _: code_fingerprint("evoprep.advise.design"),

@@ -44,7 +44,7 @@ use rule score as compare_score with:
     output:
         **{
             name: f"{COMPARED}/{name}.csv"
-            for name in ("scores", "failures", "times", "tuned", "datasets")
+            for name in ("scores", "failures", "times", "tuned", "warnings", "datasets")
         },
     log:
         "logs/compare_score/{comparison}.log",
@@ -89,6 +89,7 @@ rule compare_report:
         runtime=minutes(10),
     params:
         comparison=lambda wildcards: COMPARISONS[wildcards.comparison],
+        doubts=lambda wildcards: comparison_plan(wildcards.comparison).doubts,
         credits=lambda wildcards: credits_of(comparison_plan(wildcards.comparison).sources),
         seed=config["seed"],
         code=lambda _: code_fingerprint("evoprep.compare.page"),

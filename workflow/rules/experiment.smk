@@ -49,6 +49,7 @@ rule fit:
         settings=lambda wildcards: planned_job(wildcards).settings,
         seed=config["seed"],
         store=".snakemake/fits/{study}",
+        retries=retries,
         code=lambda wildcards: code_fingerprint(design_of(wildcards)),
     script:
         "../../scripts/fit.py"

@@ -5,6 +5,7 @@ import logging
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from evoprep.cli.ending import Outcome
+from evoprep.cli.slurm import watch_for_forgotten_jobs
 from evoprep.cli.watch import ClosingLines, commands_watch
 from evoprep.config.loading import refuse_repeated_keys
 from evoprep.core.files import write_json
@@ -13,6 +14,7 @@ from evoprep.core.lock import note_cluster_jobs
 from evoprep.core.provenance import provenance
 from evoprep.datasets.records import describe_sources
 from evoprep.datasets.sources import retry_missing
+from evoprep.experiment.jobs import announce_forced
 
 
 class StartOfRun(logging.Handler):
@@ -31,6 +33,7 @@ class StartOfRun(logging.Handler):
                 retry_missing(RECORDS, config)
             if event == LogEvent.JOB_STARTED:
                 write_format(RESULTS)
+                announce_forced(forced_names())
             if event == LogEvent.RESOURCES_INFO and hasattr(record, "nodes"):
                 note_cluster_jobs()
 
@@ -59,6 +62,7 @@ def print_closing_lines():
 
 if is_main_process():
     pass_cache_to_cluster()
+    watch_for_forgotten_jobs()
     logger.addHandler(StartOfRun())
 
 

@@ -3,6 +3,7 @@
 
 from evoprep.compare.plan import plan_comparison
 from evoprep.core.errors import InputError, inside
+from evoprep.experiment.jobs import retries
 
 
 def planned_job(wildcards):

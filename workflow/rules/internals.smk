@@ -16,6 +16,11 @@ def planned_jobs():
     return list(workflow.dag.jobs)
 
 
+def forced_names():
+    """Name the rules and files that --forceall, --forcerun or --force asks for."""
+    return [*(rule.name for rule in workflow.dag.forcerules), *workflow.dag.forcefiles]
+
+
 def pass_cache_to_cluster():
     """Work around Snakemake passing --cache on to a cluster's jobs only if it names a rule.
 

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,10 +14,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import has_fit_parameter
 
+from evoprep.compare.classes import renumbered
 from evoprep.core.fingerprint import digest
 from evoprep.datasets.dataset import Dataset, Split
-from evoprep.experiment.method import Fit, Method
-from evoprep.experiment.run import SeedOf
+from evoprep.experiment.method import Fit, Method, SeedOf
+from evoprep.experiment.own_code import locate
+from evoprep.experiment.predictions import OVER_ALL_CLASSES, predict, score
 from evoprep.experiment.steps import Step, load, parameter
 from evoprep.models.encoder import Encoder
 
@@ -26,6 +30,14 @@ class Link(NamedTuple):
     method: Method
     grid: Mapping[str, list[Any]] = {}
     raw: bool = False  # Whether it gets the table as it was read.
+    step: Step | None = None  # What the config says, if it comes from there.
+
+    def on_table(self, codes: Mapping[str, int], name: str) -> "Link":
+        """Return the link under this name, for a table whose sorted labels have these numbers."""
+        step = renumbered(self.step, codes)
+        new = self if step == self.step else chain_of(name, [step])[0]
+        made = {"estimator": new.method.estimator, "identity": new.method.identity}
+        return new._replace(method=replace(self.method, name=name, **made))
 
 
 def chain_of(name: str, steps: Sequence[Step]) -> list[Link]:
@@ -37,7 +49,7 @@ def chain_of(name: str, steps: Sequence[Step]) -> list[Link]:
             key: [parameter(type(method.estimator), key, value) for value in values]
             for key, values in step.get("grid", {}).items()
         }
-        chain.append(Link(method, grid, step.get("raw", False)))
+        chain.append(Link(method, grid, step.get("raw", False), step))
     return chain
 
 
@@ -87,8 +99,9 @@ class _InnerFolds:
 
 class _GridSearch(GridSearchCV):
     def fit(self, X: Any, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
-        """Give the groups to the inner folds, and to each step that takes them."""
-        takers = [name for name, step in self.estimator.steps if has_fit_parameter(step, "groups")]
+        """Give the groups to the inner folds, and to each step before a sampler that takes them."""
+        steps = takewhile(lambda step: not hasattr(step[1], "fit_resample"), self.estimator.steps)
+        takers = [name for name, step in steps if has_fit_parameter(step, "groups")]
         for_steps = {f"{name}__groups": groups for name in takers if groups is not None}
         return super().fit(X, y, groups=groups, **for_steps)
 
@@ -99,21 +112,29 @@ def _grid_search(
     """Every step is fitted within the inner folds, so none of them sees its validation rows."""
     steps = []
     grid: dict[str, list[Any]] = {}
-    for position, (method, values, _) in enumerate(chain):
+    for position, (method, values, *_) in enumerate(chain):
         name = f"{position}:{type(method.estimator).__name__.strip('_')}"
         steps.append((name, method.seeded(seed_of(method.name, split))))
         grid |= {f"{name}__{key}": choices for key, choices in values.items()}
     inner = _InnerFolds(tuning["folds"], seed_of("inner folds", split))
-    search = _GridSearch(Pipeline(steps), grid, scoring=tuning["metric"], cv=inner)
+    has_sampler = any(hasattr(step, "fit_resample") for _, step in steps)
+    pipeline = locate("imblearn.pipeline.Pipeline") if has_sampler else Pipeline
+    metric = tuning["metric"]
+    scoring = partial(_score_probabilities, metric) if metric in OVER_ALL_CLASSES else metric
+    search = _GridSearch(pipeline(steps), grid, scoring=scoring, cv=inner)
     identity = digest([(link.method.name, link.method.digest) for link in chain], tuning)
-    return Method("search", search, _chosen_values, splits=[split], identity=identity)
+    return Method(
+        "search", search, partial(_chosen_values, metric), splits=[split], identity=identity
+    )
 
 
-def _chosen_values(fit: Fit) -> dict[str, str]:
+def _score_probabilities(metric: str, fitted: Any, X: Any, y: np.ndarray) -> float:
+    return score(predict(fitted, X, y, ["predict_proba", "decision_function"]), metric)
+
+
+def _chosen_values(metric: str, fit: Fit) -> dict[str, str]:
     search = fit.estimator
     if np.isnan(search.best_score_):
-        raise ValueError(
-            f"No value of the grid has a score by {search.scoring} in every inner fold."
-        )
+        raise ValueError(f"No value of the grid has a score by {metric} in every inner fold.")
     best = {key.partition(":")[2].replace("__", "."): v for key, v in search.best_params_.items()}
     return {"tuned": json.dumps(best, default=lambda v: getattr(v, "__name__", None) or repr(v))}

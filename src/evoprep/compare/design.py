@@ -42,7 +42,6 @@ def fit_cells(
     store: Store,
 ) -> dict[str, pd.DataFrame]:
     """Return the job's ``fits``, and what a report says about its ``datasets``."""
-    methods, classifiers = _named("methods", methods), _named("classifiers", classifiers)
     repeats: dict[str, dict[tuple[str, str], list[int]]] = defaultdict(lambda: defaultdict(list))
     for table, repeat, method, classifier in settings["cells"]:
         repeats[table][method, classifier].append(repeat)
@@ -53,13 +52,15 @@ def fit_cells(
     for (name, identity), path in zip(settings["tables"], files, strict=False):
         wanted = sorted({repeat for each in repeats[name].values() for repeat in each})
         with inside(f"the table {name!r}"):
-            dataset, splits_of, about = load_dataset(
+            dataset, splits_of, codes, about = load_dataset(
                 name, identity, path, settings["splits"], wanted, seed
             )
+            firsts = _on_table("methods", methods, codes)
+            lasts = _on_table("classifiers", classifiers, codes)
         seed_of = partial(_seed_of, seed, name)
         planned = []
         for (method, classifier), numbers in repeats[name].items():
-            chain = [*methods[method], *classifiers[classifier]]
+            chain = [*firsts[method], *lasts[classifier]]
             splits = [split for number in numbers for split in splits_of[number]]
             planned += [
                 replace(each, labels={"method": method, "classifier": classifier})
@@ -78,12 +79,11 @@ def _seed_of(seed: int, table: str, step: str, split: Any) -> int:
     return derive_seed(seed, "compare", table, split, step)
 
 
-def _named(role: str, chains: Chains) -> Chains:
+def _on_table(role: str, chains: Chains, codes: Mapping[str, int]) -> Chains:
     """Name each step after its place, so that a classifier has one seed after every method."""
     return {
         name: [
-            link._replace(method=replace(link.method, name=f"{role}/{name}/{position}"))
-            for position, link in enumerate(chain)
+            link.on_table(codes, f"{role}/{name}/{position}") for position, link in enumerate(chain)
         ]
         for name, chain in chains.items()
     }

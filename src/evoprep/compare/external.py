@@ -65,6 +65,11 @@ def _check_fit(ours: pd.DataFrame, theirs: pd.DataFrame) -> None:
             "Give one of the two methods another name."
         )
     for metric, scores in theirs.groupby("metric")["score"]:
+        if str(metric).startswith("neg_") and scores.max() > 0:
+            raise InputError(
+                f"Its {metric} reaches {scores.max():g}, but is a loss with a minus sign, so that "
+                "higher is better. Add the sign."
+            )
         own = ours["score"][ours["metric"] == metric]
         if len(own) and own.min() >= 0 and (own.max() > 1) != (scores.max() > 1):
             raise InputError(

@@ -51,7 +51,7 @@ def effects(ranking: Ranking, panels: Sequence[Panel]) -> Figure:
 
 
 def ranks(panels: Sequence[Panel]) -> Figure:
-    return figures.critical_differences({_title(panel): panel.means for panel in panels})
+    return figures.critical_differences({_title(panel): panel.merits for panel in panels})
 
 
 def pairs(ranking: Ranking, panels: Sequence[Panel]) -> Figure:
@@ -65,7 +65,8 @@ def pairs(ranking: Ranking, panels: Sequence[Panel]) -> Figure:
         texts = gaps.map(number, spec="+.3f")
         marks = texts.mask(p <= ALPHA, texts + "*") if numbered else False
         limit = max(gaps.abs().max(axis=None), 2 * ranking.margin, 1e-9)
-        figures.draw_heat_map(axes, gaps, limit, marks, cbar=not numbered, linewidths=1)
+        style = {"cmap": "vlag_r" if panel.sign > 0 else "vlag", "cbar": not numbered}
+        figures.draw_heat_map(axes, gaps, limit, marks, linewidths=1, **style)
     return figure
 
 

@@ -1,7 +1,7 @@
 """A comparison's table, read from its source and split."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,13 @@ from evoprep.reading.spellings import find_class
 from evoprep.reading.tables import UserTable, read_entry
 
 
+class Table(NamedTuple):
+    dataset: Dataset
+    splits: dict[int, list[Any]]  # The names of each repeat's splits.
+    codes: dict[str, int]  # The labels in their sorted order, each with its number in ``dataset``.
+    about: dict[str, Any]  # What a report says about it.
+
+
 def load_dataset(
     name: str,
     identity: Mapping[str, Any],
@@ -25,11 +32,7 @@ def load_dataset(
     splits: Mapping[str, Any],
     repeats: Collection[int],
     seed: int,
-) -> tuple[Dataset, dict[int, list[Any]], dict[str, Any]]:
-    """Return the table with its splits, each repeat's splits, and what a report says about it.
-
-    Classes are numbered in their sorted order, but a ``positive`` one is last, as scorers expect.
-    """
+) -> Table:
     own, groups, notes = None, None, []
     if identity["kind"] == "file":
         own = _read_own(path, identity, splits.get("column"))
@@ -45,8 +48,8 @@ def load_dataset(
     else:
         X, labels = read_clean(path)
     classes, y = np.unique(np.asarray(labels), return_inverse=True)
-    if (positive := identity.get("options", {}).get("positive")) is not None:
-        classes, y = _with_last(str(positive), classes, y)
+    codes = _codes(list(map(str, classes)), identity.get("options", {}).get("positive"))
+    y = np.array(list(codes.values()))[y]
     dataset = Dataset(name, X, y, groups=groups)
 
     if own and "column" in splits:
@@ -62,13 +65,14 @@ def load_dataset(
         "rows": len(X),
         "features": X.shape[1],
         "classes": len(classes),
-        "positive": str(classes[1]) if len(classes) == 2 else "",
+        "positive": max(codes, key=codes.__getitem__) if len(classes) == 2 else "",
         "groups": dataset.n_groups or 0,
         # The first note only names the file.
         "reading": " ".join(own.notes[1:]) if own else "",
         "warnings": " ".join([*notes, *own.warnings]) if own else "",
     }
-    return dataset.with_splits(capped), {n: list(each) for n, each in by_repeat.items()}, about
+    names = {repeat: list(drawn) for repeat, drawn in by_repeat.items()}
+    return Table(dataset.with_splits(capped), names, codes, about)
 
 
 def _draw_splits(
@@ -87,11 +91,13 @@ def _capped(dataset: Dataset, split: Split, splits: Mapping[str, Any], seed: int
     return Split(*(dataset.sample(most, seed, rows) if most else rows for rows, most in parts))
 
 
-def _with_last(label: str, classes: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if (code := find_class(label, classes)) is None:
-        raise InputError(f"It has no class {label!r}. {suggestion(label, classes)}")
-    order = np.argsort(np.arange(len(classes)) == code, kind="stable")
-    return classes[order], np.argsort(order)[y]
+def _codes(labels: list[str], positive: Any) -> dict[str, int]:
+    """Number the labels in their order, but a ``positive`` one last, as scorers expect."""
+    last = -1 if positive is None else find_class(positive, labels)
+    if last is None:
+        raise InputError(f"It has no class {str(positive)!r}. {suggestion(positive, labels)}")
+    order = sorted(labels, key=lambda label: label == labels[last])
+    return {label: order.index(label) for label in labels}
 
 
 def _read_own(path: PathLike, identity: Mapping[str, Any], column: str | None) -> UserTable:

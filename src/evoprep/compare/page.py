@@ -22,6 +22,7 @@ def write_report(
     credits: Credits,
     seed: int,
     paths: Mapping[str, PathLike],
+    doubts: Sequence[str] = (),
 ) -> None:
     ranking, datasets = rank(results, comparison), credited(results.datasets, credits)
     for name in ("ranks", "verdicts", "pairs"):
@@ -36,6 +37,8 @@ def write_report(
         datasets=datasets,
         missing=missing_tables(datasets["dataset"], credits),
         left_out=_left_out(ranking.panels),
+        doubts=doubts,
+        warned=tables.warned(results),
         figures=figures,
         tables=tables,
         paragraph=paragraph,

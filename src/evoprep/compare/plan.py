@@ -103,6 +103,12 @@ class Plan:
         return {"dataset": tables, "method": list(self.methods), "classifier": list(self.repeats)}
 
     @property
+    def doubts(self) -> list[str]:
+        """What the check of a comparison's steps could neither accept nor refuse."""
+        chains = [*self.settings["methods"].values(), *self.settings["classifiers"].values()]
+        return sorted({doubt for steps in chains for step in steps for doubt in step["doubts"]})
+
+    @property
     def digest(self) -> str:
         """Identify all that decides the plan's fits, apart from the seed and our code."""
         return digest(self.settings, self.repeats, [source.identity for source in self.sources])

@@ -17,8 +17,8 @@ from evoprep.compare.results import Scores
 from evoprep.core.errors import InputError
 from evoprep.core.names import suggestion
 from evoprep.experiment.contrast import Contrast, Splits
-from evoprep.stats.bayesian import signed_rank_chances
-from evoprep.stats.intervals import TIE_DECIMALS
+from evoprep.stats.bayesian import Chances, signed_rank_chances
+from evoprep.stats.intervals import ALPHA, TIE_DECIMALS
 from evoprep.stats.significance import holm, wilcoxon
 
 _PANEL = ["classifier", "metric", "method"]
@@ -37,9 +37,19 @@ class Ranking:
     by_dataset: pd.DataFrame  # The same on each data set.
     pairs: pd.DataFrame
 
+    @property
+    def disputes(self) -> pd.DataFrame:
+        """The verdicts with which the Bayesian test disagrees, and its ``likeliest`` outcome."""
+        rows = self.verdicts.dropna(subset=_CHANCES)
+        chances = rows[_CHANCES].to_numpy(float)
+        likeliest = np.array(Chances._fields)[chances.argmax(axis=1)]
+        rows = rows.assign(likeliest=likeliest, chance=chances.max(axis=1))
+        differs = rows["verdict"].replace("negligible", "equivalent") != rows["likeliest"]
+        return rows[differs & ((rows["verdict"] != "inconclusive") | (rows["chance"] >= 1 - ALPHA))]
+
 
 def rank(results: Scores, comparison: Mapping[str, Any]) -> Ranking:
-    found = list(panels(results, list(comparison["methods"]), comparison["metrics"]))
+    found = list(panels(results, comparison))
     methods = list(dict.fromkeys([*comparison["methods"], *results.scores["method"]]))
     if not (found and methods):
         raise InputError("There are no scores to rank.")
@@ -88,7 +98,7 @@ class _Tests:
     groups: Mapping[str, int]  # Each data set's number of groups, or 0.
 
     def verdicts(self, panel: Panel) -> list[dict[str, Any]]:
-        means = panel.means
+        means = panel.merits
         judged = [name for name in means if name != self.baseline and self.baseline in means]
         differences = {name: means[name] - means[self.baseline] for name in judged}
         adjusted = holm([wilcoxon(each) for each in differences.values()])
@@ -102,7 +112,8 @@ class _Tests:
                 effect = Contrast(each, margin=self.margin, comparisons=len(judged))
             else:
                 effect = self._over_splits(panel, means.index[0], name, self.baseline, len(judged))
-            rows[name] |= _cells(effect) | _record(each) | {"datasets": len(each), "p_wilcoxon": p}
+            rows[name] |= _cells(effect, panel) | _record(each)
+            rows[name] |= {"datasets": len(each), "p_wilcoxon": p}
             rows[name] |= zip(_CHANCES, signed_rank_chances(each, self.margin), strict=True)
         return list(rows.values())
 
@@ -111,7 +122,7 @@ class _Tests:
             known = means.dropna().index
             for method in known.drop(self.baseline) if self.baseline in known else ():
                 effect = self._over_splits(panel, dataset, method, self.baseline, len(known) - 1)
-                yield {"method": method, "dataset": dataset, **_cells(effect)}
+                yield {"method": method, "dataset": dataset, **_cells(effect, panel)}
 
     def pairs(self, panel: Panel) -> Iterator[dict[str, Any]]:
         means = panel.means
@@ -124,13 +135,13 @@ class _Tests:
             for method, rival in (pair, pair[::-1]):
                 each = means[method] - means[rival]
                 row = {"method": method, "rival": rival, "effect": each.mean(), "p": p}
-                yield row | _record(each)
+                yield row | _record(panel.sign * each)
 
     def _over_splits(
         self, panel: Panel, dataset: str, method: str, rival: str, comparisons: int = 1
     ) -> Contrast:
         """Contrast two methods on one data set, by the corrected resampled t-test."""
-        scores = panel.scores.loc[dataset, [method, rival]].dropna(how="all")
+        scores = panel.sign * panel.scores.loc[dataset, [method, rival]].dropna(how="all")
         # Folds that a column gives are counted here. A single one gives no interval anyway.
         folds = self.splits.get("folds", max(len(scores), 2))
         over = Splits(
@@ -141,8 +152,10 @@ class _Tests:
         )
 
 
-def _cells(effect: Contrast) -> dict[str, Any]:
-    return dict(zip(_EFFECT, [*astuple(effect.interval), effect.p, effect.outcome], strict=True))
+def _cells(effect: Contrast, panel: Panel) -> dict[str, Any]:
+    """The contrast is of merits, but the effect is shown in the metric's own sign."""
+    interval = (effect if panel.sign > 0 else -effect).interval
+    return dict(zip(_EFFECT, [*astuple(interval), effect.p, effect.outcome], strict=True))
 
 
 def _record(differences: pd.Series) -> dict[str, int]:

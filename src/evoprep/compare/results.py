@@ -18,6 +18,7 @@ class Scores:
     failures: pd.DataFrame  # One row for each fit that failed, or each metric that a fit lacks.
     times: pd.DataFrame  # The CPU seconds of each fit.
     tuned: pd.DataFrame  # The values that a fit took from its grids.
+    warnings: pd.DataFrame  # One row for each fit and category of warning.
     datasets: pd.DataFrame  # One row for each table that was fitted.
 
 

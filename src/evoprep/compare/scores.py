@@ -23,17 +23,19 @@ def score(
     # The predictions of all jobs together may not fit in memory.
     for fits in map(read_fits, files.get("fits", [])):
         scored.append(scores(fits, config["metrics"]))
-        described.append(details(fits).assign(seconds=fits["seconds"]))
+        described.append(details(fits).assign(**fits[["seconds", "warnings"]]))
     outcomes = in_order(scored, order, [*FIT, "metric", "score", "error"]).astype({"split": str})
-    each_fit = in_order(described, order, [*FIT, "seconds", "tuned"]).astype({"split": str})
+    each_fit = in_order(described, order, [*FIT, "seconds", "tuned", "warnings"])
+    each_fit = each_fit.astype({"split": str})
     tables = [
         parse_csv(path, dtype=str, keep_default_na=False) for path in files.get("datasets", [])
     ]
     results = Scores(
         scores=outcomes.drop(columns="error").dropna(),
         failures=outcomes.drop(columns="score").dropna(),
-        times=each_fit.drop(columns="tuned").dropna(),
-        tuned=each_fit.drop(columns="seconds").dropna(),
+        times=each_fit[[*FIT, "seconds"]].dropna(),
+        tuned=each_fit[[*FIT, "tuned"]].dropna(),
+        warnings=each_fit[[*FIT, "warnings"]].explode("warnings").dropna(),
         datasets=in_order(
             tables, order, list(tables[0]) if tables else ["dataset"]
         ).drop_duplicates(),

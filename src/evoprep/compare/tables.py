@@ -8,6 +8,8 @@ import pandas as pd
 from evoprep.compare.panels import Panel
 from evoprep.compare.plan import NO_CLASSIFIER
 from evoprep.compare.ranking import Ranking
+from evoprep.compare.results import Scores
+from evoprep.experiment.fits import warning_counts
 from evoprep.report.tables import Table, best_cells, joined, number, p_value, titled
 from evoprep.stats.ranks import critical_difference
 from evoprep.stats.significance import friedman
@@ -24,6 +26,7 @@ _TITLES = {
     "chance_equivalent": "P(equivalent)",
     "chance_worse": "P(worse)",
     "error": "First error",
+    "warning": "First warning",
     "positive": "Positive class",
 }
 _FORMATS = {
@@ -64,7 +67,10 @@ def scores(panel: Panel) -> Table:
     below = [text(totals.iloc[[row]], spec) for row, spec in enumerate([digits, ".1f", ".2f"])]
     frame = pd.concat([cells, *below])
     frame.index = [f"{name} †" if name in panel.datasets_left_out else name for name in frame.index]
-    higher_is_better = pd.concat([means, totals.mul([1, -1, -1], axis=0)], ignore_index=True)
+    sign = panel.sign
+    higher_is_better = pd.concat(
+        [sign * means, totals.mul([sign, -1, -1], axis=0)], ignore_index=True
+    )
     return Table(
         frame.rename_axis(index="Data set", columns=None).reset_index(allow_duplicates=True),
         bold=best_cells(higher_is_better, "row"),
@@ -101,6 +107,12 @@ def failures(failed: pd.DataFrame) -> Table:
     groups = failed.groupby(["classifier", "method", "dataset", "metric"], sort=False)
     rows = groups.agg(splits=("split", "size"), error=("error", "first")).reset_index()
     return columns(rows.replace({"metric": {"": "all"}}), "method dataset metric splits error")
+
+
+def warned(results: Scores) -> pd.DataFrame:
+    """Count the fits of each method and classifier that gave each category of warning."""
+    totals = results.times.groupby(["classifier", "method"]).size().rename("out_of").reset_index()
+    return warning_counts(results.warnings, ["classifier", "method"]).merge(totals)
 
 
 def datasets(described: pd.DataFrame) -> Table:

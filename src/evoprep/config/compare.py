@@ -1,6 +1,6 @@
 """The config's ``compare`` entries."""
 
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -83,6 +83,9 @@ class Comparison(Entry):
     time_limit: OrNull[Number] = optional("Seconds after which a fit counts as failed.", gt=0)
     fits_per_job: Count = optional("By default, jobs are sized by a guess at the fits' cost.")
     scores: AnyOf[Text] = key("Files of scores from elsewhere, like scores.csv.", default=[])
+    better: dict[Text, Literal["higher", "lower"]] = optional(
+        "Which way each metric of those files points, if its name does not tell."
+    )
     baseline: Text = optional("The method that the others are set against. By default the first.")
     margin: Number = key("A difference below this does not matter.", default=0.01, ge=0)
 

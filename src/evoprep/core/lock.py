@@ -103,12 +103,18 @@ def _obstacle(other: Run, run: Run) -> str | None:
 
 def _slurm_jobs() -> list[str] | None:
     """Return Snakemake's unfinished jobs in this folder, or None if SLURM does not answer."""
-    command = ["squeue", "--me", "--all", "--noheader", "--format=%i|%k|%Z"]
+    if (queue := ask_squeue("--format=%i|%k|%Z")) is None:
+        return None
+    jobs = [line.partition("|") for line in queue if line.endswith(f"|{Path.cwd()}")]
+    return [number for number, _, comment in jobs if comment.startswith("rule_")]
+
+
+def ask_squeue(*options: str) -> list[str] | None:
+    """Return a line for each of the user's jobs, or None if SLURM does not answer."""
+    command = ["squeue", "--me", "--all", "--noheader", *options]
     # The user's own defaults for squeue could hide jobs.
     plain = {name: value for name, value in os.environ.items() if not name.startswith("SQUEUE_")}
     try:
-        queue = subprocess.check_output(command, env=plain, text=True, timeout=60)
+        return subprocess.check_output(command, env=plain, text=True, timeout=60).splitlines()
     except (OSError, subprocess.SubprocessError):
         return None
-    jobs = [line.partition("|") for line in queue.splitlines() if line.endswith(f"|{Path.cwd()}")]
-    return [number for number, _, comment in jobs if comment.startswith("rule_")]

@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sklearn.metrics import get_scorer
 
 from evoprep.core.errors import describe_error
 from evoprep.core.files import PathLike, atomic, read_json, write_json
@@ -23,7 +22,7 @@ from evoprep.experiment.predictions import RESPONSES, Predictions, score
 TIMES = ".times.json"
 _ARRAYS = ("truth", "classes", *RESPONSES)
 _SCHEMA = pa.schema(
-    [(name, pa.string()) for name in ("keys", "details", "error")]
+    [(name, pa.string()) for name in ("keys", "details", "error", "warnings")]
     + [(name, pa.binary()) for name in _ARRAYS]
 )
 
@@ -33,6 +32,7 @@ class Outcome(NamedTuple):
     details: dict[str, Any]  # What the method's ``describe`` returned.
     error: str = ""  # Why the fit failed, if it did.
     seconds: float = np.nan  # The CPU time of fitting, with the preparation.
+    warnings: tuple[str, ...] = ()  # The first warning of each category, with the preparation's.
 
     @classmethod
     def failure(cls, error: str) -> "Outcome":
@@ -59,23 +59,32 @@ def scores(fits: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
 
     A row has either a score or an error. A fit that failed has one row, whose metric is empty.
     """
-    rows, scorers = [], {metric: get_scorer(metric) for metric in metrics}
+    rows = []
     for keys, fit in zip(keys_of(fits).to_dict("records"), fits.itertuples(), strict=True):
         if fit.error:
             rows.append({**keys, "metric": "", "error": fit.error})
-        for metric, scorer in scorers.items() if fit.predictions else ():
+        for metric in metrics if fit.predictions else ():
             try:
-                rows.append({**keys, "metric": metric, "score": score(fit.predictions, scorer)})
+                rows.append({**keys, "metric": metric, "score": score(fit.predictions, metric)})
             except (ValueError, AttributeError, TypeError, IndexError) as error:
                 reason = describe_error(error).replace("Recording", "The classifier")
                 rows.append({**keys, "metric": metric, "error": reason})
     return pd.DataFrame(rows, columns=[*keys_of(fits), "metric", "score", "error"])
 
 
+def warning_counts(fits: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """Count the fits that gave each category of warning, within each group of these keys."""
+    warned = fits.explode("warnings").dropna(subset="warnings")
+    category = warned["warnings"].map(lambda text: text.partition(":")[0]).rename("category")
+    groups = warned.assign(category=category).groupby([*by, "category"], sort=False)["warnings"]
+    return groups.agg(fits="size", warning="first").reset_index().drop(columns="category")
+
+
 def write_fits(fits: pd.DataFrame, path: PathLike, timed: bool = False) -> None:
     """Write a Parquet file. Times differ from run to run, so they get a file of their own."""
     rows = [
         {"keys": to_json(keys), "details": to_json(fit.details), "error": fit.error}
+        | {"warnings": "\n".join(fit.warnings)}
         | {name: _packed(array) for name, array in fit.predictions.items()}
         for keys, fit in zip(keys_of(fits).to_dict("records"), fits.itertuples(), strict=True)
     ]
@@ -95,7 +104,8 @@ def read_fits(*paths: PathLike) -> pd.DataFrame:
         for fit, spent in zip(stored, seconds, strict=True):
             arrays = {name: np.load(io.BytesIO(fit[name])) for name in _ARRAYS if fit[name]}
             time = np.nan if spent is None else spent
-            outcome = Outcome(arrays, json.loads(fit["details"]), fit["error"], time)
+            warnings = tuple(fit["warnings"].splitlines())
+            outcome = Outcome(arrays, json.loads(fit["details"]), fit["error"], time, warnings)
             rows.append(json.loads(fit["keys"]) | outcome._asdict())
     return table_of(rows)
 

@@ -4,16 +4,21 @@ Only ending a process can stop compiled code, such as a support vector machine's
 need not import or compile anything again.
 """
 
+import fcntl
 import gc
 import multiprocessing
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
-from threading import Thread
 from typing import Any
+
+import joblib
+import psutil
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,20 @@ class Ended:
 
     def __str__(self) -> str:
         return signal.strsignal(-self.status) or "" if self.status < 0 else f"exit {self.status}"
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Keep a job to one core, whatever a user's estimators ask for, and leave no worker behind."""
+    # LightGBM asks joblib for the number of cores. OpenMP reads its limit when it is loaded.
+    os.environ.update(LOKY_MAX_CPU_COUNT="1", OMP_THREAD_LIMIT="1")
+    try:
+        with joblib.parallel_config("sequential"):
+            yield
+    finally:
+        for worker in psutil.Process().children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
 
 
 def end_after(seconds: float | None) -> None:
@@ -55,7 +74,9 @@ def isolated(
 
     def stop(receiver: Any) -> Ended:
         process, _ = workers.pop(receiver)
-        process.join(timeout=1)
+        # Its group holds the processes that a task has started. It has none before it serves.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
         process.kill()
         process.join()
         receiver.close()
@@ -73,29 +94,39 @@ def isolated(
                 if not tasks:
                     stop(receiver)
             except EOFError:
+                # An exit through Python closes the pipe a moment before it sets the status.
+                workers[receiver][0].join(timeout=1)
                 result = stop(receiver)
                 start(tasks)
             yield task, result
     finally:
         for receiver in list(workers):
-            workers[receiver][0].kill()
             stop(receiver)
 
 
 def _serve(work: Callable[[Any], Any], tasks: Iterable[Any], sender: Connection) -> None:
     # Collecting the parent's objects would make this process copy their memory.
     gc.freeze()
-    for each in (signal.SIGALRM, signal.SIGINT):
-        signal.signal(each, signal.SIG_DFL)
-    Thread(target=_exit_with_parent, daemon=True).start()
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    _end_with_parent()
+    # A task's own forks must not hold the pipe open, or this process's end would go unnoticed.
+    os.register_at_fork(after_in_child=sender.close)
     for task in tasks:
         result = work(task)
         end_after(None)
+        sys.stdout.flush()
         sender.send(result)
 
 
-def _exit_with_parent() -> None:
+def _end_with_parent() -> None:
+    """Start a group of processes that the system signals once the parent's pipe is closed."""
     parent = multiprocessing.parent_process()
     assert parent
-    parent.join()
-    os._exit(1)
+    os.setpgid(0, 0)
+    # On Linux that signal ends a process by itself, even inside compiled code.
+    ending = signal.SIG_DFL if sys.platform == "linux" else lambda *_: os.killpg(0, signal.SIGKILL)
+    signal.signal(signal.SIGIO, ending)
+    fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, -os.getpid())
+    fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
+    if not parent.is_alive():
+        os._exit(1)

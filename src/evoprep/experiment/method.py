@@ -12,6 +12,9 @@ from sklearn.base import clone
 from evoprep.datasets.dataset import Dataset
 from evoprep.experiment.predictions import RESPONSES, Predictions
 
+# It gives a seed from the name of a method, or of a step of its preparation, and that of a split.
+SeedOf = Callable[[str, Any], int]
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -43,8 +46,8 @@ class Method:
     describe
         Returns what else to keep of a fit, such as its formula, as data that JSON can hold.
     preparation
-        Transformers that are fitted on the training rows first. Methods whose preparations start
-        with the same ``Method`` objects share those fits.
+        Transformers or samplers that are fitted on the training rows first. Methods whose
+        preparations start with the same ``Method`` objects share those fits.
     responses
         Which of the estimator's methods are asked about the test rows. It may be empty. Without
         "predict", the likeliest class counts as the prediction.

@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from evoprep.core.errors import InputError, describe_error
-from evoprep.core.files import PathLike, existing_file, file_digest
+from evoprep.core.files import PathLike, existing_file
 from evoprep.core.fingerprint import code_fingerprint, digest, imported_modules
 from evoprep.core.names import suggestion
 
@@ -129,19 +129,21 @@ def code_behind(reference: str) -> str:
         if isinstance(item, str):
             found[item] = _library(item)
             pending += [] if found[item] else _files_of(item)
-        elif tree := _parsed(item):
-            found[item] = f"{item.name} {ast.dump(tree)}"
-            pending += _reached_from(item, tree)
         else:
-            found[item] = file_digest(item)
+            code, statements = _parsed(item.read_bytes())
+            found[item] = f"{item.name} {code}"
+            pending += _reached_from(item, code, statements)
     return digest(sorted(set(found.values()) - {""}))
 
 
-def _parsed(path: Path) -> ast.AST | None:
+@cache
+def _parsed(source: bytes) -> tuple[str, list[Any]]:
+    """Return a file's code without its comments and layout, and its import statements."""
     try:
-        return ast.parse(path.read_bytes())
+        tree = ast.parse(source)
     except (SyntaxError, ValueError):  # It is compiled, or importing it will report the error.
-        return None
+        return source.hex(), []
+    return ast.dump(tree), [n for n in ast.walk(tree) if isinstance(n, ast.Import | ast.ImportFrom)]
 
 
 def _library(name: str) -> str:
@@ -167,32 +169,25 @@ def _installed(top: str) -> str:
     return ""
 
 
-def _reached_from(path: Path, tree: ast.AST) -> Iterator[Path | str]:
-    root, names = _root_of(path), list(_imports(path, tree))
+def _reached_from(path: Path, code: str, statements: list[Any]) -> Iterator[Path | str]:
+    root, names = _root_of(path), []
+    for each in statements:
+        level, module = getattr(each, "level", 0), getattr(each, "module", None)
+        start = [*path.relative_to(root).parts[:-level], module]
+        names += [".".join(filter(None, [*start, alias.name])) for alias in each.names]
     yield from names
     for top in {name.partition(".")[0] for name in names}:
         beside, taken = {root / f"{top}.py", root / top / "__init__.py"}, _files_of(top)
         if any(map(Path.exists, beside)) and beside.isdisjoint(taken) and not _library(top):
             raise InputError(f"{path} imports {top}, but two folders have one. Rename either.")
-    text = ast.dump(tree)
-    extends_path = "id='sys', ctx=Load()), attr='path'" in text
+    extends_path = "id='sys', ctx=Load()), attr='path'" in code
     is_lost = extends_path and not all(_library(name) or _files_of(name) for name in names)
-    if is_lost or _COMPUTED_IMPORT.search(text):
+    if is_lost or _COMPUTED_IMPORT.search(code):
         # Only running it would tell what it imports. So all its neighbours count, and so does
         # every folder or package that one of its strings names.
         yield from path.parent.glob("*.py" if path.parent == root else "**/*.py")
-        for word in set(re.findall(r"Constant\(value='[./]*(\w+)", text)):
+        for word in set(re.findall(r"Constant\(value='[./]*(\w+)", code)):
             yield word
             own = [] if _library(word) else [*root.glob(f"{word}/__init__.py"), *_files_of(word)]
             for folder in [root / word, *(each.parent for each in own if each.stem == "__init__")]:
                 yield from folder.glob("**/*.py")
-
-
-def _imports(path: Path, tree: ast.AST) -> Iterator[str]:
-    package = path.relative_to(_root_of(path)).parts
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            start = [*package[: -node.level], *filter(None, [node.module])]
-            yield from (".".join([*start, alias.name]) for alias in node.names)

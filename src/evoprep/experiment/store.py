@@ -1,20 +1,30 @@
 """The store of fits, in which a job looks up what has been fitted before."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import joblib
 
-from evoprep.core.files import PathLike, read_json, write_json
+from evoprep.core.files import PathLike
 from evoprep.core.fingerprint import digest
-from evoprep.core.installation import PIPELINE
 from evoprep.datasets.dataset import Dataset
 from evoprep.experiment.fits import Outcome, read_fits, read_keys, table_of, write_fits
+from evoprep.experiment.jobs import ask_for_retry, is_forced
 
-_RECEIPTS = Path(".snakemake/finished")
+_TOO_SLOW = "It passed the time limit of "
+# After these failures the same fit may well succeed, as with more memory.
+_OF_THE_MACHINE = re.compile(
+    "^It ended its process|bad.alloc|BrokenProcessPool"
+    "|(Memory|OS|FileNotFound|Permission|TerminatedWorker)Error"
+)
+
+
+def too_slow(time_limit: float | None) -> str:
+    return f"{_TOO_SLOW}{time_limit} s."
 
 
 @dataclass(frozen=True)
@@ -27,37 +37,42 @@ class Store:
     folder: Path
     code: str = ""  # Identifies the code that makes the fits.
     reuse: bool = True
+    to_retry: set[str] = field(default_factory=set)  # The keys of the failures that it left out.
 
     def of(self, dataset: Dataset) -> "Store":
         """Return the part of the store that holds this table's fits."""
         keys = dataset.groups, dataset.times, dataset.weights
         content = joblib.hash((dataset.X, dataset.y, *keys))
-        return Store(self.folder / digest(self.code, dataset.name, content), self.code, self.reuse)
+        return replace(self, folder=self.folder / digest(self.code, dataset.name, content))
 
-    def load(self, keys: Collection[str]) -> dict[str, Outcome]:
+    def load(self, keys: Collection[str], time_limit: float | None) -> dict[str, Outcome]:
         """Return the stored outcomes among ``keys``. Of two for one key, the later counts."""
         paths = self.folder.glob("[!.]*.parquet") if self.reuse else ()
         useful = [path for path in paths if any(fit["key"] in keys for fit in read_keys(path))]
         fits = read_fits(*sorted(useful, key=lambda path: path.stat().st_mtime_ns))
-        return {row.pop("key"): Outcome(**row) for row in fits.to_dict("records")}
+        return {
+            fit.pop("key"): Outcome(**fit)
+            for fit in fits.to_dict("records")
+            # A fit that ran out of time says nothing about what it would do under another limit.
+            if not fit["error"].startswith(_TOO_SLOW) or fit["error"] == too_slow(time_limit)
+        }
 
     def save(self, outcomes: Mapping[str, Outcome]) -> None:
-        if keys := sorted(outcomes):
+        """Keep these fits, but for those whose failure may be the machine's."""
+        self.to_retry.update(k for k, fit in outcomes.items() if _OF_THE_MACHINE.search(fit.error))
+        if keys := sorted(outcomes.keys() - self.to_retry):
             fits = table_of([{"key": key, **outcomes[key]._asdict()} for key in keys])
-            write_fits(fits, self.folder / f"{digest(keys)}.parquet", timed=True)
+            name = digest(keys, list(fits["error"]))
+            write_fits(fits, self.folder / f"{name}.parquet", timed=True)
 
 
 @contextmanager
-def store_for_job(folder: PathLike, code: str, job: str, request: Any) -> Iterator[Store]:
-    """Open the store for a job of the workflow. ``request`` has its params and its input files.
+def store_for_job(folder: PathLike, code: str, job: Any) -> Iterator[Store]:
+    """Open the store for a job of the workflow, which has a ``rule``, ``output`` and ``wildcards``.
 
-    Snakemake does not tell a job why it runs. But if nothing has changed since the job last
-    finished, it has been forced, and so it fits anew.
+    A forced job fits anew. If the store leaves a fit out, the job starts again in the next run.
     """
-    # Snakemake also repeats a job whose script is newer, as after an installation.
-    installed = max(path.stat().st_mtime_ns for path in (PIPELINE / "scripts").glob("*.py"))
-    receipt, asked = _RECEIPTS / f"{digest(job)}.json", digest(code, request, installed)
-    is_forced = receipt.exists() and read_json(receipt) == asked
-    receipt.unlink(missing_ok=True)
-    yield Store(Path(folder), code, reuse=not is_forced)
-    write_json(asked, receipt)
+    store = Store(Path(folder), code, reuse=not is_forced([job.rule, *job.output]))
+    yield store
+    if store.to_retry:
+        ask_for_retry(job.wildcards)

@@ -15,7 +15,7 @@ from evoprep.stats.ranks import rank_rows
 # With fewer ranks than this, the chi-squared form of Friedman's test can reject too often.
 _SMALL_SAMPLE = 70
 _PERMUTATIONS = 20_000
-_MOST_SIGNS = 13  # Up to this many differences, Wilcoxon's test tries every pattern of signs.
+_MOST_SIGNS = 1000  # Up to this many differences, Wilcoxon's test is exact.
 
 
 def friedman(scores: pd.DataFrame) -> float:
@@ -63,12 +63,15 @@ def wilcoxon(differences: ArrayLike) -> float:
     values = values[values != 0]
     if len(values) > _MOST_SIGNS:
         return float(stats.wilcoxon(values).pvalue)
-    # SciPy tries every pattern of signs too if there are ties, but takes seconds for it.
-    ranks = stats.rankdata(np.abs(values))
-    sums = np.zeros(1)
+    # Tied ranks can be halves. With ties, SciPy is approximate or takes seconds.
+    ranks = (2 * stats.rankdata(np.abs(values))).astype(int)
+    # These become the chances of each sum of ranks, up to the smaller of the two that were seen.
+    chances = np.zeros(min(ranks[values > 0].sum(), ranks[values < 0].sum()) + 1)
+    chances[0] = 1
     for rank in ranks:
-        sums = np.concatenate([sums - rank, sums + rank])
-    return float(np.mean(np.abs(sums) >= abs(ranks @ np.sign(values))))
+        chances[rank:] += chances[:-rank].copy()
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
