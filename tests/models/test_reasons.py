@@ -10,7 +10,7 @@ from evoprep import GPClassifier, load_model
 from evoprep.core.errors import InputError
 from evoprep.gp.programs import combine, constant
 from evoprep.models import reasons
-from evoprep.models.reasons import NO_REASON
+from evoprep.models.reason_texts import NO_REASON
 from tests.golden import test_668f4b0
 from tests.golden.test_stored import PATIENTS, RELEASE
 from tests.models.loans import TABLE, clip, down, model_of, random_model, times, up, x

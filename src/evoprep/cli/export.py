@@ -15,16 +15,19 @@ from evoprep.core.files import write_text
 def export(
     model: Model,
     to: Annotated[
-        Literal["python", "sql", "postgres", "excel", "latex"],
-        typer.Option(help="The language.", case_sensitive=False),
+        Literal["python", "sql", "postgres", "excel", "latex", "scorecard"],
+        typer.Option(help="The language, or a scorecard as CSV.", case_sensitive=False),
     ],
     out: Annotated[
         Path | None, option("Write here instead of printing; FILE.xlsx is a workbook.", "FILE")
     ] = None,
     keep: Keep = None,
+    reasons: Annotated[
+        bool, typer.Option("--reasons", help="Add each row's reasons, in Python and SQL.")
+    ] = False,
 ) -> None:
-    """Write MODEL, with its encoding, as code or formulas that need no evoprep."""
-    from evoprep.models.export.workbook import write_workbook
+    """Write MODEL, with its encoding, as code, formulas or points that need no evoprep."""
+    from evoprep.models.export.spreadsheet import write_workbook
     from evoprep.models.model import load_model
 
     saved = load_model(model)
@@ -32,7 +35,7 @@ def export(
     as_workbook = out is not None and out.suffix.lower() == ".xlsx"
     if as_workbook and to != "excel":
         raise InputError(f"'{out}' would be a workbook, which needs --to excel.")
-    text = saved.export(to, keep=keep or ())
+    text = saved.export(to, keep or (), reasons)
     if out is None:
         sys.stdout.buffer.write(text.encode())
         return

@@ -38,7 +38,8 @@ def predict(
         bool, typer.Option("--probabilities", help="Add p_LABEL for each class.")
     ] = False,
     reasons: Annotated[
-        bool, typer.Option("--reasons", help="Add the cells that speak most for each prediction.")
+        bool,
+        typer.Option("--reasons", help="Add the values that most raise each prediction's chance."),
     ] = False,
     threshold: Annotated[
         float | None, option("Flag the class of interest above this chance.", "P")

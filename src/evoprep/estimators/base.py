@@ -127,10 +127,11 @@ class FormulaClassifier(ClassifierMixin, TableEstimator):
         table = self._encoded(X)
         return self.model_.decisions(table, len(self.classes_))
 
-    def export(self, language: str, keep: Sequence[str] = ()) -> str:
-        """Return the model as "python", "sql", "postgres", "excel" or "latex".
+    def export(self, language: str, keep: Sequence[str] = (), reasons: bool = False) -> str:
+        """Return the model as "python", "sql", "postgres", "excel", "latex" or "scorecard".
 
-        The columns in ``keep``, such as a key, are copied beside each result.
+        The columns in ``keep``, such as a key, are copied beside each result. With
+        ``reasons``, Python and SQL also give each row's reasons.
         """
         check_is_fitted(self)
-        return self._saved().export(language, keep)
+        return self._saved().export(language, keep, reasons)

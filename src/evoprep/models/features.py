@@ -87,15 +87,6 @@ def encode(cells: Mapping[str, Any], features: Sequence[Feature], rows: int) -> 
     return X
 
 
-def cell_texts(name: str, cells: pd.Series) -> np.ndarray:
-    """Return each of a column's cells as a reason names it."""
-    codes, distinct = pd.factorize(cells)
-    if cells.dtype.kind == "f":
-        distinct = [f"{value:.15g}" for value in (distinct + 0.0).tolist()]
-    texts = distinct.strftime("%Y-%m-%d") if cells.dtype.kind == "M" else distinct
-    return np.array([*(f"{name} = {text}" for text in texts), f"{name} is empty"], object)[codes]
-
-
 def categories_of(features: Iterable[Feature]) -> dict[str, set[str]]:
     """Return, for each of the features' columns, the categories that they name."""
     named: dict[str, set[str]] = {}

@@ -41,7 +41,7 @@ from evoprep.models.formula import FormulaModel, positions_read
 from evoprep.models.links import Logistic, Planes, Thresholds
 from evoprep.models.migrations import upgrade_model_file
 from evoprep.models.plain import evaluate
-from evoprep.models.reasons import reasons
+from evoprep.models.reasons import find_reasons
 from evoprep.models.terms import Wording, split
 from evoprep.reading.schema import Schema
 
@@ -146,8 +146,7 @@ class Model:
     @cached_property
     def columns(self) -> list[str]:
         """The columns that a prediction needs."""
-        needed = {self.features[at].column for at in self.formula.used}
-        return [name for name in self.schema.columns if name in needed]
+        return source_columns(self.features[at] for at in self.formula.used)
 
     @property
     def has_probabilities(self) -> bool:
@@ -181,7 +180,7 @@ class Model:
         """
         self.require_probabilities("reasons")
         cells = self._cells(X, self.columns)
-        return reasons(self, cells, encode(cells, self.features, len(X))).set_axis(X.index)
+        return find_reasons(self, cells, encode(cells, self.features, len(X))).set_axis(X.index)
 
     def require_probabilities(self, need: str) -> None:
         if not self.has_probabilities:
@@ -273,11 +272,11 @@ class Model:
         formula = self.formula.on(kept)
         return replace(self, schema=schema, features=features, formula=formula, ranges=ranges)
 
-    def export(self, language: str, keep: Sequence[str] = ()) -> str:
-        """Return the model as text in a language. Its results come with the columns to keep."""
+    def export(self, language: str, keep: Sequence[str] = (), reasons: bool = False) -> str:
+        """Return the model as text. Its results come with the columns to keep, and any reasons."""
         from evoprep.models.export.languages import export  # Most jobs need not load it.
 
-        return export(self.reduced(), language, keep)
+        return export(self.reduced(), language, keep, reasons)
 
     def save(self, path: PathLike) -> None:
         """Write a ``model.json``."""

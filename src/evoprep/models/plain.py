@@ -4,7 +4,6 @@ The arithmetic here is exactly rounded, so it gives the engine's bits. A formula
 function, such as a sine, is left to the engine.
 """
 
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -50,9 +49,7 @@ _EXACT = {CONSTANT, VARIABLE, *(SYMBOLS[name] for name in FUNCTIONS)}
 
 def evaluate(trees: Sequence[Tree], X: np.ndarray) -> np.ndarray:
     """Return the values of trees on a table: one row per row, one column per tree."""
-    # After a search the engine is loaded anyway, and then it is the faster.
-    is_loaded = len(trees) and "evoprep.gp.interpreter" in sys.modules
-    if not is_loaded and all(_EXACT.issuperset(tree["symbol"].tolist()) for tree in trees):
+    if all(_EXACT.issuperset(tree["symbol"].tolist()) for tree in trees):
         return with_numpy(trees, X)
     from evoprep.gp.interpreter import evaluate as compiled
 

@@ -14,17 +14,16 @@ import pandas as pd
 from evoprep.gp.primitives import CONSTANT, VARIABLE
 from evoprep.gp.programs import Tree, combine, constant
 from evoprep.models.explanation import Spread
-from evoprep.models.features import DAYS_PER_YEAR, UNSEEN, cell_texts
+from evoprep.models.features import DAYS_PER_YEAR, UNSEEN
 from evoprep.models.formula import positions_read
 from evoprep.models.links import LARGEST_SCORE
 from evoprep.models.plain import FUNCTIONS, evaluate
+from evoprep.models.reason_texts import reason_table
 from evoprep.models.terms import just_above, split
 
 if TYPE_CHECKING:
     from evoprep.models.model import Model
 
-REASONS = 3
-NO_REASON = "no single value explains this"
 # Each column's strength is lessened by this much more than that of the column before. So rounding
 # errors neither make a reason nor order equals, such as the two factors of a product.
 _TIE = 1e-9
@@ -32,16 +31,24 @@ _STRONGEST = 1e4  # Up to this strength, floats can tell a tie's columns apart.
 _DIRECTIONS, _GRID = 4096, 32
 _BLOCK_ROWS = 20_000
 
+_FUNCTIONS = FUNCTIONS | {
+    **{"plain exp": np.exp, "plain log": np.log, "max": np.maximum, "clip": np.clip},
+    "finite": lambda value, other: np.where(np.isfinite(value), value, other),
+}
+
 # For each term that reads a column, a trial has what that term is at another value of the column.
 # That is a number, times a tree if the term reads other columns too.
 Trial = dict[int, tuple[float, Tree | None]]
 
 
 class Arithmetic:
-    """The primitives, on floats and whatever else a subclass computes with."""
+    """The primitives, on floats and on whatever else a subclass computes with.
+
+    There are three more: "finite" is its first operand if that is finite and else its second, and
+    "plain exp" and "plain log" serve where neither can fail.
+    """
 
     def apply(self, name: str, *operands: Any) -> Any:
-        """Besides the primitives, this knows "finite": its first operand if so, else its second."""
         raise NotImplementedError
 
     def tree(self, tree: Tree) -> Any:
@@ -60,6 +67,13 @@ class Arithmetic:
         parts = [self.times(weights[at], value) for at, value in terms.items() if weights[at]]
         return self.total([*parts, *[rest] * bool(rest)])
 
+    def or_zero(self, value: Any) -> Any:
+        return self.apply("finite", value, 0.0)
+
+    def exp(self, value: Any) -> Any:
+        """Return a power of e, within bounds that keep sums and quotients of such finite."""
+        return self.apply("plain exp", self.apply("clip", value, -300.0, 300.0))
+
     def largest(self, values: Sequence[Any]) -> Any:
         """Compare in pairs, since each round takes a further table in SQL."""
         if half := len(values) // 2:
@@ -68,20 +82,17 @@ class Arithmetic:
 
 
 class _Arrays(Arithmetic):
-    _FUNCTIONS = FUNCTIONS | {"exp": np.exp, "log": np.log, "max": np.maximum, "clip": np.clip}
-    _FUNCTIONS["finite"] = lambda value, other: np.where(np.isfinite(value), value, other)
-
     def __init__(self, trees: list[Tree], X: np.ndarray) -> None:
         self._values = dict(zip(map(id, trees), evaluate(trees, X).T, strict=True))
 
     def apply(self, name: str, *operands: Any) -> Any:
-        return self._FUNCTIONS[name](*operands)
+        return _FUNCTIONS[name](*operands)
 
     def tree(self, tree: Tree) -> np.ndarray:
         return self._values[id(tree)]
 
 
-def reasons(model: "Model", cells: Mapping[str, Any], X: np.ndarray) -> pd.DataFrame:
+def find_reasons(model: "Model", cells: Mapping[str, Any], X: np.ndarray) -> pd.DataFrame:
     """Return the reasons of rows, given their cells and their features."""
     formula, predicted = model.formula, model.codes(X)
     tried = {name: trials(model, name) for name in model.columns}
@@ -97,18 +108,7 @@ def reasons(model: "Model", cells: Mapping[str, Any], X: np.ndarray) -> pd.DataF
             found = strengths(arrays, formula.weights, tried, terms, sums, predicted[rows])
         for column, strength in zip(table.T, found, strict=True):
             column[rows] = strength
-    return listed(table, cells, np.isin(predicted, model.flagged))
-
-
-def listed(strengths: np.ndarray, cells: Mapping[str, Any], flagged: np.ndarray) -> pd.DataFrame:
-    """Name each row's strongest cells. ``strengths`` has a column for each of ``cells``."""
-    texts = np.full((len(flagged), REASONS), "", dtype=object)
-    texts[flagged, 0] = NO_REASON
-    strongest = np.argsort(-strengths, axis=1, kind="stable")[:, :REASONS]
-    for at, name in enumerate(cells):
-        rows, places = np.nonzero((strongest == at) & (strengths[:, [at]] > 0))
-        texts[rows, places] = cell_texts(name, pd.Series(cells[name]).iloc[rows])
-    return pd.DataFrame(texts, columns=[f"reason_{place + 1}" for place in range(REASONS)])
+    return reason_table(table, cells, np.isin(predicted, model.flagged))
 
 
 def strengths(
@@ -129,13 +129,13 @@ def strengths(
         fixed = sum(row[at] * number for at, (number, _) in trial.items() if at not in rests)
         other = on.weighted_sum(rests, {at: row[at] * trial[at][0] for at in rests}, fixed)
         own = on.named(on.weighted_sum({at: terms[at] for at in trial}, row, 0.0))
-        return on.named(do("finite", do("sub", other, own), 0.0))
+        return on.named(on.or_zero(do("sub", other, own)))
 
     found = []
     for place, each in enumerate(tried.values(), start=1):
         worst = on.largest([harm([change(trial, row) for row in rows]) for trial in each])
         strength = do("sub", do("min", worst, _STRONGEST), place * _TIE)
-        found.append(do("finite", do("add", strength, zero), 0.0))
+        found.append(on.or_zero(do("add", strength, zero)))
     return found
 
 
@@ -156,7 +156,7 @@ def _harm(on: Arithmetic, sums: Sequence[Any], predicted: Any) -> Callable[[list
             on.total([do("if", *each, 0.0) for each in zip(tests, changes, strict=True)])
         )
         moved = (do("sub", do("add", *pair), own) for pair in zip(leads, changes, strict=True))
-        return do("log", on.total([do("exp", do("clip", each, -600.0, 600.0)) for each in moved]))
+        return do("plain log", on.total(list(map(on.exp, moved))))
 
     before = on.named(against([0.0] * len(sums)), "log odds of the rivals")
     return lambda changes: do("sub", against(changes), before)

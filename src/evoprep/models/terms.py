@@ -51,7 +51,7 @@ def knots(terms: Iterable[Tree], position: int | None) -> dict[float, bool]:
                 match isinstance(each, float) or _opened(each):
                     case "variable", feature, weight if feature == position and weight:
                         is_above = name == ("gt", "lt", None)[side]
-                        found |= {float(f"{bound / weight:.15g}"): is_above for bound in bounds}
+                        found |= {bound / weight: is_above for bound in bounds}
     return found
 
 

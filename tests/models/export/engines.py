@@ -16,38 +16,37 @@ import pandas as pd
 import pytest
 from openpyxl.formula.translate import Translator
 
-from evoprep.models.export.spreadsheet import HEADERS
-from evoprep.models.export.workbook import pasted
+from evoprep.models.export.spreadsheet import HEADERS, pasted
 
 
-def as_module(model, keep=()):
+def as_module(model, keep=(), **more):
     module = {}
-    exec(model.export("python", keep), module)
+    exec(model.export("python", keep, **more), module)
     return module
 
 
-def in_python(model, frame, keep=()):
-    return as_module(model, keep)["results"](frame)
+def in_python(model, frame, keep=(), **more):
+    return as_module(model, keep, **more)["results"](frame)
 
 
 def _result(cursor):
     return pd.DataFrame(cursor.fetchall(), columns=[each[0] for each in cursor.description])
 
 
-def in_sqlite(model, frame, keep=()):
+def in_sqlite(model, frame, keep=(), **more):
     with closing(sqlite3.connect(":memory:")) as connection:
         frame.to_sql("data", connection, index=False)
-        return _result(connection.execute(model.export("sql", keep)))
+        return _result(connection.execute(model.export("sql", keep, **more)))
 
 
-def in_duckdb(model, frame, keep=(), **reading):
+def in_duckdb(model, frame, keep=(), reasons=False, **reading):
     """Take a frame, or the path of a file for DuckDB to read."""
     with pytest.importorskip("duckdb").connect(config={"threads": 1}) as connection:
         if isinstance(frame, Path):
             connection.read_csv(frame, **reading).create_view("data")
         else:
             connection.register("data", frame)
-        return _result(connection.execute(model.export("sql", keep)))
+        return _result(connection.execute(model.export("sql", keep, reasons)))
 
 
 @contextmanager
@@ -95,14 +94,14 @@ def _quoted(text, mark):
     return mark + str(text).replace(mark, 2 * mark) + mark
 
 
-def in_postgres(run, model, frame, keep=()):
+def in_postgres(run, model, frame, keep=(), **more):
     types = {name: _POSTGRES_TYPES.get(frame[name].dtype.kind, "text") for name in frame}
     columns = ", ".join(_quoted(name, '"') + f" {kind}" for name, kind in types.items())
     cells = frame.astype(object).map(lambda cell: "NULL" if pd.isna(cell) else _quoted(cell, "'"))
     rows = ", ".join(f"({', '.join(row)})" for row in cells.to_numpy())
     answer = run(
         f"CREATE TEMPORARY TABLE data ({columns}); INSERT INTO data VALUES {rows};"
-        f"SELECT json_agg(answer) FROM ({model.export('postgres', keep)}) AS answer"
+        f"SELECT json_agg(answer) FROM ({model.export('postgres', keep, **more)}) AS answer"
     )
     # PostgreSQL cuts each name to 63 bytes.
     names = {f"p_{label}"[:63]: f"p_{label}" for label in model.classes_}

@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from functools import partial
 from itertools import accumulate, product
 
 import numpy as np
@@ -167,7 +166,7 @@ def test_python_takes_dates_as_text_or_in_a_time_zone():
 
 def test_a_model_without_values_for_gaps_gives_no_answer_for_them():
     model, table = case("pickled")
-    with pytest.raises(ValueError, match="has a gap"):
+    with pytest.raises(ValueError, match="has NaN"):
         in_python(model, table * np.nan)
     assert in_sqlite(model, table * np.nan).isna().all(axis=None)
 
@@ -178,13 +177,6 @@ def test_sql_names_a_missing_column_and_takes_an_imported_file():
         in_sqlite(model, table.add_prefix("other"))
     assert table.isna().any(axis=None)
     assert_agrees(in_sqlite(model, table.astype("string").fillna("")), model, table)
-
-
-@pytest.fixture(params=["python", "sqlite", "duckdb", "postgres"])
-def engine(request):
-    if request.param == "postgres":
-        return partial(in_postgres, request.getfixturevalue("postgres"))
-    return {"python": in_python, "sqlite": in_sqlite, "duckdb": in_duckdb}[request.param]
 
 
 def test_kept_columns_come_unchanged_whatever_their_names(engine):
@@ -215,10 +207,10 @@ def test_numbers_whose_products_overflow_or_underflow(engine):
 
 
 def test_thousands_that_duckdb_took_for_a_fraction_are_an_error(tmp_path):
-    schema = Schema({"amount": Column(decimal=",", grouped=True)})
+    schema = Schema({"amount": Column(decimal=",", grouped=True, misread_below=200)})
     model = saved([Feature("amount")], schema, [variable(0)], [0.001, -1])
     clean = pd.DataFrame({"amount": [900.0, 1250.0, 200.0]})
-    model, file = model.with_training_ranges(clean), tmp_path / "rows.csv"
+    file = tmp_path / "rows.csv"
     file.write_text("amount\n900\n1.250\n200\n")
     with pytest.raises(Exception, match=r"1\.25 in amount could be thousands"):
         in_duckdb(model, file)

@@ -1,4 +1,4 @@
-"""The languages that a model can be written in."""
+"""The forms that a model can be written in."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,12 @@ from evoprep.core.names import quote, suggestion
 from evoprep.models.export.latex import LatexWriter
 from evoprep.models.export.postgres import PostgresWriter
 from evoprep.models.export.python import PythonWriter
+from evoprep.models.export.scorecard import scorecard
 from evoprep.models.export.spreadsheet import SpreadsheetWriter
 from evoprep.models.export.sql import SqlWriter
-from evoprep.models.export.writer import Writer
 from evoprep.models.model import Model
 
-WRITERS: dict[str, type[Writer]] = {
+WRITERS = {
     "python": PythonWriter,
     "sql": SqlWriter,
     "postgres": PostgresWriter,
@@ -21,11 +21,13 @@ WRITERS: dict[str, type[Writer]] = {
 }
 
 
-def export(model: Model, language: str, keep: Sequence[str] = ()) -> str:
-    """Write a model in a language. Each result comes with its cells of the columns to keep."""
-    writer = WRITERS.get(str(language).lower())
-    if writer is None:
-        raise InputError(
-            f"There is no export to {quote(language)}. {suggestion(language, WRITERS)}"
-        )
-    return writer(model, keep).text()
+def export(model: Model, language: str, keep: Sequence[str], reasons: bool) -> str:
+    wanted, known = str(language).lower(), [*WRITERS, "scorecard"]
+    if wanted not in known:
+        raise InputError(f"There is no export to {quote(language)}. {suggestion(language, known)}")
+    if reasons:
+        model.require_probabilities("reasons")
+        if wanted not in ("python", "sql", "postgres"):
+            raise InputError("Only the exports to python, sql and postgres give reasons.")
+    keep = list(dict.fromkeys([keep] if isinstance(keep, str) else keep))
+    return WRITERS[wanted](model, keep, reasons).text() if wanted in WRITERS else scorecard(model)

@@ -4,8 +4,9 @@ import math
 from typing import Any, ClassVar
 
 from evoprep.core.latex import latex_text
-from evoprep.models.export.writer import ATOM, Code, Kind, Step, Writer, exponent
+from evoprep.models.export.writer import Code, Kind, Step, Writer, exponent
 from evoprep.models.features import DAYS_PER_YEAR, Feature
+from evoprep.models.links import Thresholds
 
 _START = r"""% A classifier, exported by evoprep. Compile this file, or \input it with amsmath.
 \ifdefined\section\else
@@ -65,22 +66,19 @@ class LatexWriter(Writer):
         number = title.removeprefix("term ") if kind == "term" else next(self._numbers[kind])
         return f"{_LETTERS[kind]}_{{{number}}}"
 
-    def apply(self, name: str, *operands: Code) -> Code:
+    def primitive(self, name: str, *operands: Code) -> Code:
         if name in ("power", "root"):
-            operands = operands[0], self.number(exponent("power", operands[1]))
+            operands = operands[0], self.code(exponent("power", operands[1]))
         if name == "if" and [code.number for code in operands[1:]] == [1, 0]:
             return self.filled(r"\mathbf{{1}}[{0}]", operands[0])
         if name in self.forms and sum(len(code.text) for code in operands) > _WIDTH * 3 // 4:
             # A call cannot be broken across lines.
             operands = tuple(self.named(c) if len(c.text) > _WIDTH // 4 else c for c in operands)
-        return super().apply(name, *operands)
+        return super().primitive(name, *operands)
 
-    def read(self, column: str) -> Code:
-        return Code(rf"\textit{{{latex_text(column)}}}", ATOM)
-
-    def encoded(self, feature: Feature, cell: Code) -> Code:
+    def encoded(self, feature: Feature) -> Code:
         named = " or ".join(map(_quoted, feature.categories))
-        meaning = _MEANINGS[feature.kind].format(cell, named)
+        meaning = _MEANINGS[feature.kind].format(_italic(feature.column), named)
         if feature.kind == "number" and self.model.schema.columns[feature.column].kind != "number":
             meaning += ", in seconds"
         if feature.kind != "gap" and not math.isnan(feature.fill):
@@ -88,15 +86,12 @@ class LatexWriter(Writer):
         return Code(meaning)
 
     def text(self) -> str:
-        titles, sums = self.scores()
-        self.define_all("score", titles, sums)
+        sums = self.define_sums()
         inputs = [rf"${s.name}$: {s.code}.\par" for s in self.steps if s.kind == "input"]
         if codes := self.model.schema.na:
             inputs.append(rf"A cell with {' or '.join(map(_quoted, codes))} counts as empty.\par")
         if self.keep:
-            inputs.append(
-                f"A row is known by {' and '.join(map(format, map(self.read, self.keep)))}."
-            )
+            inputs.append(f"A row is known by {' and '.join(map(_italic, self.keep))}.")
         terms = _equations([step for step in self.steps if step.kind in ("part", "term")])
         scores = _equations([step for step in self.steps if step.kind == "score"])
         notes = [note for key, note in _NOTATION.items() if key in terms + scores]
@@ -123,17 +118,21 @@ class LatexWriter(Writer):
             if self.has_log_odds:
                 formula = r"p_2 = \frac{1}{1 + \exp(-s_1)}, \qquad p_1 = 1 - p_2"
             lines, highest = [*lines, rf"Their probabilities are \[ {formula}. \]"], "p_k"
-        elif self.stretches:
-            cuts, labels = self.stretches
-            ways = zip(map(_quoted, labels), map(self.number, cuts), strict=False)
+        elif isinstance(link := model.formula.link, Thresholds):
+            labels = [model.classes[code] for code in link.classes]
+            ways = zip(map(_quoted, labels), map(self.code, link.cuts), strict=False)
             tests = "".join(rf"{label} if $s_1 \le {cut}$, else " for label, cut in ways)
             return f"The prediction is {tests}{_quoted(labels[-1])}."
         if model.cutoffs:
-            cutoffs = (f"$c_{{{k}}} = {self.number(c)}$" for k, c in enumerate(model.cutoffs, 1))
+            cutoffs = (f"$c_{{{k}}} = {self.code(c)}$" for k, c in enumerate(model.cutoffs, 1))
             lines, highest = [*lines, f"Their cutoffs are {', '.join(cutoffs)}."], "p_k / c_k"
         return "\n".join(
             [*lines, f"The prediction is the first class with the highest ${highest}$."]
         )
+
+
+def _italic(name: str) -> str:
+    return rf"\textit{{{latex_text(name)}}}"
 
 
 def _quoted(label: Any) -> str:

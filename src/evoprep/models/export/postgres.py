@@ -49,6 +49,7 @@ _CELL_FORMS = {
         for name in ("has", "before", "after")
     },
     "parse": "CAST({0} AS FLOAT8)",
+    "shown": "{0}::numeric::float8::text",  # The type numeric rounds to 15 digits.
     "is stored": "pg_typeof({0})::text ~ 'double|real|numeric|boolean'",
     # Of all casts, only that to text exists for every type.
     **dict.fromkeys(
@@ -76,11 +77,11 @@ class PostgresWriter(SqlWriter):
     def filled(self, form: str, *operands: Code) -> Code:
         return super().filled(form.replace("9e999", "'Infinity'::float8"), *operands)
 
-    def apply(self, name: str, *operands: Code) -> Code:
+    def primitive(self, name: str, *operands: Code) -> Code:
         if name == "mul" and all(code.number is None for code in operands):
             name = "product"
         if name in ("power", "root") and exponent(name, operands[1]) < 0:
             # PostgreSQL refuses to raise zero to a negative power.
-            mirrored = self.number(-exponent("power", operands[1]))
-            return self.apply("div", self.number(1), self.apply(name, operands[0], mirrored))
-        return super().apply(name, *operands)
+            mirrored = -exponent("power", operands[1])
+            return self.apply("div", 1, self.apply(name, operands[0], mirrored))
+        return super().primitive(name, *operands)

@@ -2,81 +2,80 @@
 
 import ast
 import inspect
-import math
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import fields
 from functools import cache
 from itertools import groupby
+from operator import attrgetter
 from typing import Any, ClassVar
 
 from evoprep.core import errors, names
 from evoprep.gp.primitives import PRIMITIVES
+from evoprep.models import features, reason_texts
 from evoprep.models.export import runtime
-from evoprep.models.export.writer import ATOM, Code, Step, Writer
+from evoprep.models.export.writer import Code, Step, Writer
 from evoprep.models.features import Feature, categories_of
 from evoprep.reading import dates, numbers, schema, spellings
 
 # The module copies what it needs from these. A later definition replaces an earlier one.
-_COPIED = (errors, names, numbers, dates, spellings, schema, runtime)
+_COPIED = (errors, names, numbers, dates, spellings, schema, features, reason_texts, runtime)
 _WIDTH = 100
-_HEADINGS = {"input": "Inputs", "part": "Terms", "term": "Terms", "score": "Scores"}
-_VALUES = {
-    "number": "{0}",
-    "category": "_among({0}, {1})",
-    "other": "1 - _among({0}, {1})",
-    "year": "_years({0})",
-    "month": "{0}.dt.month",
-    "weekday": "{0}.dt.day_of_week + 1",
-}
 _MODULE = '''"""A classifier, exported by evoprep. It needs only NumPy and pandas.
 
-Call {calls} or results(frame) with a data frame that has the COLUMNS.
+Call predict(frame) or results(frame) with a data frame that has the COLUMNS.
 """
 
-{constants}
+CLASSES = {model.classes!r}
+COLUMNS = {model.columns!r}
+KEPT = {kept!r}
 
 
 def schema():
     """Return how each column's cells are read."""
     columns = {{{columns}
     }}
-    return Schema(columns, na={na!r})
+    return Schema(columns, na={model.schema.na!r})
 
 
 @np.errstate(all="ignore")
-def scores(frame):
-    """{meaning}"""
+def _computed(frame):
+    """Return the scores, and a data frame of the results."""
     frame = pd.DataFrame(frame)
-    cells = _cells(frame, schema())
+    cells = schema().apply(schema().found_in(frame))
 {steps}
 
-    table = np.column_stack([np.broadcast_to(each, len(frame)) for each in {scores}])
-    return np.clip(np.nan_to_num(table, nan={2!r}), {0!r}, {1!r})
-{probabilities}
+    table = pd.DataFrame({chances}, columns={titles!r})
+    codes = {predicted}[:, 0].astype(int)
+    table.insert(0, "prediction", np.array(CLASSES)[codes]){reasons}
+    return {scores}, table.set_axis(frame.index)
+
+
+def scores(frame):
+    """Return each row's {meaning}."""
+    return _computed(frame)[0]
+
 
 def predict(frame):
     """Return each row's class."""
-    {prediction}
-
+    return np.array(_computed(frame)[1]["prediction"].tolist())
+{probabilities}
 
 def results(frame):
     """Return a data frame of the KEPT columns and each row's results."""
     kept = Schema(dict.fromkeys(KEPT.values())).found_in(pd.DataFrame(frame))
-    return kept.set_axis(list(KEPT), axis=1).assign(prediction=predict(frame){chances})
+    return pd.concat([kept.set_axis(list(KEPT), axis=1), _computed(frame)[1]], axis=1)
 
 
-# The rest is evoprep's own code for reading cells.
+# The rest is evoprep's own code.
 '''
-_CHANCES = ', **dict(zip((f"p_{c}" for c in CLASSES), predict_proba(frame).T))'
+_REASONS = "\n    table[REASONS] = reason_table({}, cells, np.isin(codes, {}))"
 _PROBABILITIES = '''
 
 def predict_proba(frame):
     """Return each row's probability of each of the CLASSES."""
-    table = {}
-    odds = np.exp(table - table.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return _computed(frame)[1].iloc[:, 1 : 1 + len(CLASSES)].to_numpy(copy=True)
 '''
 
 
@@ -87,79 +86,62 @@ class PythonWriter(Writer):
             for primitive in PRIMITIVES
             if primitive.precedence is None
         },
-        "div": "np.divide({0}, {1})",  # Python's own raises if both are constants
+        "div": "np.divide({0}, {1})",  # Python's own raises if both are constants.
         "protected_div": "_protected_div({0}, {1})",
         "clip": "np.clip({0}, {1}, {2})",
         "finite": "np.where(np.isfinite({0}), {0}, {1})",
+        "bounded": "np.clip(np.nan_to_num({0}, nan={3}), {1}, {2})",
+        "plain exp": "np.exp({0})",
+        "plain log": "np.log({0})",
     }
     longest = 88
-    reserved = frozenset({"np", "pd", "frame", "cells", "schema", "table", "len", "float"})
+    reserved = frozenset({"np", "pd", "frame", "cells", "schema", "table", "codes"})
+    reserved |= {"len", "int", "reason_table"}
 
-    def read(self, column: str) -> Code:
-        return Code(f"cells[{column!r}]", ATOM)
-
-    def encoded(self, feature: Feature, cell: Code) -> Code:
-        if feature.kind == "gap":
-            return Code(f"{cell}.isna().to_numpy(float)")
-        values = _VALUES[feature.kind].format(cell, list(feature.categories))
-        return Code(f"_filled({values}, gap={None if math.isnan(feature.fill) else feature.fill})")
+    def encoded(self, feature: Feature) -> Code:
+        return Code(f"{_constructor(feature)}.values(cells[{feature.column!r}])")
 
     def _column(self, name: str) -> str:
         column = self.model.schema.columns[name]
-        if column.categories:
-            column = column.keeping(
-                categories_of(e for e in self.features if e.column == name)[name]
-            )
-        given = (each.name for each in fields(column) if getattr(column, each.name) != each.default)
-        return f"Column({', '.join(f'{key}={getattr(column, key)!r}' for key in given)})"
+        if column.categories and not self.has_reasons:  # Reasons name the other categories too.
+            column = column.keeping(categories_of(self.features)[name])
+        return f"\n        {name!r}: {_constructor(column)},"
 
     def text(self) -> str:
-        model = self.model
-        scores = self.define_all("score", *self.scores())
-        constants: dict[str, Iterable[Any]] = {"CLASSES": model.classes, "COLUMNS": self.columns}
-        kept = dict(zip(self.kept_names, self.keep, strict=True))
-        meaning, table = "Return a column of scores for each of the CLASSES.", "scores(frame)"
-        prediction = "return np.array(CLASSES)[scores(frame).argmax(axis=1)]"
-        if self.has_log_odds:
-            meaning = "Return one column: the log-odds of CLASSES[1]."
-            table = "np.column_stack([np.zeros(len(frame)), scores(frame)])"
-        elif self.stretches:
-            meaning = "Return one column: the score that predict cuts into classes."
-        if model.cutoffs:
-            constants["CUTOFFS"] = list(map(float, model.cutoffs))
-            prediction = prediction.replace("scores(frame)", "(predict_proba(frame) / CUTOFFS)")
-        elif self.stretches:
-            cuts, labels = self.stretches
-            prediction = (
-                f"cuts, labels = {list(map(float, cuts))}, {_listed(labels)}\n"
-                "    return np.array(labels)[np.searchsorted(cuts, scores(frame)[:, 0])]"
-            )
+        self.define_results()
+        strengths = _table(self.define_strengths() if self.has_reasons else [])
+        meaning = "score for each of the CLASSES" if len(self.scores) > 1 else "score"
         module = _MODULE.format(
-            *map(float, self.bounds),
-            calls="predict(frame)" + ", predict_proba(frame)" * model.has_probabilities,
-            constants="".join(f"{name} = {_listed(each)}\n" for name, each in constants.items())
-            + f"KEPT = {kept!r}",
-            columns="".join(f"\n        {name!r}: {self._column(name)}," for name in self.columns),
-            na=tuple(model.schema.na),
-            chances=_CHANCES * model.has_probabilities,
-            meaning=meaning,
+            model=self.model,
+            kept=dict(zip(self.kept_names, self.keep, strict=True)),
+            columns="".join(map(self._column, self.model.columns)),
             steps="\n".join(
-                "\n".join(["", f"    # {heading}", *map(_assignment, steps)])
-                for heading, steps in groupby(self.steps, lambda step: _HEADINGS[step.kind])
+                "\n".join(["", f"    # {kind.title()}s", *map(_assignment, steps)])
+                for kind, steps in groupby(self.steps, attrgetter("kind"))
             ),
-            scores=f"[{', '.join(map(format, scores))}]",
-            probabilities=_PROBABILITIES.format(table) * model.has_probabilities,
-            prediction=prediction,
+            chances=_table(self.chances),
+            titles=self.titles,
+            predicted=_table([self.predicted]),
+            reasons=_REASONS.format(strengths, self.model.flagged) * self.has_reasons,
+            scores=_table(self.scores),
+            meaning="log-odds of CLASSES[1]" if self.has_log_odds else meaning,
+            probabilities=_PROBABILITIES * self.model.has_probabilities,
         )
         needed = _needed(module)
         imports = sorted(text for text in needed if text.startswith(("import ", "from ")))
-        head, body = module.split("\n\nCLASSES", 1)
         copies = "".join(text for text in needed if text not in imports)
-        return f"{head}\n\n{''.join(imports)}\nCLASSES{body}{copies}"
+        return module.replace("\nCLASSES", f"\n{''.join(imports)}\nCLASSES", 1) + copies
 
 
-def _listed(values: Iterable[Any]) -> str:
-    return repr([each if isinstance(each, int | float) else str(each) for each in values])
+def _constructor(value: Any) -> str:
+    """Return the call that makes a dataclass, without its default arguments."""
+    given = {f.name: each for f in fields(value) if (each := getattr(value, f.name)) != f.default}
+    texts = (f"{name}={repr(each) if each == each else 'np.nan'}" for name, each in given.items())
+    return f"{type(value).__name__}({', '.join(texts)})"
+
+
+def _table(codes: list[Code]) -> str:
+    return f"_table({', '.join(['len(frame)', *map(format, codes)])})"
 
 
 def _assignment(step: Step) -> str:
@@ -173,11 +155,11 @@ def _assignment(step: Step) -> str:
 def _needed(code: str) -> list[str]:
     """Return the source of each definition that the code uses, directly or not."""
     definitions, unread = _definitions(), [code]
-    needed: set[tuple[str, str]] = set()
+    used, needed = {""}, set[tuple[str, str]]()
     while unread:
         nodes = ast.walk(ast.parse(textwrap.dedent(unread.pop())))
-        used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
-        found = {key for key in definitions if key[1] in used} - needed
+        used |= {getattr(node, "id", None) or getattr(node, "attr", "") for node in nodes}
+        found = {key for key in definitions if used.issuperset(key)} - needed
         needed |= found
         unread += [definitions[key] for key in found]
     return [text for key, text in definitions.items() if key in needed]

@@ -5,26 +5,29 @@ A spreadsheet has neither NaN nor infinity. An error stands for the one, and ±1
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, pairwise
 from string import digits
 from typing import Any, ClassVar
 
-from openpyxl.utils import column_index_from_string, get_column_letter
+from openpyxl import Workbook
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
 
 from evoprep.core.errors import InputError
+from evoprep.core.files import PathLike, atomic
 from evoprep.core.names import quote
 from evoprep.models.export.cells import SYMBOLS, CellWriter
 from evoprep.models.export.writer import Code, Kind, exponent
 
-PASTING = (
+_PASTING = (
     "Then paste all this text into A1 of an empty sheet of that workbook. "
     "For LibreOffice first replace data!$ with data.$ and split at tabs only."
 )
 _NOTES = (
     "Exported by evoprep. Put your table on a sheet named data with its headers in row 1.",
-    PASTING,
+    _PASTING,
     "Fill row {row} down once for each row of data. The prediction is in column {prediction}.",
 )
 _POSITIONS, HEADERS, _ROW = (len(_NOTES) + line for line in (2, 3, 4))
@@ -67,7 +70,7 @@ _CAREFUL_QUOTIENT = (
 
 
 class SpreadsheetWriter(CellWriter):
-    blank = '""'
+    blank = Code('""')
     forms: ClassVar = {
         **_CELL_FORMS,
         "div": "IF({1}=0,IF({0}=0,NA(),SIGN({0})*{2:()}),{0}/{1})",
@@ -79,8 +82,9 @@ class SpreadsheetWriter(CellWriter):
         **{name: f"{name.upper()}({{0}},{{1}})" for name in ("and", "or", "min", "max")},
         "exp": "IF({0}>706,1E307,EXP({0}))",
         "log": "IF({0}=0,-1E307,LN({0}))",
+        "plain exp": "EXP({0})",
         "power": "IFERROR(POWER({0},{1}),IF(ABS({0})<1,0,POWER(SIGN({0}),{1})*1E307))",
-        "root": "IF({0}<0,NA(),POWER({0},{1}))",  # LibreOffice would take odd roots
+        "root": "IF({0}<0,NA(),POWER({0},{1}))",  # LibreOffice would take odd roots.
         "sqrt": "SQRT(ABS({0}))",
         "square": "POWER({0},2)",
         "if": "IF({0},{1},{2})",
@@ -116,25 +120,28 @@ class SpreadsheetWriter(CellWriter):
             raise _too_large(f"more than {_MOST_COLUMNS:,} columns")
         return f"{get_column_letter(len(self.steps) + 2)}{_ROW}"
 
-    def apply(self, name: str, *operands: Code) -> Code:
+    def primitive(self, name: str, *operands: Code) -> Code:
         if name in ("div", "protected_div"):
-            operands += (self.number(-_INFINITY if operands[1].negative else _INFINITY),)
+            operands += (self.code(-_INFINITY if operands[1].negative else _INFINITY),)
         if name in ("power", "root"):
             return self._power(name, operands[0], exponent(name, operands[1]))
-        return super().apply(name, *operands)
+        code = super().primitive(name, *operands)
+        if name == "bounded" and (inputs := list(self.inputs.values())):
+            # A missing column or a bad cell must not pass for an undefined formula.
+            return Code(f"IF(COUNT({inputs[0]}:{inputs[-1]})<{len(inputs)},NA(),{code})")
+        return code
 
     def _power(self, name: str, base: Code, power: float) -> Code:
         """POWER itself is sound for positive, finite exponents only."""
-        if power == 0:
-            return self.number(1)
+        if power in (0, 1):
+            return base if power else self.code(1)
         if power < 0:
-            return self.apply("div", self.number(1), self._power(name, base, -power))
-        if power == 1:
-            return base
+            return self.apply("div", 1, self._power(name, base, -power))
         if math.isinf(power):
-            code = self.filled("CHOOSE(2+SIGN(ABS({0})-1),0,1,1E307)", base)
-            return replace(code, infinite=True, undefined=True)
-        code = super().apply(name, base, self.number(power))
+            return replace(
+                self.filled("CHOOSE(2+SIGN(ABS({0})-1),0,1,1E307)", base), undefined=True
+            )
+        code = super().primitive(name, base, self.code(power))
         return replace(code, negative=base.negative and power % 2 == 1)
 
     def read(self, column: str) -> Code:
@@ -144,68 +151,51 @@ class SpreadsheetWriter(CellWriter):
         code = f'IF({position}>0,IFERROR(IF({cell}="","",{cell}),""))'
         return self.define("cell", column, Code(code))
 
-    def constant(self, text: str) -> str:
-        return _text(text)
+    def constant(self, value: Any) -> str:
+        if not isinstance(value, str):
+            return repr(value).upper()
+        pieces = [
+            f"CHAR({ord(piece)})" if piece < " " else '"' + piece.replace('"', '""') + '"'
+            for piece in re.findall(rf"[\0-\x1f]|[^\0-\x1f]{{1,{_PIECE}}}", value)
+        ]
+        return "&".join(pieces) or '""'
 
-    def among(self, text: str, choices: Iterable[str]) -> str:
+    def among(self, text: Code, choices: Iterable[str]) -> Code:
         """Search a list of the choices, which is cut into pieces that fit in a formula."""
-        lists = ["¦"]
+        lists, framed = ["¦"], self.call('"¦"&{0}&"¦"', text)
         for choice in choices:
             lists += ["¦"] * (len(lists[-1]) > self.longest // 2)
             lists[-1] += f"{choice}¦"
-        tests = (Code(self.call("has", _text(each), f'"¦"&{text}&"¦"')) for each in lists)
-        return f"{self._short(self.total(tests))}"
+        return self._short(self.total([self.call("has", each, framed) for each in lists]))
 
     def text(self) -> str:
-        labels = self._define_results()
-        notes = "\n".join(_NOTES).format(row=_ROW, prediction=_letters(self.steps[-1].name))
-        kinds = [step.kind for step in self.steps]
-        cells = (_letters(step.name) for step in self.steps if step.kind == "cell")
-        positions = [f"={_POSITION.format(f'{column}{HEADERS}')}" for column in cells]
-        gap = [""] * (kinds.index("score") - len(positions))
+        self.define_results()
+        kinds, labels = [step.kind for step in self.steps], self.model.classes
+        # The labels stand above the scores, since LibreOffice's CHOOSE takes only 30 values.
+        first = kinds.index("score")
+        ends = (f"{get_column_letter(first + 2 + at)}${_POSITIONS}" for at in (0, len(labels) - 1))
+        label = self.define(
+            "result", "prediction", Code(f"INDEX({':'.join(ends)},1,1+{self.predicted})")
+        )
+        notes = "\n".join(_NOTES).format(row=_ROW, prediction=_letters(label.text))
+        positions = [
+            f"={_POSITION.format(f'{_letters(c.text)}{HEADERS}')}" for c in self.raw.values()
+        ]
+        gap = [""] * (first - len(positions))
         rows = [
             ["", *(f"{kind}s" * (kind != before) for before, kind in pairwise(["", *kinds]))],
-            ["column in data", *positions, *gap, *(f"={_value(label)}" for label in labels)],
-            ["row in data", *(_header(step.title) for step in self.steps)],
+            ["column in data", *positions, *gap, *(f"={self.constant(each)}" for each in labels)],
+            ["row in data", *(self._header(step.title) for step in self.steps)],
             [f"=ROW()-ROW(A${HEADERS})+1", *(f"={step.code}" for step in self.steps)],
         ]
         if len(longest := max(chain(*rows), key=len)) > _LONGEST_FORMULA:
             raise _too_large(f"more than {_LONGEST_FORMULA:,} characters for {quote(longest)}")
         return "\n".join([notes, *map("\t".join, rows)]) + "\n"
 
-    def _define_results(self) -> Sequence[Any]:
-        """Return the labels, which are to stand above the scores."""
-        model = self.model
-        titles, sums = self.scores()
-        bounds = list(map(self.number, self.bounds))
-        bounded = [self.apply("bounded", each, *bounds) for each in sums]
-        if any("IFERROR" in each.text for each in [*bounded, *(s.code for s in self.steps)]):
-            # A missing column or a bad cell must not pass for an undefined formula.
-            test = f"COUNT({_range(self.inputs)})<{len(self.inputs)}" if self.inputs else "FALSE"
-            bounded = [Code(f"IF({test},NA(),{each})") for each in bounded]
-        chances = scores = self.define_all("score", titles, bounded)
-        first = _letters(scores[0].text)
-        if model.has_probabilities:
-            row = _range(scores)
-            texts = [f"EXP({s}-MAX({row}))/SUMPRODUCT(EXP({row}-MAX({row})))" for s in scores]
-            if self.has_log_odds:
-                texts = [f"1/(1+EXP(MIN({sign}{scores[0]},700)))" for sign in ("", "-")]
-            titles = [f"p_{label}" for label in model.classes]
-            chances = self.define_all("result", titles, map(Code, texts))
-        if model.cutoffs:
-            pairs = zip(chances, map(self.number, model.cutoffs), strict=True)
-            titles = [f"{title} over its cutoff" for title in titles]
-            scores = self.define_all("result", titles, (Code(f"{p}/{c}") for p, c in pairs))
-        labels: Sequence[Any] = model.classes
-        choice = f"MATCH(MAX({_range(scores)}),{_range(scores)},0)"
-        if self.stretches:
-            cuts, labels = self.stretches
-            choice = "+".join(["1", *(f"({scores[0]}>{self.number(cut)})" for cut in cuts)])
-        # LibreOffice's CHOOSE takes only 30 values.
-        last = get_column_letter(column_index_from_string(first) + len(labels) - 1)
-        places = f"{first}${_POSITIONS}:{last}${_POSITIONS}"
-        self.define("result", "prediction", Code(f"INDEX({places},1,{choice})"))
-        return labels
+    def _header(self, title: str) -> str:
+        """Return a formula for any title that pasting could read as other than text."""
+        plain = re.fullmatch(r"prediction|log odds|(term|part) [0-9]+", title)
+        return title if plain else f"={self.constant(title)}"
 
 
 def _letters(cell: str) -> str:
@@ -218,23 +208,21 @@ def _too_large(need: str) -> InputError:
     )
 
 
-def _range(cells: list[Code]) -> str:
-    return f"{cells[0]}:{cells[-1]}"
+def pasted(text: str) -> Workbook:
+    """Return the sheets ``model``, which holds the export, and ``data``, which is empty."""
+    book = Workbook()
+    sheet = book.active
+    sheet.title = "model"
+    for line in text.replace(_PASTING, "This sheet computes the model.", 1).split("\n"):
+        sheet.append(line.split("\t"))
+    for cell in sheet[HEADERS]:
+        cell.font = Font(bold=True)
+        sheet.column_dimensions[cell.column_letter].width = 16
+    book.create_sheet("data")
+    return book
 
 
-def _header(title: str) -> str:
-    """Return a formula for any title that pasting could read as other than text."""
-    plain = re.fullmatch(r"prediction|log odds|(term|part) [0-9]+", title)
-    return title if plain else f"={_text(title)}"
-
-
-def _value(value: Any) -> str:
-    return repr(value).upper() if isinstance(value, int | float) else _text(str(value))
-
-
-def _text(text: str) -> str:
-    pieces = [
-        f"CHAR({ord(piece)})" if piece < " " else '"' + piece.replace('"', '""') + '"'
-        for piece in re.findall(rf"[\0-\x1f]|[^\0-\x1f]{{1,{_PIECE}}}", text)
-    ]
-    return "&".join(pieces) or '""'
+def write_workbook(text: str, path: PathLike) -> None:
+    """Write the export as a file, which opens whatever the language of the spreadsheet."""
+    with atomic(path) as partial:
+        pasted(text).save(partial)

@@ -5,8 +5,10 @@ its own NaN for the largest number, so the forms never let either happen.
 """
 
 import math
+import re
+import textwrap
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, ClassVar
@@ -15,23 +17,9 @@ from evoprep.core.errors import InputError
 from evoprep.core.names import listing
 from evoprep.models.export.cells import SYMBOLS, CellWriter
 from evoprep.models.export.writer import Code, Kind, Step, exponent
-from evoprep.models.features import Feature
+from evoprep.models.reason_texts import NO_REASON, REASONS
 
 _WIDTH = 100
-_START = """WITH
--- A classifier, exported by evoprep, for {}. It reads a table or view named data.
-"""
-_TABLES = {
-    **{
-        "cell": "cells",
-        "value": "readings",
-        "input": "inputs",
-        "part": "parts",
-        "term": "terms",
-        "score": "sums",
-    },
-    **{"bounded": "scores", "top": "highest", "odds": "odds", "result": "probabilities"},
-}
 _CELL_FORMS = {
     "text": "CAST({0} AS TEXT)",
     **{name: f"{name}({{0}})" for name in ("lower", "trim", "length", "floor")},
@@ -49,6 +37,8 @@ _CELL_FORMS = {
     "is blank": "{0} IS NULL",
     "undefined": "NULL",
     "month": "floor({0} / 100) - 100 * floor({0} / 10000)",
+    "shown": "printf('%.15g', {0} + 0.0)",
+    "shown date": "substr({0}, 1, 4) || '-' || substr({0}, 5, 2) || '-' || substr({0}, 7, 2)",
     "weekday": "{0} + 4 - 7 * floor(({0} + 3) / 7)",
 }
 # The engines share no function for dates. Years that start in March end with the leap day, and
@@ -66,7 +56,7 @@ def or_null(form: str) -> str:
 
 
 class SqlWriter(CellWriter):
-    blank = "NULL"
+    blank = Code("NULL")
     engines = "SQLite and DuckDB"
     most_columns = 2000  # This is SQLite's limit.
     forms: ClassVar = {
@@ -77,6 +67,8 @@ class SqlWriter(CellWriter):
         **{name: f"{name}({{0}})" for name in ("sin", "cos", "tan", "exp", "atan", "abs")},
         **{name: f"CASE WHEN abs({{0}}) <= 1 THEN {name}({{0}}) END" for name in ("asin", "acos")},
         "log": "CASE WHEN {0} > 0 THEN ln({0}) WHEN {0} = 0 THEN -9e999 END",
+        "plain exp": "exp({0})",
+        "plain log": "ln({0})",
         "power": "power({0}, {1})",
         "root": or_null("power({0}, {1})"),
         "sqrt": "sqrt(abs({0}))",
@@ -114,147 +106,131 @@ class SqlWriter(CellWriter):
         name = super().name(kind, title)
         return f'"{name}"' if kind == "input" else name  # An input's name may be a keyword.
 
-    def apply(self, name: str, *operands: Code) -> Code:
+    def primitive(self, name: str, *operands: Code) -> Code:
         first, *rest = operands
         if name in ("power", "root"):
-            return super().apply(name, first, self.number(exponent(name, *rest)))
-        if name in ("abs", "sqrt") and first.negative:  # SQLite's abs leaves -0.0 as it is
-            operands = (self.apply("add", first, self.number(0)),)
+            operands = first, self.code(exponent(name, *rest))
+        if name in ("abs", "sqrt") and first.negative:  # SQLite's abs leaves -0.0 as it is.
+            operands = (self.apply("add", first, 0),)
         if name == "clip":
             low, high = (code.number for code in rest)
             if low is None or high is None or low > high:
                 return self.apply("min", self.apply("max", first, rest[0]), rest[1])
-        return super().apply(name, *operands)
+        return super().primitive(name, *operands)
 
-    def constant(self, text: str) -> str:
-        return _value(text)
+    def constant(self, value: Any) -> str:
+        return _quoted(value, "'") if isinstance(value, str) else repr(value).upper()
 
-    def among(self, text: str, choices: Iterable[str]) -> str:
-        return f"{text} IN ({', '.join(map(_value, choices))})"
+    def among(self, text: Code, choices: Iterable[str]) -> Code:
+        return self.call("{0} IN ({1})", text, Code(", ".join(map(self.constant, choices))))
 
-    def first_of(self, cases: Mapping[str, object], otherwise: object) -> str:
-        return _case(list(cases), list(map(format, [*cases.values(), otherwise])))
+    def first_of(self, cases: Sequence[tuple[Code, Any]], otherwise: Any) -> Code:
+        lines = [f"WHEN {{{2 * at}}} THEN {{{2 * at + 1}}}" for at in range(len(cases))]
+        form = "\n      ".join(["CASE", *lines, f"ELSE {{{2 * len(cases)}}}"]) + "\n    END"
+        return self.call(form if cases else "{0}", *(x for case in cases for x in case), otherwise)
 
     def read(self, column: str) -> Code:
         # SQLite would take the bare name of a missing column for text.
-        return self.define("cell", f"{column} cell", Code(f"data.{_identifier(column)}"))
+        return self.define("cell", f"{column} cell", Code(f"data.{_quoted(column)}"))
 
-    def days(self, feature: Feature, date: Code) -> Code:
-        year = self.named(self.filled(_YEAR, date), f"{feature.column} year from March")
-        month = self.named(self.filled(_MONTH, date, year), f"{feature.column} month from March")
-        return self.named(self.filled(_DAYS, date, year, month), f"{feature.column} days")
+    def days(self, name: str) -> Code:
+        date = self.values[name]
+        year = self.named(self.filled(_YEAR, date), f"{name} year from March")
+        month = self.named(self.filled(_MONTH, date, year), f"{name} month from March")
+        return self.named(self.filled(_DAYS, date, year, month), f"{name} days")
 
     def text(self) -> str:
-        model = self.model
-        spellings = Counter(column.encode().lower() for column in self.columns)
-        if twins := [column for column in self.columns if spellings[column.encode().lower()] > 1]:
+        f, columns = self.call, self.model.columns
+        spellings = Counter(column.encode().lower() for column in columns)
+        if twins := [column for column in columns if spellings[column.encode().lower()] > 1]:
             raise InputError(f"SQL cannot tell the columns {listing(twins)} apart; rename one.")
-        titles, sums = self.scores()
-        sums = self.define_all("score", (f"raw {title}" for title in titles), sums)
-        bounds = list(map(self.number, self.bounds))
-        scores = self.define_all(
-            "bounded", titles, (self.apply("bounded", s, *bounds) for s in sums)
+        self.define_results()
+        *labels, last = (Code(self.constant(label)) for label in self.model.classes)
+        cases = [(f("{0} = {1}", self.predicted, at), label) for at, label in enumerate(labels)]
+        results = {"prediction": self.first_of(cases, last)}
+        results |= zip(self.titles, self.chances, strict=True)
+        results |= zip(REASONS, self._reasons(), strict=True) if self.has_reasons else ()
+        inputs = zip(self.features, self.inputs.values(), strict=True)
+        if unfilled := [code for feature, code in inputs if math.isnan(feature.fill)]:
+            is_empty = f("is blank", self.total(unfilled))
+            results = {name: f("if", is_empty, self.blank, code) for name, code in results.items()}
+        kept = dict(zip(self.kept_names, (self.raw[name] for name in self.keep), strict=True))
+        return self._query([f"{c.text} AS {_quoted(name)}" for name, c in (kept | results).items()])
+
+    def _reasons(self) -> Iterable[Code]:
+        """Yield the strongest cell, then the strongest of those that are weaker, and so on."""
+        f, columns, strengths = self.call, self.model.columns, self.define_strengths()
+        tops, left = [], strengths
+        for title in REASONS:
+            tops.append(
+                self.define("reason", f"{title} strength", self.code(self.largest(left or [0])))
+            )
+            left = [self.apply("if", self.apply("lt", s, tops[-1]), s, 0) for s in strengths]
+        texts = self.define_all(
+            "text", (f"{name} reason" for name in columns), map(self._cell, columns)
         )
-        chances = self._probabilities(scores) if model.has_probabilities else []
-        if model.cutoffs:
-            pairs = zip(chances, map(self.number, model.cutoffs), strict=True)
-            prediction = _highest([f"{p} / {cutoff}" for p, cutoff in pairs], self._labels())
-        elif self.stretches:
-            cuts, labels = self.stretches
-            tests = [f"{scores[0]} <= {self.number(cut)}" for cut in cuts]
-            prediction = _case(tests, list(map(_value, labels)))
+        is_flagged = f("{0} IN ({1})", self.predicted, Code(str(self.model.flagged)[1:-1]))
+        for top, lacking in zip(tops, [f("if", is_flagged, NO_REASON, ""), "", ""], strict=True):
+            cases = [
+                (f("{0} = {1}", s, top), text) for s, text in zip(strengths, texts, strict=True)
+            ]
+            yield self.first_of([(f("{0} <= 0", top), lacking), *cases], "")
+
+    def _cell(self, name: str) -> Code:
+        """Return a column's cell as ``reason_table`` names it."""
+        f, value, column = self.call, self.values[name], self.model.schema.columns[name]
+        if column.kind == "category":
+            value = self.first_of(
+                [(self.is_spelling(name, [t]), t) for t in column.categories], value
+            )
         else:
-            prediction = _highest(list(map(format, scores)), self._labels())
-        results = {"prediction": prediction}
-        for label, chance in zip(model.classes, chances, strict=False):
-            results[f"p_{label}"] = chance.text
-        inputs = zip(self.features, self.inputs, strict=True)
-        if unfilled := " + ".join(f"{code}" for each, code in inputs if math.isnan(each.fill)):
-            test = f"CASE WHEN {unfilled} IS NOT NULL THEN"
-            results = {name: f"{test} {code} END" for name, code in results.items()}
-        keys = [f"{self.raw[column]}" for column in self.keep]
-        columns = (dict(zip(self.kept_names, keys, strict=True)) | results).items()
-        return self._query(keys, [f"{code} AS {_identifier(name)}" for name, code in columns])
+            value = f("shown date" if column.kind == "date" else "{0}", f("shown", value))
+        return f("if", self.is_gap(name), f"{name} is empty", f("join", f"{name} = ", value))
 
-    def _labels(self) -> list[str]:
-        return list(map(_value, self.model.classes))
-
-    def _probabilities(self, scores: list[Code]) -> list[Code]:
-        titles = [f"p {label}" for label in self.model.classes]
-        if self.has_log_odds:
-            signed = scores[0], self.named(self.filled("-{0}", *scores), "opposite log odds")
-            chances = (self.filled("1 / (1 + {0})", self.apply("exp", each)) for each in signed)
-            return self.define_all("result", titles, chances)
-        names = list(map(format, scores))
-        [top] = self.define_all("top", ["top score"], [Code(_highest(names, names))])
-        powers = (self.apply("exp", self.apply("sub", score, top)) for score in scores)
-        odds = self.define_all("odds", (f"odds {label}" for label in self.model.classes), powers)
-        total = self.named(self.total(odds), "total odds")
-        return self.define_all("result", titles, (self.filled("{0} / {1}", o, total) for o in odds))
-
-    def _query(self, keys: list[str], results: list[str]) -> str:
-        tables, previous, seen = [], "data", Counter[str]()
-        width = 0
+    def _query(self, results: list[str]) -> str:
+        """Make a table of each level's steps, and of the earlier ones that are still needed."""
         steps = sorted(self.steps, key=attrgetter("level"))
+        texts = [
+            *((step.level, step.code.text) for step in steps),
+            *((math.inf, r) for r in results),
+        ]
+        last_read = {word: level for level, text in texts for word in re.findall(r"\w+", text)}
+        tables, previous, held = [], "data", list[str]()
         for level, group in groupby(steps, attrgetter("level")):
             together = list(group)
-            table = _TABLES[together[-1].kind]
-            seen[table] += 1
-            table += f"_{seen[table]}" * (seen[table] > 1)
-            # Once the values are known, only the keys are needed of what came before.
-            is_fresh = level == 1 or together[-1].kind == "value"
-            carried = keys * (level > 1) if is_fresh else ["*"]
-            width = len(together) + (len(carried) if is_fresh else width)
-            if width > self.most_columns:
+            needed = [name for name in held if last_read.get(name.strip('"'), 0) > level]
+            # A star reads better than a list, as long as it carries little that is of no more use.
+            held, carried = (held, ["*"]) if len(held) < 2 * len(needed) else (needed, needed)
+            held = held + [step.name for step in together]
+            if len(held) > self.most_columns:
                 raise InputError(
                     f"This model needs more columns of working than the {self.most_columns:,} "
                     f"that a query for {self.engines} may have; export it to Python instead."
                 )
             start = " ".join(["SELECT", *(f"{name}," for name in carried)])
-            columns = ",\n    ".join(map(_column, together))
+            start = textwrap.fill(start, _WIDTH, initial_indent="  ", subsequent_indent="    ")
+            table, columns = f"{together[-1].kind}s_{level}", ",\n    ".join(map(_column, together))
             # Unless materialized, SQLite puts each expression in wherever its name stands.
             tables.append(
-                f"{table} AS MATERIALIZED (\n  {start}\n    {columns}\n  FROM {previous}\n)"
+                f"{table} AS MATERIALIZED (\n{start}\n    {columns}\n  FROM {previous}\n)"
             )
             previous = table
+        note = f"-- A classifier, exported by evoprep, for {self.engines}."
         working, last = ",\n".join(tables), ",\n    ".join(results)
-        query = f"{_START.format(self.engines)}{working}\nSELECT\n    {last}\nFROM {previous}\n"
+        query = (
+            f"WITH\n{note} It reads a table or view named data.\n{working}\nSELECT\n    {last}\n"
+        )
         if "\0" in query:
             raise InputError("SQL cannot hold the NUL character in one of this model's names.")
-        return query
+        return f"{query}FROM {previous}\n"
 
 
 def _column(step: Step) -> str:
-    # A newline in these is the user's own, or part of the layout.
-    if step.kind in ("cell", "value", "input", "top"):
-        return f"{step.code.text} AS {step.name}"
-    return "\n      ".join(step.code.lines(_WIDTH - len(step.name))) + f" AS {step.name}"
+    # In the steps that hold texts, a newline is the user's own or part of the layout.
+    lines = step.code.lines(_WIDTH - len(step.name))
+    lines = [step.code.text] if step.kind in ("cell", "text", "value", "input") else lines
+    return "\n      ".join(lines) + f" AS {step.name}"
 
 
-def _identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, int | float):
-        return repr(value).upper()
-    return "'" + str(value).replace("'", "''") + "'"
-
-
-def _case(tests: Sequence[str], values: Sequence[str]) -> str:
-    """Take the value of the first test that holds, or else the last value."""
-    lines = [f"WHEN {test} THEN {value}" for test, value in zip(tests, values, strict=False)]
-    return (
-        "\n      ".join(["CASE", *lines, f"ELSE {values[-1]}"]) + "\n    END"
-        if tests
-        else values[-1]
-    )
-
-
-def _highest(scores: Sequence[str], values: Sequence[str]) -> str:
-    """Take the value of the highest score, and of equals the first."""
-    tests = [
-        " AND ".join(f"{score} >= {later}" for later in scores[position + 1 :])
-        for position, score in enumerate(scores[:-1])
-    ]
-    return _case(tests, values)
+def _quoted(text: str, mark: str = '"') -> str:
+    return mark + text.replace(mark, 2 * mark) + mark

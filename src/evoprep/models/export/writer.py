@@ -1,16 +1,19 @@
-"""What the languages share: a model becomes named steps, each short enough to read and to parse."""
+"""A model as named steps, each short enough to read and to parse.
+
+The steps, from inputs to probabilities and reasons, are written here once. A language adds a form
+for each primitive, the reading of cells, and the layout.
+"""
 
 import keyword
 import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial, reduce
 from itertools import count
 from string import Formatter
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -19,21 +22,20 @@ from evoprep.core.names import distinct_names
 from evoprep.gp.formulas import fold_tree
 from evoprep.gp.primitives import PRIMITIVES, PRODUCT, SUM, SYMBOLS
 from evoprep.gp.programs import Tree
-from evoprep.models.features import Feature, source_columns
+from evoprep.models.features import Feature
 from evoprep.models.links import FARTHEST, LARGEST_SCORE, Planes, Thresholds
 from evoprep.models.model import Model
+from evoprep.models.reason_texts import REASONS
+from evoprep.models.reasons import Arithmetic, strengths, trials
 
 CALL, ATOM = PRODUCT + 1, PRODUCT + 2
-Kind = Literal[
-    "cell", "value", "input", "part", "term", "score", "bounded", "top", "odds", "result"
-]
+Kind = Literal["cell", "text", "value", "input", "part", "term", "score", "result", "reason"]
 
 # SQLite's parser and Excel give up at about 30 and 64 nested calls, and a form holds up to four.
 _DEEPEST = 8
 # This many characters hold fewer than SQLite's 1,000 operations, and fit in Excel's 8,192.
 _LONGEST_CHAIN = 3000
-_UNBOUNDED = {"div", "exp", "log", "power", "root"}
-_BOUNDED = {"sin", "cos", "tan", "asin", "acos", "atan"}
+_PARTIAL = {"div", "exp", "log", "power", "root", "asin", "acos"}
 _ALWAYS_DEFINED = {"gt", "lt", "and", "or", "not", "finite", "bounded"}
 
 
@@ -46,9 +48,9 @@ class Code:
     depth: int = 0
     level: int = 0  # It is the highest level among the steps that the expression reads.
     number: float | None = None
-    # These say what its value may be, leaving aside an overflow in plain arithmetic.
-    infinite: bool = False
-    undefined: bool = False  # It may be NaN or infinite.
+    undefined: bool = (
+        False  # It may be NaN or infinite, other than by overflow in plain arithmetic.
+    )
     negative: bool = False  # Its zero is -0.0, which decides the sign of a division by it.
 
     def __format__(self, spec: str) -> str:
@@ -60,8 +62,7 @@ class Code:
         return [format(self)] if len(self.text) <= width else self.text.split("\n")
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     kind: Kind
     name: str
     title: str
@@ -69,37 +70,28 @@ class Step:
     level: int  # A step reads only steps of lower levels.
 
 
-class Writer:
+class Writer(Arithmetic):
     """Writes one model once.
 
-    Besides the primitives, ``forms`` has "finite": {0} if that is finite, else {1}.
+    ``forms`` has those of ``Arithmetic``, and "bounded": {0} within {1} and {2}, or {3} for NaN.
     """
 
     operators: ClassVar[dict[str, str]] = {}  # It lists those that differ from NumPy's.
     forms: ClassVar[dict[str, str]]
-    # These forms serve operands that may be infinite or, in a comparison, undefined.
-    careful_forms: ClassVar[dict[str, str]] = {}
+    careful_forms: ClassVar[dict[str, str]] = {}  # They serve operands that may be undefined.
     longest: ClassVar[int]  # A longer operand becomes a step.
     reserved: ClassVar[frozenset[str]] = frozenset()
 
-    def __init__(self, model: Model, keep: Sequence[str] = ()) -> None:
-        self.model = model
-        self.keep = list(dict.fromkeys([keep] if isinstance(keep, str) else keep))
+    def __init__(self, model: Model, keep: Iterable[str], reasons: bool) -> None:
+        self.model, self.keep, self.has_reasons = model, list(keep), reasons
+        self.titles = [f"p_{label}" for label in model.classes if model.has_probabilities]
         # Of equal names, a result keeps its own, as in ``evoprep predict``.
-        results = ["prediction", *(f"p_{label}" for label in model.classes)]
+        results = ["prediction", *self.titles, *REASONS * reasons]
         self.kept_names = distinct_names([*results, *self.keep])[len(results) :]
         self.features = [model.features[position] for position in model.formula.used]
-        self.columns = source_columns(self.features)
         self.has_log_odds = model.has_probabilities and len(model.formula.weights) == 1
         # These are the lowest and the highest score, and what stands in for an undefined one.
-        self.bounds = (-LARGEST_SCORE, LARGEST_SCORE, 0.0)
-        # If one score decides, these are its cuts, and the label up to each cut and above the last.
-        self.stretches: tuple[Sequence[float], Sequence[Any]] | None = None
-        if isinstance(link := model.formula.link, Thresholds):
-            self.bounds = link.clipping
-            self.stretches = link.cuts, [model.classes[code] for code in link.classes]
-        elif self.has_log_odds and not model.cutoffs:
-            self.stretches = [0.0], model.classes
+        self.bounds = getattr(model.formula.link, "clipping", (-LARGEST_SCORE, LARGEST_SCORE, 0.0))
         self.steps: list[Step] = []
         self._taken = set(self.reserved)
         self._parts: dict[str, Code] = {}
@@ -109,14 +101,7 @@ class Writer:
     def text(self) -> str:
         raise NotImplementedError
 
-    def read(self, column: str) -> Code:
-        """Define the step that takes a column from the table."""
-        raise NotImplementedError
-
-    def cells(self) -> dict[str, Code]:
-        return {column: self.read(column) for column in self.columns}
-
-    def encoded(self, feature: Feature, cell: Code) -> Code:
+    def encoded(self, feature: Feature) -> Code:
         raise NotImplementedError
 
     def literal(self, value: float) -> str:
@@ -134,49 +119,48 @@ class Writer:
         self._taken.add(name)
         return name
 
-    def number(self, value: float) -> Code:
+    def code(self, value: Code | float) -> Code:
+        if isinstance(value, Code):
+            return value
         return Code(self.literal(float(value)), ATOM, number=value, negative=value < 0)
 
     def define(self, kind: Kind, title: str, code: Code) -> Code:
         level = max(code.level + 1, self._lowest_level)
-        step = Step(kind, self.name(kind, title), title, code, level)
-        self.steps.append(step)
-        return replace(code, text=step.name, precedence=ATOM, depth=0, level=level)
+        self.steps.append(Step(kind, self.name(kind, title), title, code, level))
+        return replace(code, text=self.steps[-1].name, precedence=ATOM, depth=0, level=level)
 
-    def define_all(self, kind: Kind, titles: Iterable[str], codes: Iterable[Code]) -> list[Code]:
+    def define_all(self, kind: Kind, titles: Iterable[str], codes: Iterable[Any]) -> list[Code]:
         """Define steps side by side, after all that came before and before all that follows."""
-        pairs = list(zip(titles, codes, strict=True))
-        read = max((code.level for _, code in pairs), default=0)
-        self._lowest_level = max(self._lowest_level, read + 1)
+        pairs = list(zip(titles, map(self.code, codes), strict=True))
+        self._lowest_level = max([self._lowest_level, *(code.level + 1 for _, code in pairs)])
         defined = [self.define(kind, title, code) for title, code in pairs]
         self._lowest_level += 1
         return defined
 
-    def named(self, code: Code, title: str | None = None) -> Code:
+    def named(self, value: Code | float, title: str | None = None) -> Code:
         """Return a name for the code, the same each time."""
+        code = self.code(value)
         if code.precedence != ATOM and code.text not in self._parts:
             title = title or f"part {next(self._numbers['untitled part'])}"
             self._parts[code.text] = self.define("part", title, code)
         return self._parts.get(code.text, code)
 
-    def apply(self, name: str, *operands: Code) -> Code:
+    def apply(self, name: str, *operands: Code | float) -> Code:
+        return self.primitive(name, *map(self.code, operands))
+
+    def primitive(self, name: str, *operands: Code) -> Code:
         """Return the code of a primitive, with the care that its operands call for."""
-        infinite = [operand.infinite for operand in operands]
-        if name in ("gt", "lt", "bounded"):
-            careful = any(operand.undefined for operand in operands)
-        else:
-            careful = all(infinite) if name in ("add", "sub") else any(infinite)
+        doubts = [operand.undefined for operand in operands]
+        careful = all(doubts) if name in ("add", "sub") else any(doubts)
         form = (self.careful_forms.get(name) if careful else None) or self.forms.get(name)
         code = self.filled(form, *operands) if form else self._joined(name, *operands)
         if name in _ALWAYS_DEFINED:
             return code
-        undefined = any(operand.undefined for operand in operands)
-        return replace(
-            code,
-            infinite=name in _UNBOUNDED or (any(infinite) and name not in _BOUNDED),
-            undefined=undefined or name in {*_UNBOUNDED, "asin", "acos"},
-            negative=_is_negative(name, [operand.negative for operand in operands]),
-        )
+        negative = _is_negative(name, [operand.negative for operand in operands])
+        return replace(code, undefined=name in _PARTIAL or any(doubts), negative=negative)
+
+    def or_zero(self, value: Code) -> Code:
+        return super().or_zero(value) if value.undefined else value
 
     def filled(self, form: str, *operands: Code) -> Code:
         """Put operands into a form. One that it holds twice is computed once."""
@@ -206,51 +190,77 @@ class Writer:
         depth = max(left.depth + (not chained), right.depth + 1)
         return Code(f"{start}{space}{sign} {end}", precedence, depth, max(left.level, right.level))
 
-    def total(self, codes: Iterable[Code]) -> Code:
-        return reduce(partial(self.apply, "add"), codes)
-
-    def scores(self) -> tuple[list[str], list[Code]]:
-        """Define the inputs and the terms. Return the scores' titles and their code."""
-        model, link = self.model.formula, self.model.formula.link
-        cells = self.cells()
-        encoded = [self.encoded(feature, cells[feature.column]) for feature in self.features]
-        self.inputs = self.define_all("input", (each.name for each in self.features), encoded)
-        self._inputs = dict(zip(model.used, self.inputs, strict=True))
-        if isinstance(link, Thresholds):
-            return ["score"], [self._tree(model.terms[0])]
-        if isinstance(link, Planes):
-            parts = zip(model.terms, link.centres.tolist(), link.gains.tolist(), strict=True)
-            terms = {at: self._standardized(*each) for at, each in enumerate(parts)}
-        else:
-            weighted = np.count_nonzero(model.weights, axis=0)
-            terms = {at: self._tree(term) for at, term in enumerate(model.terms) if weighted[at]}
-        named = [at for at, code in terms.items() if code.precedence != ATOM]
-        titles = [f"term {at + 1}" for at in named]  # ``prepare`` numbers them alike.
-        codes = self.define_all("term", titles, (terms[at] for at in named))
-        terms |= zip(named, codes, strict=True)
-        titles = [f"score {label}" for label in self.model.classes]
-        sums = [self._weighted_sum(terms, row) for row in model.weights.tolist()]
-        return ["log odds"] if self.has_log_odds else titles[: len(sums)], sums
-
-    def _times(self, factor: float, code: Code) -> Code:
-        return code if factor == 1 else self.apply("mul", self.number(factor), code)
-
-    def _tree(self, tree: Tree) -> Code:
+    def tree(self, tree: Tree) -> Code:
         return fold_tree(
             tree,
-            self.number,
-            lambda feature, weight: self._times(weight, self._inputs[feature]),
+            self.code,
+            lambda feature, weight: self.times(weight, self.inputs[feature]),
             lambda primitive, *operands: self.apply(primitive.name, *operands),
         )
 
-    def _standardized(self, tree: Tree, centre: float, gain: float) -> Code:
-        value = self.apply("finite", self._tree(tree), self.number(centre))
-        scaled = self._times(gain, self.apply("sub", value, self.number(centre)))
-        return self.apply("clip", scaled, self.number(-FARTHEST), self.number(FARTHEST))
+    def define_sums(self) -> list[Code]:
+        """Define the inputs, the terms and their weighted sums."""
+        formula, link = self.model.formula, self.model.formula.link
+        names, encoded = (each.name for each in self.features), map(self.encoded, self.features)
+        self.inputs = dict(zip(formula.used, self.define_all("input", names, encoded), strict=True))
+        if isinstance(link, Thresholds):
+            return self.define_all("score", ["score"], map(self.tree, formula.terms))
+        is_read = formula.weights.any(axis=0) | isinstance(link, Planes)
+        terms = {at: self.tree(term) for at, term in enumerate(formula.terms) if is_read[at]}
+        if isinstance(link, Planes):
+            for at, (centre, gain) in enumerate(zip(link.centres, link.gains, strict=True)):
+                value = self.apply("sub", self.apply("finite", terms[at], centre), centre)
+                terms[at] = self.apply("clip", self.times(gain, value), -FARTHEST, FARTHEST)
+        named = {at: code for at, code in terms.items() if code.precedence != ATOM}
+        titles = (f"term {at + 1}" for at in named)  # ``prepare`` numbers them alike.
+        defined = self.define_all("term", titles, named.values())
+        self.terms = terms | dict(zip(named, defined, strict=True))
+        sums = [self.weighted_sum(self.terms, row, row[-1]) for row in formula.weights.tolist()]
+        labels = ["log odds"] if self.has_log_odds else [f"score {c}" for c in self.model.classes]
+        return self.define_all("score", labels[: len(sums)], sums)
 
-    def _weighted_sum(self, terms: dict[int, Code], weights: Sequence[float]) -> Code:
-        parts = [self._times(weights[at], code) for at, code in terms.items() if weights[at]]
-        return self.total([*parts, *[self.number(weights[-1])] * bool(weights[-1] or not parts)])
+    def define_results(self) -> None:
+        """Define ``scores``, the ``predicted`` class's position, and the ``chances``."""
+        self.sums = self.define_sums()
+        titles = [f"bounded {step.title}" for step in self.steps[-len(self.sums) :]]
+        bounded = (self.apply("bounded", each, *self.bounds) for each in self.sums)
+        self.scores = self.define_all("score", titles, bounded)
+        [self.predicted] = self.define_all("result", ["class code"], [self._predicted()])
+        chances = self._chances() if self.titles else []
+        self.chances = self.define_all("result", self.titles, chances)
+
+    def _predicted(self) -> Code | float:
+        model, link = self.model, self.model.formula.link
+        handicaps = np.log(model.cutoffs or np.ones(len(model.classes))).tolist()
+        if self.has_log_odds:
+            link = Thresholds((handicaps[1] - handicaps[0],), (0, 1))
+        if isinstance(link, Thresholds):
+            code: Code | float = link.classes[0]
+            for cut, above in zip(link.cuts, link.classes[1:], strict=True):
+                code = self.apply("if", self.apply("gt", *self.scores, cut), above, code)
+            return code
+        pairs = zip(self.scores, handicaps, strict=False)
+        ranks = [self.named(self.apply("sub", score, by)) if by else score for score, by in pairs]
+        top, code = self.named(self.largest(ranks), "top rank"), len(ranks) - 1
+        for at in reversed(range(len(ranks) - 1)):  # Of equal classes the first wins.
+            code = self.apply("if", self.apply("lt", ranks[at], top), code, at)
+        return code
+
+    def _chances(self) -> list[Code]:
+        if self.has_log_odds:
+            against = (self.exp(self.times(sign, *self.scores)) for sign in (1, -1))
+            return [self.filled("1 / (1 + {0})", odds) for odds in against]
+        top = self.named(self.largest(self.scores), "top score")
+        odds = [self.named(self.exp(self.apply("sub", score, top))) for score in self.scores]
+        total = self.named(self.total(odds), "total odds")
+        return [self.filled("{0} / {1}", each, total) for each in odds]
+
+    def define_strengths(self) -> list[Code]:
+        """Define how strong a reason each of the model's columns is."""
+        tried = {name: trials(self.model, name) for name in self.model.columns}
+        weights = self.model.formula.weights
+        found = strengths(self, weights, tried, self.terms, self.sums, self.predicted)
+        return self.define_all("reason", (f"{name} strength" for name in tried), found)
 
 
 def _is_negative(name: str, signs: list[bool]) -> bool:
