@@ -16,7 +16,7 @@ missing_data: skip # or fail
 scale:
   datasets:
     [breast_cancer, ionosphere, parkinsons, ilpd, blood, haberman, mammographic, monks, sonar, australian]
-  methods: [original, vector, manhattan, maximum, minmax, peldschus, zscore]
+  methods: [original, vector, manhattan, maximum, minmax, peldschus, zscore] # or yours: docs/extending.md
   repeats: 30
   train_fraction: 0.65
   scenarios: # each may also override a GP setting, such as mutation_rate
@@ -125,6 +125,7 @@ suite:
   train_fraction: 0.65
   max_test_rows: 1000
   scaling:
+    methods: [] # each question takes methods of your own, beside the suite's
     max_train_rows: 500
     scenarios: # the paper's GP
       - {name: I, population: 50, generations: 100, repeats: 20}
@@ -132,6 +133,7 @@ suite:
       - {name: III, population: 200, generations: 500, repeats: 10}
     repeats: {modern: 2, neighbours: 5, svm: 5, logistic: 5, forest: 2} # 0 leaves one out
   selection:
+    methods: []
     max_train_rows: 500
     repeats: 4 # 0 leaves the question out
     min_columns: 15
@@ -140,6 +142,7 @@ suite:
     generations: 40
     proxy_subsets: 100
   projection:
+    methods: []
     max_train_rows: 300
     repeats: 2
     dimensions: [2, 3]

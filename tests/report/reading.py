@@ -42,4 +42,5 @@ def assert_legible(folder):
     files = sorted(folder.glob("tables/*.tex"))
     assert files
     for layout in "onecolumn", "twocolumn":
-        assert "Float too large" not in compile_tables(files, folder, layout)
+        log = compile_tables(files, folder, layout)
+        assert "Float too large" not in log and "Overfull" not in log, log

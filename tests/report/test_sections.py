@@ -58,7 +58,7 @@ def test_a_wide_and_long_table_comes_in_parts_that_lose_no_cell(tmp_path):
     write_text(text, tmp_path / "tables/wide.tex")
     assert_legible(tmp_path)
     numbers = [cell.split()[0] for row in cells for cell in row]
-    assert sorted(re.findall(r"(?<!± )\b\d+\.\d{3}", text)) == sorted(numbers)
+    assert sorted(re.findall(r"(?<!± )(?<!±)\b\d+\.\d{3}", text)) == sorted(numbers)
     assert "scriptsize" not in text and "resizebox" not in text
 
 

@@ -33,7 +33,7 @@ def test_the_effect_is_the_lead_over_the_strongest_rival():
     found = standing("mine", 5, 3, 9).finding
     expected = stats.ttest_1samp(3 + NOISE[1], 0).confidence_interval(1 - 0.05 / 3)
     assert (found.interval.low, found.interval.high) == pytest.approx(tuple(expected))
-    assert "the strongest, Rival 1," in found.evidence
+    assert "differs from Rival 1 by" in found.evidence
 
 
 def test_its_rows_follow_the_papers_and_count_as_no_published_claim():
@@ -52,7 +52,7 @@ def test_its_table_says_what_was_run_and_keeps_its_name_as_text(tmp_path):
     standings = [standing("a<b>_5%", 5, 0)]
     context = {"standings": standings, "leads": standings_table(standings)}
     write_section(tmp_path / "section.json", tmp_path / "template.html", **context)
-    assert "a<b>_5%, I: that it beats the paper" in text_of(tmp_path / "section.json")
+    assert "a<b>_5% beats the paper's methods (I): " in text_of(tmp_path / "section.json")
     latex = (tmp_path / "tables/added_methods.tex").read_text()
     assert r"a$<$b$>$\_5\%" in latex and "are bold. 20 runs.}" in latex
     assert latex.count(r"\textbf") == 1

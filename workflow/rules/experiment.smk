@@ -62,7 +62,7 @@ rule score:
     output:
         **{
             name: f"results/suite/{name}.csv"
-            for name in ("scores", "failures", "datasets", "missing")
+            for name in ("scores", "failures", "warnings", "datasets", "missing")
         },
     log:
         "logs/score.log",

@@ -32,6 +32,11 @@ def tidy_files(wildcards):
     return files | {"records": source_records(config[wildcards.study]["datasets"])}
 
 
+@once
+def scale_jobs():
+    return scale_plan.jobs(SCALE)
+
+
 def scale_fits(wildcards):
     names = scale_plan.job_names(SCALE, available(SCALE["datasets"]))
     return {
@@ -117,7 +122,7 @@ def comparison_fits(wildcards):
 @once
 def suite_plans():
     with plain_errors():
-        return suite_plan.plans(config["suite"])
+        return suite_plan.plans(suite_plan.with_checked_methods(config["suite"]))
 
 
 def suite_job(wildcards):

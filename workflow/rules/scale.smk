@@ -3,19 +3,17 @@
 from evoprep.studies.scale import plan as scale_plan
 
 SCALE = config["scale"]
-SCALE_JOBS = scale_plan.jobs(SCALE)
 # The kinds of runs that the config asks for. Each has a tidy file of its name.
 SCALE_KINDS = list(scale_plan.job_names(SCALE, []))
 SCALE_PUBLISHED = {
     f"published/{name}": RESOURCES / f"alshorman2018_{name}.csv"
     for name in ("datasets", "accuracy", "ranks")
 }
-SCALE_TIDY = {
-    name: f"results/scale/{name}.csv" for name in [*SCALE_KINDS, "convergence", "accuracy", "ranks"]
-}
+SCALE_SUMMARIES = ["convergence", "accuracy", "ranks", "ranges", "failures", "warnings"]
+SCALE_TIDY = {name: f"results/scale/{name}.csv" for name in SCALE_KINDS + SCALE_SUMMARIES}
 
 
-JOB_OF["scale"] = lambda wildcards: SCALE_JOBS[wildcards.job]
+JOB_OF["scale"] = lambda wildcards: scale_jobs()[wildcards.job]
 TIDY_FILES["scale"] = lambda: {
     **SCALE_TIDY,
     **SCALE_PUBLISHED,

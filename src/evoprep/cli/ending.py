@@ -98,7 +98,7 @@ def _shortened(text: str, room: int) -> list[str]:
 
 def _verdicts(claims: Path) -> Iterator[str]:
     """Name each study's claims by their outcome."""
-    from evoprep.report.overview import OUTCOMES
+    from evoprep.report.overview import ADDED, OUTCOMES
     from evoprep.report.overview import outcome as claim_outcome
 
     if not claims.exists():
@@ -106,7 +106,9 @@ def _verdicts(claims: Path) -> Iterator[str]:
     studies: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     with claims.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
-            studies[row["study"]][row["id"].partition("/")[0]].add(row["verdict"])
+            name = row["id"].partition("/")[0]
+            claim = f"“{row['claim']}”" if name == ADDED else name
+            studies[row["study"]][claim].add(row["verdict"])
     for study, verdicts in studies.items():
         named = {
             key: [name for name in verdicts if claim_outcome(verdicts[name]) == key]

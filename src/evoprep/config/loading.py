@@ -49,7 +49,8 @@ def _plain(checked: Any, given: Any) -> Any:
         fields = {field.alias or name: name for name, field in type(checked).model_fields.items()}
         return {key: _plain(getattr(checked, fields[key]), value) for key, value in given.items()}
     if isinstance(checked, list):
-        return [_plain(*pair) for pair in zip(checked, given, strict=True)]
+        items = given if isinstance(given, list) else [given]  # One step stands for a list of it.
+        return [_plain(*pair) for pair in zip(checked, items, strict=True)]
     return checked
 
 

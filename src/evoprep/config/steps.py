@@ -36,6 +36,13 @@ class NamedEstimator(Estimator):
 
     name: MethodName = key("What the tables and figures call it.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_its_class(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise Mistake(f"cannot be {given!r}. Add a method as {{name: ..., class: ...}}.")
+        return given
+
 
 class NamedFunction(Entry):
     """A function that joins a study's methods."""

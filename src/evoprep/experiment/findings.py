@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, dataclass, replace
+from functools import partial
 from typing import Self
 
 import pandas as pd
@@ -62,6 +63,11 @@ class Finding:
 Lacking = Callable[[str], Finding]
 # The keys are ids: "S2" for a whole claim, or "S4/I/manhattan" for one of its cases.
 Findings = Mapping[str, Finding]
+
+
+def lacking(failures: pd.DataFrame) -> Lacking:
+    """Tell a claim whose fits failed from one whose fits the config did not ask for."""
+    return Finding.not_run if failures.empty else partial(Finding.failed, failures=failures)
 
 
 def claims_table(study: str, statements: Mapping[str, str], findings: Findings) -> pd.DataFrame:

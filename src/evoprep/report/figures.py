@@ -111,8 +111,10 @@ def intervals_figure(
 ) -> Figure:
     """Return a panel of intervals for each title. ``layout`` goes to ``panels``."""
     figure, all_axes = panels(by_title, **layout)
+    # Panels that share their rows' labels need the same rows, even if one lacks a method.
+    rows = {name: Interval(math.nan) for each in by_title.values() for name in each}
     for axes, intervals in zip(all_axes, by_title.values(), strict=True):
-        draw_intervals(axes, intervals, styles)
+        draw_intervals(axes, {**rows, **intervals} if layout.get("sharey") else intervals, styles)
         axes.set_xlabel(label)
     return figure
 

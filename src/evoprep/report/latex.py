@@ -4,6 +4,7 @@ Nothing is scaled. A wide table gets smaller type, then wrapped cells, and at la
 A long one goes on in further floats, since a longtable does not work in two columns.
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,10 +16,10 @@ from evoprep.report.tables import Table
 
 PREAMBLE = r"\usepackage{booktabs}"
 
-# These are the article class's widths, in points, and the height that a float's rows may take.
-_TEXT_WIDTH, _COLUMN_WIDTH, _HEIGHT = 345, 225, 420
-_PADDING = 3
+# These are the article class's widths, in points, and the height of a float's rows and caption.
+_TEXT_WIDTH, _COLUMN_WIDTH, _HEIGHT = 345, 225, 460
 _SIZES = {"small": 9, "footnotesize": 8, "scriptsize": 7}
+_PADDING = {"small": 3, "footnotesize": 3, "scriptsize": 2}
 _LIMITS = (36, 28, 22, 17, 13, 10, 8, 6, 4, 3)  # A cell wraps at one of these widths, in em.
 # A column of prose stays up to this many em wide, so that its cells take no more lines than this.
 _PROSE_WIDTH, _PROSE_LINES = 15, 4
@@ -43,7 +44,12 @@ def _wrapped(text: str, limit: float) -> list[str]:
         if lines[-1] and _width(lines[-1]) + _width(word.strip()) > limit:
             lines.append("")
         lines[-1] += word
-    return [line.strip() for line in lines]
+    return [re.sub("^± ", "±", line.strip()) for line in lines]
+
+
+def _is_stressed(line: str, bold: bool) -> bool:
+    """A spread on a line of its own stays plain, so that it does not widen its column."""
+    return bold and not line.startswith("±")
 
 
 @dataclass(frozen=True)
@@ -58,13 +64,17 @@ class _Column:
 
     def width(self, limit: float) -> float:
         cells = zip(self.lines(limit), self.cells, strict=True)
-        return max(max(map(_width, lines)) * (1.15 if bold else 1) for lines, (_, bold) in cells)
+        return max(
+            _width(line) * (1.15 if _is_stressed(line, bold) else 1)
+            for lines, (_, bold) in cells
+            for line in lines
+        )
 
 
 def _points(columns: Sequence[_Column], size: str, limit: float) -> float:
     # The smaller sizes have wider letters.
     em = 0.85 * _SIZES[size] + 1.65
-    return sum(em * column.width(limit) + 2 * _PADDING for column in columns) - 2 * _PADDING
+    return em * sum(each.width(limit) for each in columns) + 2 * _PADDING[size] * (len(columns) - 1)
 
 
 def _fitting(columns: Sequence[_Column], sizes: Sequence[str]) -> tuple[str, float] | None:
@@ -87,7 +97,7 @@ def _parts(columns: list[_Column]) -> list[list[_Column]]:
     return parts
 
 
-def _grids(columns: list[_Column]) -> Iterator[tuple[bool, list[str]]]:
+def _grids(columns: list[_Column], caption: str) -> Iterator[tuple[bool, list[str]]]:
     """Yield a tabular for each page that the rows take, and whether it spans two columns."""
     unwrapped = _points(columns, "small", _LIMITS[0]) <= _TEXT_WIDTH
     sizes = list(_SIZES)[0 if unwrapped else 1 :]
@@ -102,7 +112,9 @@ def _grids(columns: list[_Column]) -> Iterator[tuple[bool, list[str]]]:
         return " & ".join(cells) + r" \\"
 
     pages: list[list[str]] = [[]]
-    height = 0
+    is_wide = _points(columns, size, limit) > _COLUMN_WIDTH
+    # A caption has lines of 12 points, in type of 10, and a little of each line stays empty.
+    height = 12 * math.ceil(11 * _width(caption) / (_TEXT_WIDTH if is_wide else _COLUMN_WIDTH))
     for index in range(1, len(lines[0])):
         taken = max(len(each[index]) for each in lines) * (_SIZES[size] + 2)
         if pages[-1] and height + taken > _HEIGHT:
@@ -110,17 +122,19 @@ def _grids(columns: list[_Column]) -> Iterator[tuple[bool, list[str]]]:
         pages[-1].append(row(index))
         height += taken
     start = [
-        f"\\{size}\\setlength{{\\tabcolsep}}{{{_PADDING}pt}}",
+        f"\\{size}\\setlength{{\\tabcolsep}}{{{_PADDING[size]}pt}}",
         f"\\begin{{tabular}}{{@{{}}{''.join(column.align for column in columns)}@{{}}}}",
         *(r"\toprule", row(0), r"\midrule"),
     ]
-    is_wide = _points(columns, size, limit) > _COLUMN_WIDTH
     for page in pages:
         yield is_wide, [*start, *page, r"\bottomrule", r"\end{tabular}"]
 
 
 def _stacked(lines: list[str], bold: bool, align: str, anchor: str) -> str:
-    texts = [f"\\textbf{{{latex_text(line)}}}" if bold else latex_text(line) for line in lines]
+    texts = [
+        f"\\textbf{{{latex_text(line)}}}" if _is_stressed(line, bold) else latex_text(line)
+        for line in lines
+    ]
     if len(texts) == 1:
         return texts[0]
     body = r" \\ ".join(texts)
@@ -137,9 +151,15 @@ def latex_table(table: Table, caption: str, label: str) -> str:
     ]
     lines = [f"% Needs {PREAMBLE}"]
     title = f"\\caption{{{latex_text(caption)}}}\\label{{{label}}}\\smallskip"
-    for part in _parts(columns):
-        for is_wide, grid in _grids(part):
+    for number, part in enumerate(_parts(columns)):
+        for is_wide, grid in _grids(part, "" if number else caption):
             kind = "table*" if is_wide else "table"
-            lines += [f"\\begin{{{kind}}}[htbp]", r"\centering", title, *grid, f"\\end{{{kind}}}"]
+            lines += [
+                f"\\begin{{{kind}}}[htbp]",
+                r"\centering\sloppy",
+                title,
+                *grid,
+                f"\\end{{{kind}}}",
+            ]
             title = f"\\tablename~\\ref{{{label}}}, continued.\\par\\smallskip"
     return "\n".join([*lines, ""])

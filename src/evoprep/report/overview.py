@@ -89,6 +89,12 @@ def headlines(
     return found
 
 
+def added_outcomes(claims: pd.DataFrame) -> pd.DataFrame:
+    """Return the ``study``, ``claim`` and summed-up ``verdict`` of each claim on added methods."""
+    added = claims[claims["id"].str.startswith(f"{ADDED}/")].groupby(["study", "claim"], sort=False)
+    return added["verdict"].agg(lambda verdicts: outcome(set(verdicts))).reset_index()
+
+
 def tally(verdicts: Sequence[Headline]) -> Counter[tuple[str, str]]:
     """Count the claims of each outcome and label."""
     ordered = sorted(verdicts, key=lambda verdict: OUTCOMES.index(verdict.outcome))

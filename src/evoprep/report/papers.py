@@ -9,7 +9,7 @@ import pandas as pd
 
 from evoprep.core.files import PathLike, read_csv, write_csv
 from evoprep.report.layout import TEMPLATES
-from evoprep.report.overview import headlines, side_by_side, tally
+from evoprep.report.overview import added_outcomes, headlines, side_by_side, tally
 from evoprep.report.pages import write_page
 from evoprep.report.references import write_references
 from evoprep.report.tables import joined, titled
@@ -44,6 +44,7 @@ def write_papers_report(
         inputs["sections"],
         headlines=partial(headlines, *of_papers),
         tally=tally,
+        added=added_outcomes(claims),
         side_by_side=side_by_side(claims),
         datasets=datasets,
         sources=titled(datasets, _SOURCES).assign(Credit=joined(datasets)),

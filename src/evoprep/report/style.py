@@ -16,7 +16,7 @@ PALETTE = [
     *("#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"),
 ]
 # The methods that a user adds get darker colours, which no study's own method has.
-_FOR_ADDED = ("#a50f15", "#54278f", "#005a32", "#c51b7d", "#08306b", "#7f4f00")
+_FOR_ADDED = ("#54278f", "#c51b7d", "#005a32", "#a50f15", "#08306b", "#7f4f00")
 INK = "#262626"
 GREY = "#8a8a8a"
 PAGE_WIDTH = 9.0  # A figure of this many inches fills the page's column.

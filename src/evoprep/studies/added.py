@@ -9,11 +9,18 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from evoprep.core.names import count
 from evoprep.experiment.contrast import Contrast, all_of
 from evoprep.experiment.findings import Finding, claims_table
+from evoprep.experiment.fits import warning_counts
 from evoprep.report.overview import ADDED
 from evoprep.report.tables import Table
+
+
+class Labels(dict[str, str]):
+    """The labels of a study's own methods, by their keys. An added method's is its name."""
+
+    def __missing__(self, name: str) -> str:
+        return name
 
 
 @dataclass(frozen=True)
@@ -39,11 +46,12 @@ class Standing:
             return self.lacking
         outcomes = [lead.outcome for lead in leads.values()]
         strongest = min(leads, key=lambda rival: leads[rival].interval.estimate)
-        evidence = (
-            f"{self.name} clearly beats {outcomes.count('better')} of "
-            f"{count(len(leads), 'rival')} and is clearly beaten by {outcomes.count('worse')}; "
-            f"it differs from the strongest, {strongest}, by {leads[strongest].words()}"
-        )
+        evidence = f"{self.name} differs from {strongest} by {leads[strongest].words()}"
+        if len(leads) > 1:
+            evidence += (
+                f"; that is the strongest of its {len(leads)} rivals, of which it clearly beats "
+                f"{outcomes.count('better')} and is clearly beaten by {outcomes.count('worse')}"
+            )
         verdict = all_of(lead.superiority for lead in leads.values())
         return Finding(verdict, evidence, leads[strongest]).over(self.unit)
 
@@ -66,3 +74,8 @@ def standings_table(standings: Sequence[Standing]) -> Table:
     units = f"{standings[0].unit.capitalize()}s"
     frame = pd.DataFrame(rows, columns=["Method", "Case", "Against", units, "Lead", "Outcome"])
     return Table(frame, bold=frame["Outcome"].isin(["better", "worse"]).to_frame("Lead"))
+
+
+def warnings_table(warned: pd.DataFrame, by: str) -> pd.DataFrame:
+    """Count the rows of a study's ``warnings.csv`` for each method and each value of ``by``."""
+    return warning_counts(warned, ["method", by]).rename(columns=str.capitalize)

@@ -1,9 +1,10 @@
 """The learning curves of the 2018 paper's GP, under our rule for thresholds and HeuristicLab's."""
 
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
+from scipy import sparse
 
 from evoprep.estimators.classifier.estimator import GPClassifier
 from evoprep.estimators.classifier.thresholds import heuristiclab_predictions
@@ -14,6 +15,11 @@ from evoprep.models.links import Thresholds
 def checkpoints(generations: int, count: int) -> list[int]:
     """Return up to ``count`` generations from 0 to the last, spaced geometrically."""
     return (np.unique(np.geomspace(1, generations + 1, count).round().astype(int)) - 1).tolist()
+
+
+def as_array(X: Any) -> np.ndarray:
+    """Return what any transformer gave as the plain array that the curves are measured on."""
+    return np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
 
 
 def classify(gp: GPClassifier, outputs: np.ndarray) -> np.ndarray:

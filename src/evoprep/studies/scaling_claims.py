@@ -15,10 +15,10 @@ from evoprep.estimators.scalings import CONTROL, METHODS
 from evoprep.experiment.contrast import Contrast, Verdict, all_of
 from evoprep.experiment.findings import Finding, Lacking
 from evoprep.stats.ranks import rank_rows
+from evoprep.studies.added import Labels
+from evoprep.studies.statements import SEVEN
 
-LABELS = {key: method.label for key, method in METHODS.items()}
-# The claims speak of the paper's own methods, whatever others a study runs.
-SEVEN = [CONTROL, "vector", "manhattan", "maximum", "minmax", "peldschus", "zscore"]
+LABELS = Labels({key: method.label for key, method in METHODS.items()})
 WORST = ("manhattan", "zscore")
 _RIVALS_OF_THE_WORST = [name for name in SEVEN if name not in (CONTROL, *WORST)]
 

@@ -1,5 +1,8 @@
 """The claims of the papers that more than one study judges, in the words of the reports."""
 
+# The claims speak of the papers' own methods, whatever others a study runs.
+SEVEN = ["original", "vector", "manhattan", "maximum", "minmax", "peldschus", "zscore"]
+
 STATEMENTS = {
     "S1": "Scaling changes accuracy",
     "S2": "Min-Max is best at the smallest budget",

@@ -35,3 +35,14 @@ def simulated_runs(
             for rule in ("", "_heuristiclab")
         },
     )
+
+
+def config_of(runs):
+    """Return a config that would give these runs of the paper's GP."""
+    budget = {"population": 30, "generations": 10}
+    return {
+        "methods": list(runs["method"].unique()),
+        "repeats": runs["repeat"].nunique(),
+        "train_fraction": 0.65,
+        "scenarios": [{"name": name, **budget} for name in runs["scenario"].unique()],
+    }

@@ -11,7 +11,7 @@ from evoprep.studies.scale.across_datasets import elsewhere
 from evoprep.studies.scale.collect import COLUMNS
 from evoprep.studies.scaling_claims import WORST, Case
 from tests.stats.test_calibration import allowed_alarms
-from tests.studies.scale.simulated import simulated_runs
+from tests.studies.scale.simulated import config_of, simulated_runs
 
 SIX = ["vector", "manhattan", "maximum", "minmax", "peldschus", "zscore"]
 
@@ -74,7 +74,7 @@ def test_other_tables_are_a_second_question():
 
 
 def tables(runs):
-    return claims.judge({"runs": runs}, {"train_fraction": 0.65}, seed=0)
+    return claims.judge({"runs": runs}, config_of(runs), seed=0)
 
 
 def test_one_repeat_is_inconclusive_and_other_scenarios_are_not_run():

@@ -12,7 +12,7 @@ from evoprep.estimators.classifier.paper import PaperSettings
 from evoprep.estimators.scalings import METHODS
 from evoprep.experiment.store import Store
 from evoprep.studies.scale import plan
-from evoprep.studies.scale.collect import COLUMNS, tidy
+from evoprep.studies.scale.collect import tidy
 from evoprep.studies.scale.design import DESIGNS
 
 YARDSTICKS = ["majority", "logistic", "forest"]
@@ -29,11 +29,12 @@ def job(kind, data, methods=(), name="t", seed=0, store=None, **settings):
     """Return a job's rows of each tidy file. ``data`` is what ``problem`` returns."""
     settings = {"methods": methods, "scenario": SCENARIO} | settings
     fits = DESIGNS[kind](Dataset.from_masks(name, *data), settings, seed, store)
-    return {file: rows[COLUMNS[file]] for file, rows in tidy(kind, fits).items()}
+    return tidy(kind, fits)
 
 
 def main_runs(data, methods, seed=0, **changes):
-    return list(job("runs", data, methods, seed=seed, scenario=SCENARIO | changes).values())
+    files = job("runs", data, methods, seed=seed, scenario=SCENARIO | changes)
+    return files["runs"], files["convergence"]
 
 
 def test_a_run_depends_on_its_keys_and_not_on_its_neighbours():
@@ -142,7 +143,7 @@ def test_the_yardsticks_are_scored_on_the_test_rows():
 
 
 def test_the_config_offers_every_setting():
-    offered = set(Scenario.model_fields) - {"name", "population"}
+    offered = set(Scenario.model_fields) - {"name", "population", "classifier"}
     assert offered == set(vars(PaperSettings())) - {"population_size"}
 
 

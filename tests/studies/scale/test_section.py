@@ -7,19 +7,20 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from evoprep.core.files import read_csv
+from evoprep.core.files import read_csv, write_text
 from evoprep.estimators.scalings import METHODS
 from evoprep.experiment.baselines import BASELINES
 from evoprep.report import style
+from evoprep.report.latex import latex_table
 from evoprep.report.pages import read_section
 from evoprep.studies.scale import figures, paper_tables, section, tables
 from evoprep.studies.scale.claims import judge
 from evoprep.studies.scale.collect import accuracy_table, ranks_table, score
 from evoprep.studies.scale.explanations import threshold_quirks
 from evoprep.studies.scale.published import PAPER_METHODS
-from evoprep.studies.scale.scores import LABELS, mean_by
+from evoprep.studies.scale.scores import gains, mean_by
 from tests.report.reading import assert_legible, text_of
-from tests.studies.scale.simulated import PUBLISHED, PUBLISHED_FILES, simulated_runs
+from tests.studies.scale.simulated import PUBLISHED, PUBLISHED_FILES, config_of, simulated_runs
 from tests.studies.scale.test_runs import SCENARIO, job, problem
 
 SLOW_FIGURES = "effects", "curves", "differences", "threshold_quirks", "shares", "feature_ranges"
@@ -35,12 +36,7 @@ def write(tmp_path, monkeypatch):
     def write(runs, datasets=None, config=(), with_figures=False, **frames):
         for name in () if with_figures else SLOW_FIGURES:
             monkeypatch.setattr(figures, name, lambda *args, **options: Figure())
-        config = {
-            "methods": list(runs["method"].unique()),
-            "repeats": runs["repeat"].nunique(),
-            "train_fraction": 0.65,
-            "scenarios": [SCENARIO | {"name": name} for name in runs["scenario"].unique()],
-        } | dict(config)
+        config = config_of(runs) | dict(config)
         X, y, _ = problem()
         names = runs["dataset"].unique() if datasets is None else datasets
         accuracy = accuracy_table(runs, PUBLISHED)
@@ -48,13 +44,18 @@ def write(tmp_path, monkeypatch):
             "runs": runs if "constant" in runs else runs.assign(constant=False),
             "convergence": runs.assign(generation=runs["repeat"], relative_loss=1.0),
             "accuracy": accuracy,
+            "ranges": accuracy.assign(range=1.0),
+            "failures": NO_RUNS["failures"],
+            "warnings": NO_RUNS["warnings"],
             "ranks": ranks_table(accuracy, PUBLISHED),
             **{f"published/{name}": read_csv(path) for name, path in PUBLISHED_FILES.items()},
             **{f"data/{name}": X.assign(**{"class": y}) for name in names},
         } | frames
         # The page shows only the verdicts under both thresholds, which one table is enough for.
-        few = {"runs": runs[runs["dataset"].isin(runs["dataset"][:1])]}
-        frames["claims"], frames["robustness"] = judge(few, config, seed=0)
+        few = frames | {"runs": runs[runs["dataset"].isin(runs["dataset"][:1])]}
+        frames["claims"], frames["robustness"] = judge(
+            few | {"variants": NO_RUNS["variants"]}, config, seed=0
+        )
         section.write(tmp_path / "section.json", frames, config, seed=0)
         return tmp_path / "section.json"
 
@@ -71,7 +72,7 @@ def evolved(datasets, methods, repeats, names):
         jobs.append(job("yardsticks", *common, models=["majority"]))
     frames = {
         name: pd.concat([each[name] for each in jobs if name in each], ignore_index=True)
-        for name in ("runs", "convergence", "variants", "yardsticks")
+        for name in ("runs", "convergence", "variants", "yardsticks", "ranges")
     }
     return frames | {"modern": frames["runs"][frames["runs"]["scenario"] == names[0]]}
 
@@ -159,25 +160,46 @@ def test_the_second_arms_answer_follows_from_its_runs(write, modern, answer):
     assert re.search(answer, text_of(write(simulated_runs({"minmax": 5}, tables=1), modern=modern)))
 
 
-def test_an_eighth_standardization_changes_nothing_that_is_said_of_the_paper(write, monkeypatch):
-    def said(runs):
-        text = text_of(write(runs))
-        of_the_paper = re.search("The published tables, recomputed.*Why scaling can", text)[0]
-        claims, _ = judge({"runs": runs}, {"train_fraction": 0.65}, seed=0)
-        return claims["evidence"].tolist(), of_the_paper
+@pytest.mark.slow
+def test_what_is_added_changes_nothing_that_is_said_of_the_paper(write):
+    def said(runs, **config):
+        path = write(runs, config=config)
+        of_the_paper = re.search("Ours against the paper.*Why scaling can", text_of(path))[0]
+        frames, config = NO_RUNS | {"runs": runs}, config_of(runs) | config
+        claims, varied = judge(frames, config, seed=0)
+        claims = claims[~claims["id"].str.startswith("added/")]
+        ranks = read_csv(path.parent / "tables/table5_ranks.csv")
+        ranks = ranks[ranks["From"] == ("ours, of seven" if "mine" in ranks else "ours")]
+        tests = read_csv(path.parent / "tables/other_tables.csv").query("Scenario == 'I'")
+        tests = tests[["Holm's p", "Ahead on"]][:7]
+        numbers = claims, varied, ranks.iloc[:, 2:9].astype(float), tests
+        return of_the_paper, [each.to_csv(index=False) for each in numbers]
 
-    seven = simulated_runs({"zscore": -3}, tables=1, repeats=6)
-    before = said(seven)
-    monkeypatch.setitem(METHODS, "eighth", replace(METHODS["vector"], label="Eighth"))
-    monkeypatch.setitem(LABELS, "eighth", "Eighth")
-    eighth = simulated_runs({"eighth": -20}, methods=["eighth"], tables=1, repeats=6)
-    assert said(pd.concat([seven, eighth], ignore_index=True)) == before
+    shape = {"tables": 2, "repeats": 6}
+    seven = simulated_runs({"zscore": -3}, **shape)
+    mine = simulated_runs({"mine": 20}, methods=["mine"], **shape)
+    svm = simulated_runs({"vector": 9}, scenario="svm", methods=[*METHODS, "mine"], **shape)
+    scenarios = [{"name": "svm", "classifier": [{"class": "sklearn.svm.SVC"}]}, SCENARIO]
+    assert said(pd.concat([svm, seven, mine], ignore_index=True), scenarios=scenarios) == said(
+        seven
+    )
+    both = gains(pd.concat([seven, mine]))
+    assert both.pop("mine").low > 15 and both == gains(seven)
+
+
+def test_table_4_holds_an_eighth_method_in_one_piece(tmp_path):
+    runs = simulated_runs(methods=[*METHODS, "robust"], tables=10, repeats=2, noise=9)
+    table = paper_tables.accuracy(accuracy_table(runs, PUBLISHED))
+    latex = latex_table(replace(table, frame=table.ours_alone), "A long caption. " * 40, "table4")
+    write_text(latex, tmp_path / "tables/table4.tex")
+    assert "robust" in latex and "continued" not in latex
+    assert_legible(tmp_path)
 
 
 def test_every_yardstick_is_in_the_figure():
     names = [*BASELINES, "mine"]
     others = simulated_runs(methods=names).rename(columns={"method": "model"})
-    compared = tables.beside_yardsticks(simulated_runs(), "minmax", others)
+    compared = tables.beside_yardsticks(simulated_runs({"minmax": 9}), "I", others)
     drawn = figures.yardsticks(mean_by(compared, "dataset"))
     labels = [text.get_text() for text in drawn.legends[0].get_texts()]
     assert len(labels) == len(drawn.axes[0].lines) == 1 + len(names)

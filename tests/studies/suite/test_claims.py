@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from evoprep.studies.scaling_claims import SEVEN, cases, judge_case
+from evoprep.studies.scaling_claims import cases, judge_case
+from evoprep.studies.statements import SEVEN
 from evoprep.studies.suite import claims, origins
 from evoprep.studies.suite.claims import ByTable
 from evoprep.studies.suite.plan import OBJECTIVES

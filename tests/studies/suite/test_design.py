@@ -24,7 +24,7 @@ def test_the_design_has_each_method_and_classifier_that_is_planned():
 
 def test_a_run_of_the_papers_gp_is_the_public_estimators():
     budget = {"name": "I", "population": 30, "generations": 20}
-    (link,) = QUESTIONS["scaling"]({"scenarios": [budget]})[1]["I"]
+    (link,) = QUESTIONS["scaling"]({"scenarios": [budget], "methods": []})[1]["I"]
     wine = Dataset.from_masks("wine", X, y, np.arange(len(y))[None] % 2 == 0)
     public = GPClassifier(30, 20, preset="paper", random_state=3).fit(X[::2], y[::2])
     found = details(run(wine, [link.method], lambda *_: 3))

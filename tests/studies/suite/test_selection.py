@@ -11,7 +11,7 @@ from evoprep.experiment.run import run
 from evoprep.studies.suite.selection import filled, methods
 
 X, y = load_wine(return_X_y=True)
-CONFIG = {"sizes": [3], "population": 6, "generations": 2, "proxy_subsets": 5}
+CONFIG = {"sizes": [3], "population": 6, "generations": 2, "proxy_subsets": 5, "methods": []}
 
 
 def test_a_subset_is_scored_on_rows_scaled_like_the_training_rows():

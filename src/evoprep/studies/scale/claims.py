@@ -11,19 +11,33 @@ import pandas as pd
 from evoprep.core.seeds import derive_seed
 from evoprep.estimators.scalings import CONTROL
 from evoprep.experiment.contrast import INDEPENDENT, POINTS, AllPairs, Bootstrap, Contrast, Splits
-from evoprep.experiment.findings import Finding, Findings, claims_table, robustness_table
+from evoprep.experiment.findings import Finding, Findings, claims_table, lacking, robustness_table
+from evoprep.report.overview import ADDED
 from evoprep.stats.intervals import ALPHA
 from evoprep.stats.significance import friedman
+from evoprep.studies.added import with_added
 from evoprep.studies.scale.across_datasets import elsewhere
-from evoprep.studies.scale.published import dataset_name, papers_methods
+from evoprep.studies.scale.plan import Config, added_classifiers
+from evoprep.studies.scale.published import dataset_name
 from evoprep.studies.scale.scores import (
     NEGLIGIBLE_POINTS,
     OURS,
     by_scenario,
     mean_by,
+    of_papers_gp,
+    on_all_tables,
+    papers_methods,
     points_by_repeat,
 )
-from evoprep.studies.scaling_claims import LABELS, Scalings, cases, judge_case, six_minus_original
+from evoprep.studies.scale.standings import standings
+from evoprep.studies.scaling_claims import (
+    LABELS,
+    Case,
+    Scalings,
+    cases,
+    judge_case,
+    six_minus_original,
+)
 from evoprep.studies.statements import STATEMENTS
 from evoprep.studies.tidy import Frames, rows_where
 
@@ -110,11 +124,9 @@ class ByRepeat(Scalings):
         return finding
 
 
-def judge(
-    frames: Frames, config: Mapping[str, Any], seed: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def judge(frames: Frames, config: Config, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return ``claims.csv`` and ``robustness.csv``, from the ``runs`` and any ``variants``."""
-    runs = papers_methods(frames["runs"])
+    runs = papers_methods(of_papers_gp(frames["runs"], config))
     scenarios = by_scenario(runs)
     found = findings(runs, seed)
     for name, case in cases(scenarios).items():
@@ -122,7 +134,24 @@ def judge(
             found[name] = replace(found[name], elsewhere=elsewhere(case, scenarios))
     variants = papers_methods(frames.get("variants", pd.DataFrame()))
     varied = variations(runs, variants, config["train_fraction"], seed)
-    return claims_table("scale", STATEMENTS, found), robustness_table(varied)
+    claims = with_added(
+        claims_table("scale", STATEMENTS, found), "scale", standings(frames, config)
+    )
+    claims = pd.concat([claims, *_under_added_classifiers(frames, config)], ignore_index=True)
+    return claims, robustness_table(varied)
+
+
+def _under_added_classifiers(frames: Frames, config: Config) -> Iterator[pd.DataFrame]:
+    """Put the two claims that name no method and no budget to each classifier of the user's."""
+    for name in added_classifiers(config):
+        scores = ByRepeat(on_all_tables(papers_methods(rows_where(frames["runs"], scenario=name))))
+        for claim in "S1", "S5":
+            key, absent = (
+                f"{ADDED}/{name}/{claim}",
+                lacking(papers_methods(rows_where(frames["failures"], scenario=name))),
+            )
+            found = judge_case(Case(claim, (name,)), lambda *_, s=scores: s, absent)
+            yield claims_table("scale", {key: f"{STATEMENTS[claim]} under {name}"}, {key: found})
 
 
 def findings(

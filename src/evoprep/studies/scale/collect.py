@@ -1,6 +1,6 @@
 """From the jobs' fits to the study's tidy files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from evoprep.experiment.fits import details, read_fits, scores
 from evoprep.stats.intervals import ALPHA, TIE_DECIMALS
 from evoprep.studies.paper_gp import area
 from evoprep.studies.scale.published import REPEATS, Published
-from evoprep.studies.scale.scores import AREA, CELL, HEURISTICLAB, OURS
+from evoprep.studies.scale.scores import AREA, CELL, HEURISTICLAB, OURS, on_all_tables
 from evoprep.studies.tidy import Frames
 
 _KEYS = ["dataset", "method", "scenario"]
@@ -24,6 +24,9 @@ COLUMNS = {
     "variants": ["variant", "split", *_RUN, "seed"],
     "modern": ["dataset", "method", "repeat", "train_accuracy", OURS, "length", "rule", "seed"],
     "yardsticks": ["dataset", "model", "repeat", OURS],
+    "ranges": ["dataset", "method", "column", "range"],
+    "failures": [*_KEYS, "repeat", "error"],
+    "warnings": [*_KEYS, "repeat", "warnings"],
 }
 
 
@@ -35,9 +38,10 @@ def score(files: Mapping[str, Sequence[str]], config: Mapping[str, Any]) -> dict
             for name, frame in tidy(kind, read_fits(path)).items():
                 parts[name].append(frame)
     frames = {
-        name: pd.concat(parts[name] or [pd.DataFrame(columns=columns)], ignore_index=True)[columns]
+        name: pd.concat(parts[name] or [pd.DataFrame(columns=columns)], ignore_index=True)
         for name, columns in COLUMNS.items()
     }
+    frames["ranges"] = frames["ranges"].drop_duplicates(["dataset", "method", "column"])
     published = Published.of(*map(read_csv, files["published"]))
     accuracy = accuracy_table(frames["runs"], published)
     return frames | {"accuracy": accuracy, "ranks": ranks_table(accuracy, published)}
@@ -50,27 +54,58 @@ def addition(frames: Frames, name: str) -> pd.DataFrame:
 
 def tidy(kind: str, fits: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Return one job's rows of the files that it adds to."""
-    if kind == "yardsticks":
-        names = {"method": "model", "split": "repeat", "score": OURS}
-        return {kind: scores(fits, ["accuracy"]).rename(columns=names)}
-    runs = details(fits)
     # Only the runs on fixed splits have a repeat that is not the number of their split.
-    runs["repeat"] = runs.get("repeat", runs["split"]).fillna(runs["split"]).astype(int)
-    if kind == "variants":
+    fits = fits.assign(repeat=fits.get("repeat", fits["split"]).fillna(fits["split"]).astype(int))
+    found = {"failures": fits[fits["error"] != ""]}
+    # The repeats that did not fail may be the easy ones, so a failure takes its whole cell.
+    fits = fits[~fits["method"].isin(found["failures"]["method"])]
+    runs = found[kind] = details(fits)
+    found["warnings"] = fits.explode("warnings").dropna(subset="warnings")
+    if kind == "yardsticks":
+        found[kind] = scores(fits, ["accuracy"]).rename(columns={"method": "model", "score": OURS})
+    elif kind == "variants":
         runs["position"] = pd.factorize(runs["method"])[0]
-        return {kind: runs.sort_values(["position", "variant", "split", "repeat"])}
-    if kind == "modern":
-        return {kind: runs}
-    generations, curves = runs["generations"][0], np.array(list(runs["curves"]))
-    runs[[AREA, f"{AREA}_heuristiclab"]] = [[area(c, generations) for c in two] for two in curves]
-    cells = [
-        pd.DataFrame(dict(zip(_KEYS, keys, strict=True)) | {"generation": generations}).assign(
-            relative_loss=np.median(list(cell["relative_losses"]), axis=0),
-            test_accuracy=curves[cell.index, 0].mean(axis=0),
-        )
-        for keys, cell in runs.groupby(_KEYS, sort=False)
-    ]
-    return {kind: runs, "convergence": pd.concat(cells)}
+        found[kind] = runs.sort_values(["position", "variant", "split", "repeat"])
+    elif "curves" in runs:
+        found |= _of_papers_gp(runs)
+    elif "stages" in runs:
+        found["convergence"] = _by_cell(runs, _mean_over_stages)
+    tidied = {name: rows.reindex(columns=COLUMNS[name]) for name, rows in found.items()}
+    if kind == "runs":
+        # An added classifier leaves gaps in these, which would turn the GP's values into floats.
+        tidied[kind] = tidied[kind].astype({"length": "Int64", "constant": "boolean"})
+    return {name: rows for name, rows in tidied.items() if len(rows)}
+
+
+def _by_cell(runs: pd.DataFrame, columns: Callable[[pd.DataFrame], Any]) -> pd.DataFrame:
+    cells = runs.groupby(_KEYS, sort=False)
+    return pd.concat(
+        pd.DataFrame(columns(cell)).assign(**dict(zip(_KEYS, keys, strict=True)))
+        for keys, cell in cells
+    )
+
+
+def _of_papers_gp(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    generations = runs["generations"].iloc[0]
+    areas = [[area(curve, generations) for curve in np.array(two)] for two in runs["curves"]]
+
+    def curves(cell: pd.DataFrame) -> dict[str, Any]:
+        losses = np.median(list(cell["relative_losses"]), axis=0)
+        accuracies = np.mean([ours for ours, _ in cell["curves"]], axis=0)
+        return {"generation": generations, "relative_loss": losses, OURS: accuracies}
+
+    ranges = _by_cell(runs, lambda cell: {"range": cell["ranges"].iloc[0]})
+    return {
+        "runs": runs.join(pd.DataFrame(areas, runs.index, [AREA, f"{AREA}_heuristiclab"])),
+        "convergence": _by_cell(runs, curves),
+        "ranges": ranges.reset_index(names="column"),
+    }
+
+
+def _mean_over_stages(cell: pd.DataFrame) -> dict[str, Any]:
+    """A run that stops early keeps its last accuracy."""
+    stages = pd.DataFrame(list(cell["stages"])).ffill(axis="columns")
+    return {"generation": stages.columns.astype(int), OURS: stages.mean()}
 
 
 def accuracy_table(runs: pd.DataFrame, published: Published) -> pd.DataFrame:
@@ -96,8 +131,8 @@ def accuracy_table(runs: pd.DataFrame, published: Published) -> pd.DataFrame:
 
 
 def ranks_table(accuracy: pd.DataFrame, published: Published) -> pd.DataFrame:
-    """Return each cell's rank among the methods, and the rank that the paper prints."""
-    means = accuracy["mean"].astype(float).round(TIE_DECIMALS)
+    """Return each cell's rank among the methods that have all tables, and the printed rank."""
+    means = on_all_tables(accuracy, within="scenario")["mean"].astype(float).round(TIE_DECIMALS)
     ranks = means.groupby([accuracy["scenario"], accuracy["dataset"]]).rank(ascending=False)
     printed = published.ranks.set_index(CELL)["rank"].rename("published_rank")
     return accuracy[CELL].assign(rank=ranks).join(printed, on=CELL)

@@ -1,5 +1,6 @@
 """The study's figures. Their captions are in the template."""
 
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 
 import numpy as np
@@ -9,17 +10,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from evoprep.estimators.scalings import CONTROL
 from evoprep.experiment.contrast import POINTS
 from evoprep.report import figures as shared
-from evoprep.report.style import GREY, INK, PALETTE, new_figure
+from evoprep.report.style import GREY, INK, PALETTE, added_colors, new_figure
 from evoprep.report.tables import number
 from evoprep.studies.scale.published import dataset_name
 from evoprep.studies.scale.scores import by_scenario, gains, mean_by
 from evoprep.studies.scaling_claims import LABELS
+from evoprep.studies.statements import SEVEN
 from evoprep.studies.tidy import Frames
 
-COLORS = {LABELS[CONTROL]: INK} | dict(zip(list(LABELS.values())[1:], cycle(PALETTE)))
+Styles = Mapping[str, shared.Style]  # Each method's, by its label.
+
 _DASHES = [
     "-",
     "--",
@@ -29,12 +31,18 @@ _DASHES = [
     (0, (3, 1, 1, 1, 1, 1)),
     (0, (4, 1, 4, 1, 1, 1)),
 ]
-_STYLES: dict[str, shared.Style] = {
-    label: {"color": color, "linestyle": dashes}
-    for (label, color), dashes in zip(COLORS.items(), cycle(_DASHES))
-}
 _COLUMNS = 3  # A row has the panels of this many scenarios.
 _GAIN = "Gain over Original (points)"
+
+
+def styles(added: Sequence[str]) -> Styles:
+    """Give each method one look in all figures. An added one has a thicker line."""
+    own = zip(SEVEN, [INK, *PALETTE], _DASHES, strict=False)
+    theirs = zip(added_colors(added).items(), cycle(_DASHES))
+    return {LABELS[key]: {"color": color, "linestyle": dashes} for key, color, dashes in own} | {
+        LABELS[name]: {"color": color, "linestyle": dashes, "linewidth": 2.2}
+        for (name, color), dashes in theirs
+    }
 
 
 def titled_scenarios(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -47,12 +55,12 @@ def _means(frame: pd.DataFrame, rows: str, values: str) -> dict[str, pd.DataFram
     return {title: mean_by(part, rows, values).rename(columns=LABELS) for title, part in parts}
 
 
-def effects(runs_by_title: Frames) -> Figure:
+def effects(runs_by_title: Frames, styles: Styles) -> Figure:
     intervals = {
         title: {LABELS[method]: gain for method, gain in gains(runs).items()}
         for title, runs in runs_by_title.items()
     }
-    return shared.intervals_figure(intervals, _GAIN, _STYLES, sharex=True, sharey=True)
+    return shared.intervals_figure(intervals, _GAIN, styles, sharex=True, sharey=True)
 
 
 def critical_differences(runs: pd.DataFrame) -> Figure:
@@ -105,19 +113,32 @@ def shares(table: pd.DataFrame, label: str) -> Figure:
 
 
 def constant_models(runs: pd.DataFrame) -> Figure:
-    table = mean_by(runs, "scenario", "constant").T.rename(LABELS).add_prefix("Scenario ")
+    table = (
+        mean_by(runs.astype({"constant": bool}), "scenario", "constant")
+        .T.rename(LABELS)
+        .add_prefix("Scenario ")
+    )
     return shares(table, "Constant models")
 
 
 def curves(
-    convergence: pd.DataFrame, values: str, label: str, factor: float = 1, line: float | None = None
+    convergence: pd.DataFrame,
+    styles: Styles,
+    values: str,
+    label: str,
+    factor: float = 1,
+    line: float | None = None,
 ) -> Figure:
     """Draw ``values``, times ``factor``, against the generations, and a level ``line`` if given."""
-    by_title = _means(convergence, "generation", values)
+    by_title = {}
+    for title, rows in titled_scenarios(convergence).items():
+        # On a table where an added classifier stopped early, it keeps its last value.
+        cells = rows.pivot(index="generation", columns=["method", "dataset"], values=values).ffill()
+        by_title[title] = cells.T.groupby("method", sort=False).mean().T.rename(columns=LABELS)
     figure, panels = shared.panels(by_title, _COLUMNS, height=3.4, sharey=True)
     for axes, means in zip(panels, by_title.values(), strict=True):
         for name, curve in means.items():
-            axes.plot(factor * curve, label=name, **_STYLES[name])
+            axes.plot(factor * curve, label=name, **styles[name])
         axes.set_xscale("symlog", linthresh=1, linscale=0.4)
         axes.set(xlim=(0, None), xlabel="Generation")
         if line is not None:
@@ -128,7 +149,7 @@ def curves(
     return figure
 
 
-def feature_ranges(ranges: pd.DataFrame, constants: float) -> Figure:
+def feature_ranges(ranges: pd.DataFrame, styles: Styles, constants: float) -> Figure:
     figure, axes = new_figure(height=1.2 + 0.35 * ranges["method"].nunique())
     labelled = ranges.assign(method=ranges["method"].map(LABELS))
     for share, thickness in (100, 1), (50, 6):
@@ -137,7 +158,7 @@ def feature_ranges(ranges: pd.DataFrame, constants: float) -> Figure:
             x="range",
             y="method",
             hue="method",
-            palette=COLORS,
+            palette={label: style["color"] for label, style in styles.items()},
             estimator="median",
             errorbar=("pi", share),
             err_kws={"linewidth": thickness, "alpha": 0.6},
@@ -155,5 +176,5 @@ def yardsticks(table: pd.DataFrame) -> Figure:
     figure, axes = new_figure(height=1.3 + 0.3 * len(table))
     _draw_dots(axes, table)
     axes.set(xlabel="Mean test accuracy", ylabel="Data set")
-    shared.shared_legend(figure)
+    shared.shared_legend(figure, columns=4)
     return figure

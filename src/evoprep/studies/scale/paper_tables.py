@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evoprep.compare.paragraph import in_words
 from evoprep.estimators.classifier.paper import PaperSettings
 from evoprep.report.tables import Table, best_cells
+from evoprep.stats.ranks import rank_rows
 from evoprep.studies.scale.published import PAPER_METHODS, SETTINGS, Published, dataset_name
 from evoprep.studies.scale.scores import mean_by
 from evoprep.studies.scaling_claims import LABELS
 from evoprep.studies.tidy import Frames
-
-# The paper's columns come first, and then any further methods.
-_HEADERS = PAPER_METHODS | {key: name for key, name in LABELS.items() if key not in PAPER_METHODS}
 
 
 def datasets(data: Frames, published: Published) -> Table:
@@ -28,8 +27,14 @@ def datasets(data: Frames, published: Published) -> Table:
     return _of_both(_interleaved(ours, published.datasets).rename(columns=str.capitalize))
 
 
+def steps_in_words(steps: Sequence[Mapping[str, Any]]) -> str:
+    return ", then ".join(map(in_words, steps))
+
+
 def _all_settings(scenario: Mapping[str, Any]) -> dict[str, str]:
     """Write out each of the GP's settings in a scenario, be it the scenario's or the default."""
+    if "classifier" in scenario:
+        return {"classifier": steps_in_words(scenario["classifier"])}
     given = {key: value for key, value in scenario.items() if key not in ("name", "population")}
     values = asdict(PaperSettings(scenario["population"], **given))
     return {key: ", ".join(v) if key == "functions" else str(v) for key, v in values.items()}
@@ -66,7 +71,11 @@ def accuracy(cells: pd.DataFrame) -> Table:
 
 def ranks(cells: pd.DataFrame) -> Table:
     ours, theirs = (mean_by(cells, "dataset", column) for column in ("rank", "published_rank"))
-    frame = _interleaved(_with_sums(ours), _with_sums(theirs))
+    # The printed ranks are among the paper's methods, so ours get such a line too.
+    own = ours.filter(list(PAPER_METHODS)).dropna(axis="columns")
+    beside = len(theirs) and own.shape[1] < ours.dropna(axis="columns").shape[1]
+    more = {"ours, of seven": _with_sums(rank_rows(-own))} if beside else {}
+    frame = _interleaved(_with_sums(ours), _with_sums(theirs), **more)
     return _of_both(frame, floats="g", bold=best_cells(-frame.select_dtypes("number"), "row"))
 
 
@@ -78,17 +87,20 @@ def _of_both(frame: pd.DataFrame, **options: Any) -> Table:
 
 
 def _with_sums(ranks: pd.DataFrame) -> pd.DataFrame:
-    return ranks if ranks.empty else pd.concat([ranks, ranks.sum().to_frame("rank_sum").T])
+    return (
+        ranks if ranks.empty else pd.concat([ranks, ranks.sum(min_count=1).to_frame("rank_sum").T])
+    )
 
 
-def _interleaved(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+def _interleaved(ours: pd.DataFrame, theirs: pd.DataFrame, **more: pd.DataFrame) -> pd.DataFrame:
     """Follow each of our lines with the paper's, where it has one."""
     lines = [
         {"Data set": dataset_name(dataset), "From": source, **frame.loc[dataset]}
         for dataset in ours.index
-        for source, frame in {"ours": ours, "paper": theirs}.items()
+        for source, frame in {"ours": ours, **more, "paper": theirs}.items()
         if dataset in frame.index
     ]
     table = pd.DataFrame(lines)
-    methods = [key for key in _HEADERS if key in table]
-    return table[[*table.columns.drop(methods), *methods]].rename(columns=_HEADERS)
+    # The paper's methods come in its order, before any that were added.
+    first = ["Data set", "From", *(key for key in PAPER_METHODS if key in table)]
+    return table[[*first, *table.columns.drop(first)]].rename(columns=LABELS | PAPER_METHODS)

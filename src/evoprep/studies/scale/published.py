@@ -5,7 +5,7 @@ from typing import Self
 
 import pandas as pd
 
-# The paper's seven methods have its names and its order. Others have no part in its claims.
+# These are the paper's names for its seven methods, in its order.
 PAPER_METHODS = {
     "maximum": "Maximum linear",
     "manhattan": "Manhattan",
@@ -34,11 +34,6 @@ SETTINGS = {
 
 def dataset_name(key: str) -> str:
     return _DATASET_NAMES.get(key, key.replace("_", " ").title())
-
-
-def papers_methods(frame: pd.DataFrame) -> pd.DataFrame:
-    """Keep the rows of the paper's own methods."""
-    return frame if frame.empty else frame[frame["method"].isin(list(PAPER_METHODS))]
 
 
 @dataclass(frozen=True)

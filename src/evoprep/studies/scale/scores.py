@@ -1,18 +1,17 @@
 """Runs arranged for comparison: a column per method, in the order in which they were run."""
 
-from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from evoprep.estimators.scalings import CONTROL
-from evoprep.estimators.standardizer import Standardizer
 from evoprep.experiment.contrast import POINTS, Contrast
 from evoprep.experiment.contrast import gains as gains_over
 from evoprep.stats.intervals import Interval
 from evoprep.stats.ranks import rank_rows
+from evoprep.studies.scale.plan import Config, added_classifiers
 from evoprep.studies.scaling_claims import LABELS
+from evoprep.studies.statements import SEVEN
 from evoprep.studies.tidy import Frames
 
 CELL = ["scenario", "dataset", "method"]
@@ -33,6 +32,28 @@ def by_scenario(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {str(name): rows for name, rows in frame.groupby("scenario", sort=False)}
 
 
+def papers_methods(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame if frame.empty else frame[frame["method"].isin(SEVEN)]
+
+
+def of_papers_gp(frame: pd.DataFrame, config: Config) -> pd.DataFrame:
+    return frame[~frame["scenario"].isin(added_classifiers(config))]
+
+
+def on_all_tables(frame: pd.DataFrame, within: str | None = None) -> pd.DataFrame:
+    """Drop the methods that failed on a table. Their means would be over easier or harder ones.
+
+    All tables are those of the frame, or those ``within`` a column's value.
+    """
+    tables = frame.groupby(frame.filter(["scenario", "method"]).columns.tolist())["dataset"]
+    total = (
+        frame.groupby(within)["dataset"].transform("nunique")
+        if within
+        else frame["dataset"].nunique()
+    )
+    return frame[tables.transform("nunique") == total]
+
+
 def mean_by(runs: pd.DataFrame, rows: str, values: str = OURS) -> pd.DataFrame:
     """Average ``values`` for each method (columns) and each value of ``rows``."""
     means = runs.groupby([rows, "method"], sort=False)[values].mean().dropna().unstack()
@@ -51,24 +72,17 @@ def rank_sums(runs: pd.DataFrame, values: str = OURS) -> pd.Series:
 
 
 def gains(runs: pd.DataFrame, values: str = OURS) -> dict[str, Interval]:
-    """Return each standardization's gain over none, in points, corrected for their number."""
+    """Return each standardization's gain over none, in points, corrected for their number.
+
+    The paper's methods count only each other, so that an added one changes none of their intervals.
+    """
     points = points_by_repeat(runs, values)
     if CONTROL not in points:
         return {}
-    return {method: gain.interval for method, gain in gains_over(points, CONTROL).items()}
+    found = gains_over(points, CONTROL) | gains_over(points.filter(SEVEN), CONTROL)
+    return {method: gain.interval for method, gain in found.items()}
 
 
 def best(sums: pd.Series) -> str:
     """Name the method with the lowest rank sum, or all that tie for it."""
     return " and ".join(LABELS[method] for method in sums.index[sums == sums.min()])
-
-
-def feature_ranges(data: Frames, methods: Sequence[str]) -> pd.DataFrame:
-    """Return the range of every feature that varies, under each method."""
-    rows = []
-    for table in data.values():
-        X = table.drop(columns="class").to_numpy(float)
-        for method in methods:
-            spans = np.ptp(Standardizer(method).fit_transform(X), axis=0)
-            rows += [(method, span) for span in spans[spans > 0]]
-    return pd.DataFrame(rows, columns=["method", "range"])

@@ -5,6 +5,7 @@ import math
 from evoprep.estimators.classifier.paper import CONSTANT_RANGE
 from evoprep.estimators.scalings import CONTROL, METHODS
 from evoprep.report.pages import section_writer
+from evoprep.studies import added
 from evoprep.studies.scale import (
     audit,
     claims,
@@ -12,14 +13,17 @@ from evoprep.studies.scale import (
     explanations,
     figures,
     paper_tables,
+    plan,
     published,
     scores,
+    standings,
     tables,
 )
 
 write = section_writer(
     __file__,
-    *(audit, claims, collect, explanations, figures, paper_tables, published, scores, tables),
+    *(added, audit, claims, collect, explanations, figures, paper_tables, published, scores),
+    *(plan, standings, tables),
     CONSTANT_RANGE=CONSTANT_RANGE,
     CONTROL=CONTROL,
     LINEAR_METHODS=[name for name, method in METHODS.items() if not method.squared],

@@ -1,5 +1,7 @@
 """The tables of our own runs, and of how they differ from the paper's."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from evoprep.core.correlation import rank_correlation
@@ -11,7 +13,14 @@ from evoprep.stats.ranks import rank_summary
 from evoprep.studies.scale.across_datasets import against_original
 from evoprep.studies.scale.claims import THEIR_THRESHOLDS
 from evoprep.studies.scale.published import dataset_name
-from evoprep.studies.scale.scores import best, by_scenario, mean_by, points_by_repeat, rank_sums
+from evoprep.studies.scale.scores import (
+    best,
+    by_scenario,
+    mean_by,
+    papers_methods,
+    points_by_repeat,
+    rank_sums,
+)
 from evoprep.studies.scaling_claims import LABELS
 from evoprep.studies.tidy import Frames
 
@@ -25,11 +34,16 @@ def method_means(runs_by_title: Frames) -> pd.DataFrame:
     return pd.DataFrame(means).rename(LABELS).rename_axis("Method")
 
 
-def methods(scenarios: Frames) -> Table:
+def marked(means: pd.DataFrame, floats: str = ".2f", within: str = "column") -> Table:
+    return Table(means, floats=floats, bold=best_cells(means.select_dtypes("number"), within))
+
+
+def methods(scenarios: Frames, added: Mapping[str, str]) -> Table:
+    """``added`` describes each of the user's methods."""
     means = method_means(scenarios).add_prefix("Scenario ").reset_index()
     formulas = {method.label: method.formula for method in METHODS.values()}
-    means.insert(1, "Each column becomes", means["Method"].map(formulas))
-    return Table(means, floats=".2f", bold=best_cells(means.select_dtypes("number")))
+    means.insert(1, "Each column becomes", means["Method"].map({**formulas, **added}))
+    return marked(means)
 
 
 def verdicts_by_thresholds(claims: pd.DataFrame, robustness: pd.DataFrame) -> Table:
@@ -52,7 +66,10 @@ def other_tables(scenarios: Frames) -> Table:
         ranks = rank_summary(mean_by(runs, "dataset"))
         ranks["described"] = described(ranks, ".2f", "mean_rank")
         if CONTROL in ranks.index:
-            ranks = ranks.join(against_original(runs)[["wins", "losses", "p_holm", "outcome"]])
+            # An added method changes no test of the paper's own.
+            tests = against_original(papers_methods(runs))
+            tests = pd.concat([tests, against_original(runs).drop(tests.index)])
+            ranks = ranks.join(tests[["wins", "losses", "p_holm", "outcome"]])
         parts.append(ranks.assign(scenario=scenario, label=ranks.index.map(LABELS)))
     frame = pd.concat(parts, ignore_index=True).filter(titles).rename(columns=titles)
     return Table(frame, {"Holm's p": ".3f"}, floats="g")
@@ -122,15 +139,26 @@ def _terms_of_gain(cells: pd.DataFrame) -> pd.DataFrame:
     return cells[["published_mean", "mean"]].mul(weights, axis="index")
 
 
-def beside_yardsticks(runs: pd.DataFrame, method: str, yardsticks: pd.DataFrame) -> pd.DataFrame:
-    """Return one scenario's runs of a method and the yardsticks' runs, each under its title."""
-    ours = runs[runs["method"] == method]
-    ours = ours.assign(method=f"GP, {LABELS[method]}, " + ours["scenario"])
-    both = pd.concat([ours, yardsticks.assign(method=yardsticks["model"].replace(TITLES))])
+def beside_yardsticks(runs: pd.DataFrame, budget: str, yardsticks: pd.DataFrame) -> pd.DataFrame:
+    """Return, each under its title, the runs of the yardsticks and of some methods in ``runs``.
+
+    In each scenario those are the best of the paper's methods, and all that the user added.
+    ``budget`` names the scenario that has the paper's GP.
+    """
+    parts = []
+    for name, rows in by_scenario(runs).items():
+        own = papers_methods(rows)
+        shown = [points_by_repeat(own).mean().idxmax()] if len(own) else []
+        for method in [*shown, *rows.drop(own.index)["method"].unique()]:
+            title = (
+                f"GP, {LABELS[method]}, {name}" if name == budget else f"{name}, {LABELS[method]}"
+            )
+            parts.append(rows[rows["method"] == method].assign(method=title))
+    both = pd.concat([*parts, yardsticks.assign(method=yardsticks["model"].replace(TITLES))])
     return both.assign(dataset=both["dataset"].map(dataset_name))
 
 
 def yardsticks(runs: pd.DataFrame) -> Table:
     means = mean_by(runs, "dataset")
     means.loc["Mean"] = means.mean()
-    return Table(means.reset_index(names="Data set"), floats=".3f")
+    return marked(means.reset_index(names="Data set"), ".3f", "row")

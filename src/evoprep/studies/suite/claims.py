@@ -11,16 +11,17 @@ from evoprep.experiment.contrast import AllPairs, Contrast, all_of
 from evoprep.experiment.findings import Finding, Findings, Lacking, claims_table, robustness_table
 from evoprep.report.overview import MULTICLASS
 from evoprep.report.tables import number
+from evoprep.studies.added import with_added
 from evoprep.studies.scaling_claims import (
     LABELS,
-    SEVEN,
     Scalings,
     cases,
     judge_case,
     six_minus_original,
 )
-from evoprep.studies.statements import STATEMENTS
+from evoprep.studies.statements import SEVEN, STATEMENTS
 from evoprep.studies.suite.plan import ALL, OBJECTIVES, Config
+from evoprep.studies.suite.rules_of_thumb import settings, standings
 from evoprep.studies.suite.scores import MARGIN, MORE, TWO, Effect, Grids, lead, table_means
 from evoprep.studies.tidy import Frames
 
@@ -80,7 +81,10 @@ def true_spread(grid: pd.DataFrame) -> pd.Series:
 def judge(frames: Frames, config: Config, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return ``claims.csv`` and ``robustness.csv``. No test here uses the seed."""
     grids = Grids.of(frames, config)
-    return claims_table("suite", STATEMENTS, findings(grids)), robustness_table(variations(grids))
+    claims = claims_table("suite", STATEMENTS, findings(grids))
+    return with_added(claims, "suite", standings(grids, settings(grids))), robustness_table(
+        variations(grids)
+    )
 
 
 def findings(grids: Grids) -> Findings:

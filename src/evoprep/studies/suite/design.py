@@ -10,10 +10,15 @@ from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import QuantileTransformer, RobustScaler, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    QuantileTransformer,
+    RobustScaler,
+    StandardScaler,
+)
 from sklearn.svm import SVC
 
-from evoprep.compare.chains import Link
+from evoprep.compare.chains import Link, chain_of
 from evoprep.compare.credits import credited, missing_tables
 from evoprep.compare.design import Chains, fit_cells
 from evoprep.compare.plan import NO_CLASSIFIER
@@ -28,15 +33,16 @@ from evoprep.datasets.suite import read_suite
 from evoprep.estimators.classifier.estimator import GPClassifier
 from evoprep.estimators.linear_projection import LinearProjection
 from evoprep.estimators.projection.estimator import GPProjection
-from evoprep.estimators.scalings import METHODS
 from evoprep.estimators.standardizer import Standardizer
 from evoprep.estimators.yeo_johnson import YeoJohnson
 from evoprep.experiment.fits import keys_of, read_fits, scores
 from evoprep.experiment.method import Fit, Method
+from evoprep.experiment.steps import Step
 from evoprep.experiment.store import Store
-from evoprep.studies.paper_gp import area, checkpoints, learning_curves
+from evoprep.studies.paper_gp import area, as_array, checkpoints, learning_curves
+from evoprep.studies.statements import SEVEN
 from evoprep.studies.suite import selection
-from evoprep.studies.suite.plan import ALL, PROJECTIONS, TABLES, Config, plans, sources
+from evoprep.studies.suite.plan import ALL, PROJECTIONS, TABLES, Config, plans, sized, sources
 
 CURVE_POINTS = 12
 _COPIES_OF_THE_PAPERS_TABLES = ("wisconsin", "australian_keel")
@@ -52,6 +58,10 @@ def fit(
 
 def _chain(*estimators: Any) -> list[Link]:
     return [Link(Method("step", each, responses=("predict",))) for each in estimators]
+
+
+def _added(entry: Step) -> list[Link]:
+    return [*chain_of("step", [entry]), *_chain(FunctionTransformer(as_array))]
 
 
 def _described(estimator: Any, describe: Any) -> list[Link]:
@@ -79,11 +89,12 @@ def traits(fit: Fit) -> dict[str, float]:
 
 
 def _scaling(config: Config) -> tuple[Chains, Chains]:
-    methods = {name: _chain(Standardizer(name)) for name in METHODS} | {
+    methods = {name: _chain(Standardizer(name)) for name in SEVEN} | {
         "robust": _chain(RobustScaler()),
         "quantile": _chain(QuantileTransformer(n_quantiles=100)),
         "power": _chain(YeoJohnson(), StandardScaler()),
     }
+    methods |= {entry["name"]: _added(entry) for entry in config["methods"]}
     classifiers = {
         # Its own standardization would undo the very thing under test.
         "modern": _chain(GPClassifier(50, 100, standardize=False, random_state=None)),
@@ -121,6 +132,9 @@ def _projection(config: Config) -> tuple[Chains, Chains]:
         methods[f"gp_{count}"] = _chain(paper, zscore)
         for kind in set(PROJECTIONS) - {"gp"}:
             methods[f"{kind}_{count}"] = _chain(zscore, LinearProjection(kind, count))
+        for entry in config["methods"]:
+            added = _added(sized(entry, "projection", count))
+            methods[f"{entry['name']}_{count}"] = [*_chain(zscore), *added]
     logistic, neighbours = LogisticRegression(max_iter=1000), KNeighborsClassifier()
     return methods, {"logistic": _chain(zscore, logistic), "neighbours": _chain(neighbours)}
 
@@ -141,29 +155,33 @@ def score(files: Mapping[str, Sequence[PathLike]], config: Config) -> dict[str, 
         question: in_order(
             [_outcomes(read_fits(path)) for path in files.get(question, [])],
             plan.order,
-            [*FIT, "metric", "score", "error"],
+            [*FIT, "metric", "score", "error", "warnings"],
         )
         for question, plan in plans(config).items()
     }
     rows = pd.concat(outcomes, names=["question"]).reset_index("question")
+    warned = rows.dropna(subset="warnings")
+    rows = rows[rows["warnings"].isna()].drop(columns="warnings")
     failed, of_tables = rows["error"].notna(), rows["question"] == TABLES
     datasets, credits = _datasets(rows[~failed & of_tables]), credits_of(sources(config))
     return {
         "scores": rows[~failed & ~of_tables].drop(columns="error").astype({"split": int}),
         "failures": rows[failed].drop(columns="score").astype({"split": int}),
+        "warnings": warned[["question", *FIT, "warnings"]].astype({"split": int}),
         "datasets": credited(datasets, credits),
         "missing": missing_tables(datasets["dataset"], credits),
     }
 
 
 def _outcomes(fits: pd.DataFrame) -> pd.DataFrame:
-    """Return each classifier's accuracy, each score that a method described, and the failures."""
+    """Return each classifier's accuracy, each described score, the failures and the warnings."""
     described = [
         {**keys, "metric": metric, "score": float(value)}
         for keys, details in zip(keys_of(fits).to_dict("records"), fits["details"], strict=True)
         for metric, value in details.items()
     ]
-    return pd.concat([scores(fits, ["accuracy"]), pd.DataFrame(described)])
+    warned = fits.explode("warnings").dropna(subset="warnings")[[*FIT, "warnings"]]
+    return pd.concat([scores(fits, ["accuracy"]), pd.DataFrame(described), warned])
 
 
 def _datasets(described: pd.DataFrame) -> pd.DataFrame:

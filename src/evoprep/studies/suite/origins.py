@@ -9,7 +9,7 @@ from evoprep.estimators.scalings import CONTROL
 from evoprep.experiment.contrast import Contrast
 from evoprep.stats.intervals import ALPHA
 from evoprep.stats.significance import holm
-from evoprep.studies.suite.plan import ALL, OBJECTIVES
+from evoprep.studies.suite.plan import ALL, OBJECTIVES, added_names
 from evoprep.studies.suite.rules_of_thumb import PROJECTION_CLASSIFIERS
 from evoprep.studies.suite.scores import METHOD_LABELS, TWO, Grids, classifier_label, lead
 
@@ -41,8 +41,10 @@ def traced_effects(grids: Grids, question: str) -> pd.DataFrame:
             for name in PROJECTION_CLASSIFIERS
         }
         pairs = [("gp", ALL), ("gp", "lda")]
+    added = added_names(grids.config, question)
+    pairs += [(name, pairs[0][1]) for name in added]
     rows = [
-        (setting, f"{METHOD_LABELS[a]} − {METHOD_LABELS[b]}", *table)
+        (setting, f"{METHOD_LABELS[a]} − {METHOD_LABELS[b]}", a in added, *table)
         for setting, grid in by_setting.items()
         for a, b in pairs
         if a in grid and b in grid
@@ -50,20 +52,22 @@ def traced_effects(grids: Grids, question: str) -> pd.DataFrame:
     ]
     capped = grids.datasets["train_rows"].clip(upper=config["max_train_rows"])
     traits = grids.datasets[list(TRAITS)].assign(train_rows=capped)
-    effects = pd.DataFrame(rows, columns=["setting", "effect", "dataset", "points"])
+    effects = pd.DataFrame(rows, columns=["setting", "effect", "added", "dataset", "points"])
     return effects.join(traits, on="dataset")
 
 
 def correlations(effects: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each effect and trait that both vary; ``clear`` is after Holm's method."""
-    columns = ["setting", "effect", "trait", "rho", "p", "median", "lower", "upper"]
+    columns = ["setting", "effect", "added", "trait", "rho", "p", "median", "lower", "upper"]
     frame = pd.DataFrame(_correlations(effects), columns=columns)
-    frame["p"] = holm(frame["p"])
+    # The study's own effects count only each other, so that an added method changes none of them.
+    own = ~frame["added"].astype(bool)
+    frame["p"], frame.loc[own, "p"] = holm(frame["p"]), holm(frame["p"][own])
     return frame.assign(clear=frame["p"] < ALPHA)
 
 
 def _correlations(effects: pd.DataFrame) -> Iterator[tuple]:
-    for names, tables in effects.groupby(["setting", "effect"], sort=False):
+    for names, tables in effects.groupby(["setting", "effect", "added"], sort=False):
         for trait, title in TRAITS.items():
             points, values = tables["points"], tables[trait]
             if len(tables) >= _FEWEST_TABLES and min(points.nunique(), values.nunique()) > 1:

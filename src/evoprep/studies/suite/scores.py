@@ -6,7 +6,7 @@ A *grid* has a row for each table and split, and a column for each method.
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import pandas as pd
@@ -14,9 +14,18 @@ import pandas as pd
 from evoprep.compare.plan import NO_CLASSIFIER
 from evoprep.compare.results import FIT
 from evoprep.experiment.contrast import POINTS, Contrast
-from evoprep.experiment.findings import Finding, Lacking
+from evoprep.experiment.findings import Lacking, lacking
+from evoprep.studies.added import Labels
 from evoprep.studies.scaling_claims import LABELS
-from evoprep.studies.suite.plan import ALL, PROJECTIONS, PROXIES, Config
+from evoprep.studies.suite.plan import (
+    ALL,
+    OTHER_LABELS,
+    PROJECTIONS,
+    PROXIES,
+    Config,
+    added_names,
+    at_dimensions,
+)
 from evoprep.studies.tidy import Frames, rows_where
 
 MARGIN = 1.0  # A difference of fewer points does not matter.
@@ -35,26 +44,7 @@ _CLASSIFIERS = {
     "logistic": "Logistic regression",
     "forest": "Random forest",
 }
-METHOD_LABELS = LABELS | {
-    "robust": "Robust",
-    "quantile": "Quantile",
-    "power": "Power",
-    "all": "All features",
-    "accuracy": "Evolved: accuracy",
-    "silhouette": "Evolved: silhouette",
-    "pca_loss": "Evolved: PCA loss",
-    "mutual_information": "Mutual information",
-    "mrmr": "mRMR",
-    "l1_logistic": "L1-logistic",
-    "elimination": "Recursive elimination",
-    "forest_importance": "Forest importance",
-    "laplacian": "Laplacian score",
-    "random": "Random subset",
-    "gp": "GPProjection",
-    "pca": "PCA",
-    "lda": "LDA",
-    "nca": "NCA",
-}
+METHOD_LABELS = Labels(LABELS | OTHER_LABELS)
 
 
 def classifier_label(name: str) -> str:
@@ -73,12 +63,14 @@ class Grids:
     def of(cls, frames: Frames, config: Config) -> Self:
         """A split on which a method failed is left out for all that share its classifier.
 
-        A method that failed on every split is itself left out.
+        A method that failed on every split is itself left out. The failure of an added method
+        leaves a gap in its own column, and changes no other.
         """
         grids: dict[Any, pd.DataFrame] = {}
         for (question, classifier), fits in frames["scores"].groupby(["question", "classifier"]):
-            methods = fits.groupby(["dataset", "split"])["method"].transform("nunique")
-            for metric, rows in fits[methods == fits["method"].nunique()].groupby("metric"):
+            own = fits["method"].mask(fits["method"].isin(_added_fits(config, str(question))))
+            methods = own.groupby([fits["dataset"], fits["split"]]).transform("nunique")
+            for metric, rows in fits[methods == own.nunique()].groupby("metric"):
                 grid = rows.pivot(index=["dataset", "split"], columns="method", values="score")
                 grids[question, classifier, metric] = grid[rows["method"].unique()]
         failures = frames.get("failures", pd.DataFrame(columns=["question", *FIT]))
@@ -105,14 +97,19 @@ class Grids:
 
     def grid(self, question: str, metric: str, classifier: str = NO_CLASSIFIER) -> pd.DataFrame:
         grid = self.by_key.get((question, classifier, metric), _EMPTY_GRID)
-        return grid[grid.index.get_level_values("dataset").isin(self.datasets.index)]
+        grid = grid[grid.index.get_level_values("dataset").isin(self.datasets.index)]
+        return grid.dropna(axis="columns", how="all")
 
     def lacking(self, question: str, *classifiers: str) -> Lacking:
         """Tell a claim whose fits on these tables failed from one whose fits were not asked for."""
         failed = rows_where(self.failures, question=question)
         failed = failed[failed["dataset"].isin(self.datasets.index)]
-        failed = failed[failed["classifier"].isin(classifiers or [NO_CLASSIFIER])]
-        return Finding.not_run if failed.empty else partial(Finding.failed, failures=failed)
+        failed = failed[~failed["method"].isin(_added_fits(self.config, question))]
+        return lacking(failed[failed["classifier"].isin(classifiers or [NO_CLASSIFIER])])
+
+    def failures_of(self, question: str, added: str) -> pd.DataFrame:
+        failed = rows_where(self.failures, question=question)
+        return failed[failed["method"].isin(_added_fits(self.config, question, added))]
 
     def scaling(self, classifier: str, metric: str = "accuracy") -> pd.DataFrame:
         return POINTS * self.grid("scaling", metric, classifier)
@@ -131,8 +128,17 @@ class Grids:
     def projection(self, classifier: str, dimensions: int) -> pd.DataFrame:
         """Return the grid of all features and of the projections, such as ``pca``, to one size."""
         grid = POINTS * self.grid("projection", "accuracy", classifier)
-        grid = grid.rename(columns=lambda name: name.removesuffix(f"_{dimensions}"))
-        return grid.filter(items=[ALL, *PROJECTIONS])
+        kinds = [*PROJECTIONS, *added_names(self.config, "projection")]
+        names = dict(zip(at_dimensions(kinds, dimensions), kinds, strict=True))
+        return grid.filter(items=[ALL, *names]).rename(columns=names)
+
+
+def _added_fits(config: Config, question: str, *only: str) -> list[str]:
+    """Name the added methods as ``scores.csv`` does."""
+    names = list(only) or added_names(config, question)
+    return (
+        at_dimensions(names, *config[question]["dimensions"]) if question == "projection" else names
+    )
 
 
 def table_means(grid: pd.DataFrame) -> pd.DataFrame:

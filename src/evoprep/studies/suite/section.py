@@ -7,15 +7,19 @@ from typing import Any
 
 import pandas as pd
 
+from evoprep.compare.paragraph import in_words
 from evoprep.core.files import PathLike, parse_csv, read_csv, write_text
 from evoprep.report.overview import side_by_side
 from evoprep.report.pages import section_writer, write_page
 from evoprep.report.papers import cited
 from evoprep.report.prose import plain_text
 from evoprep.report.references import write_references
+from evoprep.studies import added
 from evoprep.studies.suite import claims, figures, origins, rules_of_thumb, scores, tables
 
-write = section_writer(__file__, claims, figures, origins, rules_of_thumb, scores, tables)
+write = section_writer(
+    __file__, added, claims, figures, origins, rules_of_thumb, scores, tables, in_words=in_words
+)
 
 
 def write_own_page(

@@ -1,16 +1,21 @@
 """The suite's ways to choose features, and the test accuracies that are kept of each."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.preprocessing import FunctionTransformer
 
-from evoprep.estimators.rankers import RANKERS, RankingSelector
+from evoprep.core.fingerprint import digest
+from evoprep.estimators.rankers import RankingSelector
 from evoprep.estimators.selector.estimator import ParetoSelector
-from evoprep.estimators.selector.objectives import OBJECTIVES, Objective, SharedObjective
+from evoprep.estimators.selector.objectives import Objective, SharedObjective
+from evoprep.estimators.selector.pca import standardized
 from evoprep.experiment.method import Fit, Method
+from evoprep.experiment.steps import Step, load
 from evoprep.experiment.subsets import (
     RandomSubsets,
     Subset,
@@ -19,6 +24,7 @@ from evoprep.experiment.subsets import (
     best_at,
     proxy_correlation,
 )
+from evoprep.studies.suite.plan import OBJECTIVES, ORDERINGS, sized
 
 TEST_TREES = 100
 PROXY_SIZE = 10
@@ -31,18 +37,45 @@ def methods(config: Mapping[str, Any]) -> list[Method]:
     def method(name: str, estimator: Any, describe: Any) -> Method:
         return Method(name, estimator, partial(describe, sizes), responses=())
 
-    def search(objective: str) -> ParetoSelector:
+    def search(objective: Any) -> ParetoSelector:
         budget = config["population"], config["generations"]
         shared = SharedObjective(objective)
         return ParetoSelector(shared, "min", "fixed", *budget, random_state=None, max_samples=None)
+
+    def added(entry: Step) -> Method:
+        if "function" in entry:
+            made = method(entry["name"], search(load(entry)), _describe_search)
+        else:
+            made = method(entry["name"], _AtEachSize(entry, sizes), _describe_subsets)
+        return replace(
+            made, identity=digest(entry, sizes, config["population"], config["generations"])
+        )
 
     proxies = RandomSubsets([PROXY_SIZE] * config["proxy_subsets"])
     return [
         method("all", FunctionTransformer(), _describe_all),
         *(method(name, search(name), _describe_search) for name in OBJECTIVES),
-        *(method(name, RankingSelector(name, max(sizes)), _describe_ranking) for name in RANKERS),
+        *(method(name, RankingSelector(name, max(sizes)), _describe_ranking) for name in ORDERINGS),
+        *map(added, config["methods"]),
         Method("proxies", proxies, _describe_proxies, responses=()),
     ]
+
+
+class _AtEachSize(BaseEstimator):
+    """Fit the selector that a user's entry names once for each size, on standardized columns."""
+
+    def __init__(self, entry: Step, sizes: Sequence[int], random_state: int | None = None) -> None:
+        self.entry, self.sizes, self.random_state = entry, sizes, random_state
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.subsets_ = dict.fromkeys(self.sizes, tuple(range(X.shape[1])))
+        for size in (size for size in self.sizes if size < X.shape[1]):
+            selector = Method("selector", load(sized(self.entry, "selection", size)))
+            chosen = selector.seeded(self.random_state or 0).fit(standardized(X), y).get_support()
+            self.subsets_[size] = as_subset(np.flatnonzero(chosen))
+            if not 0 < sum(chosen) <= size:
+                raise ValueError(f"It chose {sum(chosen)} columns, where {size} were asked for.")
+        return self
 
 
 def _tester(fit: Fit) -> SubsetTester:
@@ -64,6 +97,10 @@ def _describe_all(sizes: Sequence[int], fit: Fit) -> dict[str, float]:
 
 def _describe_ranking(sizes: Sequence[int], fit: Fit) -> dict[str, float]:
     return _accuracies(fit, {size: as_subset(fit.estimator.order_[:size]) for size in sizes})
+
+
+def _describe_subsets(sizes: Sequence[int], fit: Fit) -> dict[str, float]:
+    return _accuracies(fit, fit.estimator.subsets_)
 
 
 def _describe_search(sizes: Sequence[int], fit: Fit) -> dict[str, float]:

@@ -49,7 +49,8 @@ def gains(settings: Sequence[Setting]) -> Table:
         for each in settings
         for name, gain in each.gains.items()
     )
-    return Table(frame, floats="+.2f")
+    leaders = [name == each.leader for each in settings for name in each.gains]
+    return Table(frame, floats="+.2f", bold=pd.DataFrame({"Gain": leaders}))
 
 
 def origins(correlations: pd.DataFrame) -> Table:
