@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from evoprep.core.errors import InputError
 from evoprep.reading.dates import parse_duration
-from evoprep.reading.numbers import parse_number, read_numbers
+from evoprep.reading.numbers import parse_number
 from evoprep.reading.rows import read_rows
+from evoprep.reading.scanning import read_numbers
 from evoprep.reading.schema import Column, Schema
 from evoprep.reading.spellings import find_class
 from evoprep.reading.tables import read_entry

@@ -13,8 +13,7 @@ from evoprep.core.files import PathLike
 from evoprep.core.names import fold, listing
 from evoprep.reading.formats import read_grid
 from evoprep.reading.options import Options
-from evoprep.reading.schema import Column, Schema
-from evoprep.reading.values import series
+from evoprep.reading.schema import Column
 
 _SERIES = ["dataset", "method", "classifier", "metric"]
 
@@ -22,10 +21,10 @@ _SERIES = ["dataset", "method", "classifier", "metric"]
 def read_scores(path: PathLike, classifier: str, metric: str) -> pd.DataFrame:
     """The columns classifier, split and metric may be left out. An empty score is NaN."""
     grid = read_grid(path, Options.of({"header": True}))
-    present = {fold(name): name for name in grid.cells}
+    present = {fold(name): name for name in grid.columns}
     if absent := [name for name in ("dataset", "method", "score") if name not in present]:
-        raise InputError(f"It lacks {listing(absent)}; its columns are {listing(grid.cells)}.")
-    names = {key: grid.cells[present[key]] for key in [*FIT, "metric"] if key in present}
+        raise InputError(f"It lacks {listing(absent)}; its columns are {listing(grid.columns)}.")
+    names = {key: grid.texts(present[key]) for key in [*FIT, "metric"] if key in present}
     scores = pd.DataFrame({"classifier": classifier, "split": "0", "metric": metric} | names)
     scores = scores[[*FIT, "metric"]].astype(str)
     for name in scores.columns[(scores == "").any()]:
@@ -35,8 +34,7 @@ def read_scores(path: PathLike, classifier: str, metric: str) -> pd.DataFrame:
             f"Line {grid.lines[twice][0]} has a second score for the same "
             f"{', '.join(scores)}. A column 'split' tells repeats apart."
         )
-    cells = series(grid, present["score"], with_numbers=True).to_frame("score")
-    return scores.assign(**Schema({"score": Column()}).apply(cells))
+    return scores.assign(score=grid.apply({present["score"]: Column()})[present["score"]])
 
 
 def joined(results: Scores, paths: Sequence[PathLike], metric: str) -> Scores:

@@ -11,9 +11,10 @@ from itertools import islice
 
 from evoprep.core.errors import InputError
 from evoprep.core.names import quote, tidy
-from evoprep.reading.grid import Grid, Row, collect
+from evoprep.reading.grid import Grid, packed
 from evoprep.reading.limits import check_limits, check_shape
-from evoprep.reading.values import as_known
+from evoprep.reading.options import Options
+from evoprep.reading.schema import Column
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})(?=\s*(?:,|$))|[^,]*)\s*")
@@ -36,7 +37,7 @@ def is_arff(lines: Sequence[str]) -> bool:
     return any(re.match(r"@(relation|attribute)(\s|$)", text, re.IGNORECASE) for text in head)
 
 
-def read_arff(lines: Sequence[str]) -> Grid:
+def read_arff(lines: Sequence[str], options: Options) -> Grid:
     attributes: list[re.Match[str]] = []
     roles: dict[str, list[str]] = {}
     notes = []
@@ -63,37 +64,36 @@ def read_arff(lines: Sequence[str]) -> Grid:
     check_shape(len(data), len(names))
     # What a sparse row leaves out is zero, or the first category.
     defaults = [known[0] if known else "0" for known in categories]
-    rows = (_row(line, text, defaults) for line, text in data)
-    grid = collect(rows, names, "KEEL" if roles else "ARFF", len(names))
+    rows = {line: packed(_cells(line, text, defaults)) for line, text in data}
+    grid = Grid.of(rows, "KEEL" if roles else "ARFF", options)
+    grid.name_columns(names)
     grid.notes += notes
     if weighted := [line for line, text in data if text[-1] == "}" and _WEIGHT.search(text)]:
         grid.warnings.append(f"Ignored the rows' weights, the first on line {weighted[0]}.")
-    for name, attribute, known in zip(grid.cells, attributes, categories, strict=True):
+    for name, attribute, known in zip(grid.columns, attributes, categories, strict=True):
         _declare(grid, name, (attribute[3] or "").lower(), known, _unquote(attribute[4] or ""))
     if "output" in roles:
         grid.target = grid.find(roles["output"][-1])
     if "input" in roles:
-        used = {*map(grid.find, roles["input"]), grid.target or list(grid.cells)[-1]}
-        grid.unused = grid.cells.keys() - used
+        used = {*map(grid.find, roles["input"]), grid.target or list(grid.columns)[-1]}
+        grid.unused = grid.columns.keys() - used
     return grid
 
 
 def _declare(grid: Grid, name: str, kind: str, known: list[str], date_format: str) -> None:
-    if kind in ("numeric", "real", "integer"):
-        grid.types[name] = "number"
-        return
-    grid.types[name] = "text" if kind else "category"
-    spellings = {text: text for text in grid.counts(name)}
-    if known:
-        spellings = as_known(grid, name, known)
-        if strays := [text for text in spellings if spellings[text] not in known]:
+    grid.types[name] = {"": "category", "string": "text", "date": "text"}.get(kind, "number")
+    if known and grid.counts(name).keys() - {"", *known}:
+        spelled = grid.apply({name: Column.of_categories(known)})[name].astype(object).fillna("")
+        if strays := [text for text in spelled if text and text not in known]:
             raise InputError(f"{grid.where(name, strays[0])} is not among its declared values.")
+        grid.meanings[name] = dict(zip(grid.texts(name), spelled, strict=True))
     elif kind == "date" and date_format:
         pattern = re.sub("|".join(_DATE_CODES), lambda code: _DATE_CODES[code[0]], date_format)
-        for text in spellings:
+        dates = {}
+        for text in grid.counts(name):
             with suppress(ValueError, re.error):
-                spellings[text] = str(datetime.strptime(text, pattern))
-    grid.respell(name, spellings)
+                dates[text] = str(datetime.strptime(text, pattern))
+        grid.meanings[name] = dates
 
 
 def _statements(
@@ -119,14 +119,14 @@ def _unquote(value: str) -> str:
     return "" if value in ("?", "<null>") else tidy(value)
 
 
-def _row(line: int, text: str, defaults: list[str]) -> Row:
+def _cells(line: int, text: str, defaults: list[str]) -> list[str]:
     text = _WEIGHT.sub("", text) if text[-1] == "}" else text
     if not text.startswith("{"):
-        return line, list(map(_unquote, _split(text, len(defaults))))
+        return list(map(_unquote, _split(text, len(defaults))))
     cells = defaults.copy()
     for entry in filter(str.strip, _split(text.strip("{}"))):
         position, value = (*entry.split(maxsplit=1), "")[:2]
         if not re.fullmatch("[0-9]{1,9}", position) or int(position) >= len(cells):
             raise InputError(f"Line {line} has {quote(entry)}, which names no attribute.")
         cells[int(position)] = _unquote(value)
-    return line, cells
+    return cells

@@ -5,15 +5,19 @@ from collections.abc import Mapping
 from io import BytesIO
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
 from evoprep.core.names import fold, listing, quote, tidy
-from evoprep.reading.grid import TEXT, Grid, new_grid
+from evoprep.reading.grid import Grid
 from evoprep.reading.limits import LIMITS, check_limits, check_shape, refusing, unpack
+from evoprep.reading.numbers import is_number
 from evoprep.reading.options import Options
+from evoprep.reading.scanning import TEXT
+from evoprep.reading.schema import Column
 
 _READSTAT = {
     "SPSS": "read_sav",
@@ -38,9 +42,10 @@ def read_columns(data: bytes, name: str, kind: str, options: Options) -> Grid:
         else:
             frame, labels = _labelled_frame(data, name, kind, encoding)
             table = pa.Table.from_pandas(frame, preserve_index=False)
-        grid = _typed_grid(table, schema or table.schema, kind, encoding)
-    for column in filter(labels.__contains__, grid.cells):
-        _label(grid, column, labels[column], options)
+        grid = _typed_grid(table, schema or table.schema, kind, options)
+    needed = {fold(name): column for name, column in options.needed.items()}
+    for name in filter(labels.__contains__, grid.columns):
+        _label(grid, name, labels[name], needed.get(fold(name)))
     return grid
 
 
@@ -75,24 +80,25 @@ def _labelled_frame(data: bytes, name: str, kind: str, encoding: str) -> tuple[p
     return frame, read_dta(BytesIO(data), metadataonly=True)[1].variable_value_labels
 
 
-def _label(grid: Grid, name: str, labels: Mapping[Any, str], options: Options) -> None:
+def _label(grid: Grid, name: str, labels: Mapping[Any, str], needed: Column | None) -> None:
     """Make categories of a column that is mostly labelled. One with few labels stays numbers."""
-    given = {str(code).removesuffix(".0"): tidy(label) for code, label in labels.items()}
-    grid.value_labels[name] = given
-    if fold(name) in map(fold, options.names):
-        return  # The model knows better than a few new rows whether these are categories.
+    given = {str(code).removesuffix(".0"): tidy(label) for code, label in labels.items() if label}
     codes = [code for code in grid.counts(name) if code]
     used = [f"{code}: {given[code]}" for code in codes if code in given]
-    if 2 * len(used) > len(codes):
-        grid.use_labels(name)
-    elif used:
+    are_categories = 2 * len(used) > len(codes)
+    if needed:  # A model knows better than a few new rows whether it was trained on the labels.
+        has_words = not all(map(is_number, needed.categories))
+        are_categories = has_words or any(map(needed.match, given.values()))
+    if are_categories:
+        grid.types[name], grid.meanings[name] = "category", given
+    elif used and not needed:
         grid.notes.append(
             f"In {quote(name)}, few values have a label ({listing(used)}), so all are read as "
             "they are stored; give a code with --na if it marks a gap."
         )
 
 
-def _typed_grid(table: pa.Table, schema: pa.Schema, kind: str, encoding: str) -> Grid:
+def _typed_grid(table: pa.Table, schema: pa.Schema, kind: str, options: Options) -> Grid:
     check_shape(*table.shape)
     chunks = (part for cells in table.columns for part in cells.chunks)
     check_limits(megabytes=sum(map(_unpacked_bytes, chunks)) / 1e6)
@@ -103,10 +109,13 @@ def _typed_grid(table: pa.Table, schema: pa.Schema, kind: str, encoding: str) ->
     flat = [at for at, field in enumerate(table.schema) if not types.is_nested(field.type)]
     # pandas stores its index last, where the target is looked for.
     table = table.select(sorted(flat, key=lambda at: table.field(at).name not in index))
-    texts = ([_as_text(part, encoding) for part in cells.chunks] for cells in table.columns)
-    columns = (pa.chunked_array(parts, TEXT) for parts in texts)
-    grid = new_grid(list(map(tidy, table.column_names)), columns, range(1, len(table) + 1), kind)
-    for name, field in zip(grid.cells, table.schema, strict=True):
+    encoding = options.encoding or "UTF-8"
+    cells = pa.concat_arrays([_as_text(part, encoding) for each in table for part in each.chunks])
+    by_row = np.arange(len(cells)).reshape(table.shape[::-1]).T.ravel()
+    rows, widths = np.arange(len(table)), np.full(len(table), table.num_columns)
+    grid = Grid(cells.take(by_row), rows * widths, widths, rows + 1, kind, options)
+    grid.name_columns(list(map(tidy, table.column_names)))
+    for name, field in zip(grid.columns, table.schema, strict=True):
         grid.types[name] = "number" if _holds_numbers(field.type) else "text"
         if field.name in categories:
             grid.types[name] = "category"
@@ -137,4 +146,4 @@ def _as_text(cells: pa.Array, encoding: str) -> pa.Array:
         value.decode(encoding, "backslashreplace") if type(value) is bytes else value
         for value in cells.to_pylist()
     )
-    return pa.array(["" if value is None else tidy(str(value)) for value in values], TEXT)
+    return pa.array(["" if value is None else str(value) for value in values], TEXT)

@@ -2,86 +2,98 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from evoprep.core.errors import InputError
-from evoprep.core.names import unquote
-from evoprep.reading.grid import Grid, Row, tidy_cells
-from evoprep.reading.layout import lay_out
-from evoprep.reading.limits import check_shape
+from evoprep.core.names import tidy, unquote
+from evoprep.reading.grid import Grid, packed, tidy_cells
+from evoprep.reading.layout import lay_out, usual_width
+from evoprep.reading.limits import split_lines
 from evoprep.reading.options import Options
 
 # A tie goes to the earlier one: commas also turn up inside numbers, and spaces inside anything.
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 _SAMPLE_LINES = 100
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?$', re.IGNORECASE)
+_HINT = re.compile(r'(?im)"?sep=(.)"?$')  # Excel may name the separator in a first line.
 _MARKDOWN = re.compile(r"\s*+(```\w*|\|?(\s*+:?-{3,}+:?\s*+\|)++(\s*+:?-{3,}+:?)?)\s*+$")
 # A cell that only its single quotes hold together. Other cells simply lose theirs.
-_SINGLE_QUOTED = re.compile(r"(^|[\t;|, ])'[^'\t;|, ]*+[\t;|, ][^']*+'([\t;|, ]|$)")
+_SINGLE_QUOTED = re.compile(r"'(?<![^\n\t;|, ]')[^'\n\t;|, ]*+[\t;|, ][^'\n]*+'(?![^\n\t;|, ])")
 # A line whose quotes all pair up if \" is a quote inside a value, as R writes it.
 _ESCAPED = re.compile(r'(?:(?<![^\t;|, ])"(?:\\"|[^"])*+"(?![^\t;|, ])|[^"])*+')
 
 
-def read_delimited(lines: Sequence[str], options: Options) -> Grid:
-    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
-    single = any(_SINGLE_QUOTED.search(line) for line in lines if "'" in line)
-    quotes = "'" if single and not any('"' in line for line in lines) else '"'
-    separator, width = _find_separator(sample, quotes)
-    # Rows are counted as they are read. This spares the wait when there are plainly too many.
-    full = (line.count(separator) >= width - 1 and line.strip(",; \t") != "" for line in lines)
-    check_shape(sum(full) - _SAMPLE_LINES, width)
+def read_delimited(text: str, options: Options) -> Grid:
+    sample = "".join(first_lines(text, _SAMPLE_LINES))
+    single = '"' not in text and "'" in text and _SINGLE_QUOTED.search(text)
+    quotes = "'" if single else '"'
+    separator = _find_separator(sample, quotes)
     kind = f"{_SEPARATORS[separator]}-separated text"
-    grid = lay_out(_split_rows(lines, separator, quotes), kind, options)
+    grid = Grid.of(_rows(text, separator, quotes), kind, options, separator)
     grid.favours_decimal_comma = separator == ";"
-    return grid
+    return lay_out(grid)
 
 
-def _find_separator(sample: Sequence[str], quotes: str) -> tuple[str, int]:
-    """Return the separator that cuts the most lines into the same number of cells, and that."""
-    if (hint := _EXCEL_HINT.match(sample[0])) and hint[1] in _SEPARATORS:
-        return hint[1], 1
+def first_lines(text: str, most: int) -> list[str]:
+    return [match[0] for match in islice(re.finditer(r"(?m)^.*?\S.*\n", text), most)]
+
+
+def _find_separator(sample: str, quotes: str) -> str:
+    """Return the separator that cuts the most lines into the same number of cells."""
+    if (hint := _HINT.match(sample)) and hint[1] in _SEPARATORS:
+        return hint[1]
     best, best_agreement, best_width = ",", 0, 1
-    for separator in _SEPARATORS:
-        if not any(separator in line for line in sample):
-            continue
-        rows = _split_rows(sample, separator, quotes, strict=False)
-        widths = Counter(len(cells) for _, cells in rows if any(cells))
-        width = max(widths, key=lambda width: (widths[width], width), default=1)
+    for separator in filter(sample.__contains__, _SEPARATORS):
+        rows = "".join(_rows(sample, separator, quotes, strict=False).values()).split("\n")
+        filled = (row for row in rows if tidy(row.replace(separator, "")))
+        width, agreement = usual_width(row.count(separator) + 1 for row in filled)
         narrowest = max(best_width, 2) if separator == " " else 2
-        if width >= narrowest and widths[width] > best_agreement:
-            best, best_agreement, best_width = separator, widths[width], width
-    return best, best_width
+        if width >= narrowest and agreement > best_agreement:
+            best, best_agreement, best_width = separator, agreement, width
+    return best
 
 
-def _split_rows(
-    lines: Sequence[str], separator: str, quotes: str, strict: bool = True
-) -> Iterator[Row]:
-    """Unless ``strict``, stop quietly at a broken quote."""
-    prepared = (_prepare(line, separator, quotes) for line in lines)
-    reader = csv.reader(
-        prepared, delimiter=separator, quotechar=quotes, skipinitialspace=True, strict=strict
-    )
-    line = 1
-    try:
-        for cells in reader:
-            cells = tidy_cells(cells)
-            yield line, list(map(unquote, cells)) if "'" in lines[line - 1] else cells
-            line = reader.line_num + 1
-    except csv.Error:
-        if strict:
+def _rows(text: str, separator: str, quotes: str, strict: bool = True) -> dict[int, str]:
+    """Pack the lines with quotes, padding and the like; the others are packed as they stand.
+
+    Unless ``strict``, stop quietly at a broken quote.
+    """
+    signs = [
+        *"\"'=`\x1b",
+        *(" \t" if separator == " " else [separator + " "]),
+        *["---"] * ("|" in text),
+    ]
+    signs = [sign for sign in signs if sign[-1] in text and sign in text]
+    end = text.find("\n", max(map(text.rfind, signs))) + 1 if signs else 0
+    rows, numbered = {}, enumerate(split_lines(text[:end]), 1)
+    for line, row in numbered:
+        if not any(map(row.__contains__, signs)):
+            rows[line] = row + "\n"
+            continue
+        if _HINT.match(row) or _MARKDOWN.match(row):
+            continue
+        # A quoted value may run on, and then the reader takes further lines out of this loop.
+        rest = (_prepare(each, separator, quotes) for _, each in chain([(line, row)], numbered))
+        reader = csv.reader(
+            rest, delimiter=separator, quotechar=quotes, skipinitialspace=True, strict=strict
+        )
+        try:
+            cells = tidy_cells(next(reader))
+        except csv.Error:
+            if not strict:
+                return rows
             raise InputError(
                 f"Line {line} has a quote that is not closed where its value ends; "
                 f"inside a quoted value, write {quotes} as {quotes * 2}."
             ) from None
+        rows[line] = packed(map(unquote, cells) if "'" in row else cells, separator)
+    if end < len(text):
+        rows[text.count("\n", 0, end) + 1] = text[end:]
+    return rows
 
 
 def _prepare(line: str, separator: str, quotes: str) -> str:
-    if _MARKDOWN.match(line) or _EXCEL_HINT.match(line):
-        return "\n"
     if quotes == "'":
-        line = line.replace("\\'", "''")  # as Weka writes it
+        line = line.replace("\\'", "''")  # Weka writes a quote like this.
     elif '\\"' in line and _ESCAPED.fullmatch(line):
         line = line.replace('\\"', '""')
     if separator == " ":

@@ -4,7 +4,7 @@ import bz2
 import gzip
 import lzma
 import re
-from io import BytesIO
+from io import BytesIO, IncrementalNewlineDecoder
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -14,9 +14,9 @@ from evoprep.core.files import PathLike, as_text
 from evoprep.core.names import listing, quote
 from evoprep.reading.arff import is_arff, read_arff
 from evoprep.reading.columnar import read_columns
-from evoprep.reading.delimited import read_delimited
+from evoprep.reading.delimited import first_lines, read_delimited
 from evoprep.reading.grid import Grid
-from evoprep.reading.limits import LIMITS, check_limits, refusing
+from evoprep.reading.limits import LIMITS, check_limits, refusing, split_lines
 from evoprep.reading.options import Options
 from evoprep.reading.records import is_json, read_records
 from evoprep.reading.signatures import find_format
@@ -29,18 +29,16 @@ def read_grid(file: PathLike, options: Options) -> Grid:
     path = Path(file).expanduser()
     try:
         check_limits(megabytes=path.stat().st_size / 1e6)
-        grid = _read(*_unpacked(path, _content(path.open("rb"))), options)
+        return _read(*_unpacked(path, _content(path.open("rb"))), options)
     except OSError as error:
         raise InputError(f"Cannot read '{path}': {error.strerror or error}.") from None
     except MemoryError:
         raise InputError(f"{quote(path.name)} does not fit in memory; use a part of it.") from None
-    grid.options = options
-    return grid
 
 
 def _content(file: Any) -> bytes:
     with file, BytesIO() as content:
-        while content.write(file.read(2**24)):
+        while content.write(file.read(2**20)):
             check_limits(megabytes=content.tell() / 1e6)
         return content.getvalue()
 
@@ -72,24 +70,28 @@ def _read(path: Path, data: bytes, options: Options) -> Grid:
         return read_workbook(data, name, kind, options)
     if kind != "text":
         return read_columns(data, name, kind, options)
-    lines = _lines(data, name, encoding)
-    if is_json(lines) or path.suffix.lower() == ".json":
-        return read_records(lines)
-    return read_arff(lines) if is_arff(lines) else read_delimited(lines, options)
+    text = _text(data, name, encoding)
+    head = first_lines(text, 1000)
+    if is_json(head) or path.suffix.lower() == ".json":
+        return read_records(split_lines(text), options)
+    return read_arff(split_lines(text), options) if is_arff(head) else read_delimited(text, options)
 
 
-def _lines(data: bytes, name: str, encoding: str) -> list[str]:
+def _text(data: bytes, name: str, encoding: str) -> str:
     try:
-        text = as_text(data, encoding)
+        text = IncrementalNewlineDecoder(None, True).decode(as_text(data, encoding), True)
     except UnicodeError:
         raise InputError(
             f"{name} is not {encoding} text; give its encoding, such as --encoding cp1252."
         ) from None
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
-    # Some files have a blank line after each row, and ARFF has a line for each column.
-    check_limits(rows=text.count("\n") / 2 - LIMITS["columns"])
-    lines = text.split("\n")
-    if not any(map(str.strip, lines)):
+    if text.endswith("\n\n") or not text.endswith("\n"):
+        text = text.rstrip("\n") + "\n"
+    if text.isspace():
         raise InputError(f"{name} is empty.")
-    check_limits(**{"characters in a line": max(map(len, lines))})
-    return lines
+    start, longest = 0, LIMITS["characters in a line"]
+    while len(text) - start > longest and (
+        start := text.rfind("\n", start, start + longest + 1) + 1
+    ):
+        pass
+    check_limits(**{"characters in a line": len(text) - start})
+    return text

@@ -1,159 +1,189 @@
-"""A table as named columns of text, with what its file declares: every format becomes this."""
+"""A table as cells of text, with what its file declares: every format becomes this.
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+Python's strings are too slow and bulky to hold each cell. So all cells lie in one Arrow array, row
+after row, and only the rows and columns that are looked at become strings.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice
-from typing import Any, Literal
+from itertools import chain
+from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from evoprep.core.errors import InputError
 from evoprep.core.names import count, distinct_names, find_column, fold, listing, quote, tidy
-from evoprep.reading.limits import check_shape
+from evoprep.reading.limits import check_lines, check_shape
 from evoprep.reading.numbers import gap_marks
 from evoprep.reading.options import Options
+from evoprep.reading.scanning import STORED, scan_numbers
+from evoprep.reading.schema import Column, Schema
 
-# A line's number in the file, and its cells.
-Row = tuple[int, list[str]]
-
-TEXT = pa.large_string()
-CELLS_PER_BLOCK = 500_000
-
-
-class StoredNumber(str):
-    """A cell that the file holds as a number, so that its decimal mark is not in doubt."""
+_BLOCK = 2**18  # Work on so many characters stays in the processor's cache.
 
 
 @dataclass
 class Grid:
-    cells: dict[str, pa.ChunkedArray]  # tidy text
-    lines: np.ndarray  # each row's line in the file
-    kind: str  # the format, in words
-    has_header: bool = True
-    empty_lines: list[int] = field(default_factory=list)  # rows without a value, not in `lines`
-    aliases: dict[str, str] = field(default_factory=dict)  # half of a two-row name, folded
-    skipped_starts: Collection[str] = ()  # the first cells of rows that are not data, folded
-    suspects: list[int] = field(default_factory=list)  # lines that may not be data, at prediction
-    looks_turned: bool = False  # as if each sample were a column
+    cells: pa.Array  # They are not yet tidy. If some rows are short, the first cell is empty.
+    starts: np.ndarray  # Each row begins at this cell, has so many, and stands on this line.
+    widths: np.ndarray
+    lines: np.ndarray
+    kind: str  # It is the format, in words.
+    options: Options
+    columns: dict[str, int] = field(default_factory=dict)  # Each has its position in a row.
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    options: Options = field(default_factory=Options)
-    # What the file itself says. It is final, unless the user says otherwise.
+    has_header: bool = True
+    head: Sequence[list[str]] = ()  # These are the file's first rows, whether data or not.
+    aliases: dict[str, str] = field(default_factory=dict)  # Half of a two-row name finds a column.
+    empty_lines: Sequence[int] = ()  # These rows have no value, and are not among the lines.
+    suspects: Sequence[int] = ()  # These lines are left for a model's schema to judge.
+    favours_decimal_comma: bool = False
+    # The rest is what the file itself says. It is final, unless the user says otherwise.
     target: str | None = None
     types: dict[str, Literal["number", "text", "category"]] = field(default_factory=dict)
-    stored_numbers: dict[str, np.ndarray] = field(default_factory=dict)  # a mask for each column
-    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # for each code
+    meanings: dict[str, Mapping[str, str]] = field(default_factory=dict)  # They replace cells.
     row_names: Collection[str] = ()
     unused: Collection[str] = ()
-    favours_decimal_comma: bool = False
+    _latest: dict[str, Any] = field(default_factory=dict)  # A column is often asked for repeatedly.
+
+    @classmethod
+    def of(cls, rows: Mapping[int, str], kind: str, options: Options, separator: str = ",") -> Self:
+        """Split rows that are `packed`, by their lines. The last may be followed by more lines."""
+        parts = (_split(text, separator.encode()) for text in ("\n", "".join(rows.values())))
+        blocks, counts = zip(*chain(*parts), strict=True)
+        widths = np.concatenate(counts)
+        more = max(rows, default=0) + np.arange(1, len(widths) - len(rows))
+        lines = np.append(np.fromiter(rows, int), more)
+        return cls(pa.concat_arrays(blocks), widths.cumsum()[:-1], widths[1:], lines, kind, options)
+
+    def name_columns(self, names: Sequence[str], shortest: int = 0) -> None:
+        """A row may run on with empty cells, or end early if it has at least ``shortest``."""
+        if not len(self.lines):
+            raise InputError("The table has column names but no rows.")
+        check_shape(len(self.lines), width := len(names))
+        is_wrong = self.widths < (shortest or width)
+        for at in np.flatnonzero(self.widths > width):
+            is_wrong[at] = any(self.row(at)[width:])
+        for at in np.flatnonzero(is_wrong & ~np.isin(self.lines, self.suspects)):
+            raise InputError(
+                f"Line {self.lines[at]} has {count(self.widths[at], 'value')} where the table has "
+                f"{count(width, 'column')}; look for a missing value, a stray quote, or a "
+                "separator inside a value that has no quotes."
+            )
+        self.columns = {name: at for at, name in enumerate(distinct_names(names))}
+        if later := [new for new, at in self.columns.items() if names[at] not in ("", new)]:
+            self.notes.append(f"Some columns share a name; called the later ones {listing(later)}.")
+
+    def row(self, at: int) -> list[str]:
+        return tidy_cells(self.cells.slice(self.starts[at], self.widths[at]).to_pylist())
+
+    def keep_rows(self, mask: np.ndarray) -> None:
+        self.starts, self.widths = self.starts[mask], self.widths[mask]
+        self.lines, self._latest = self.lines[mask], {}
+
+    def skip_rows(self, reasons: Mapping[int, str]) -> None:
+        """Drop the rows at some positions, with a note if there is a reason to give."""
+        for at in sorted(filter(reasons.get, reasons)):
+            text = quote(" ".join(filter(None, self.row(at))))
+            self.notes.append(f"Skipped line {self.lines[at]}, {text}, {reasons[at]}.")
+        self.keep_rows(~np.isin(np.arange(len(self.lines)), list(reasons)))
+
+    def places(self, position: Any, rows: Any = slice(None)) -> np.ndarray:
+        """Return where the rows' cells at a position lie among all cells."""
+        return np.where(position < self.widths[rows], self.starts[rows] + position, 0)
+
+    def find(self, wanted: str) -> str:
+        return self.aliases.get(fold(wanted)) or find_column(wanted, self.columns)
+
+    def raw(self, name: str) -> pa.Array:
+        return self.cells.take(self.places(self.columns[name]))
+
+    def distinct(self, name: str) -> tuple[list[str], np.ndarray]:
+        """Return the texts of a column's different cells, and which of them each row has."""
+        if name not in self._latest:
+            coded = self.raw(name).dictionary_encode()
+            self._latest = {
+                name: (tidy_cells(coded.dictionary.to_pylist()), coded.indices.to_numpy())
+            }
+        (texts, rows), meanings = self._latest[name], self.meanings.get(name, {})
+        return [meanings.get(text, text) for text in texts], rows
+
+    def texts(self, name: str) -> np.ndarray:
+        texts, rows = self.distinct(name)
+        return np.array(texts, object)[rows]
+
+    def counts(self, name: str) -> Counter[str]:
+        """Count a column's texts, in the order of their first lines."""
+        (texts, rows), counts = self.distinct(name), Counter[str]()
+        for text, size in zip(texts, np.bincount(rows).tolist(), strict=True):
+            counts[text] += size
+        return counts
+
+    def stored(self, name: str) -> np.ndarray:
+        """Mark the cells that the file holds as numbers, whose decimal mark is not in doubt."""
+        is_marked = np.asarray(pc.match_substring(self.raw(name), STORED))
+        return is_marked | (self.types.get(name) == "number")
+
+    def series(self, name: str, with_numbers: bool = False) -> pd.Series:
+        """Return a column's text by line, or with floats where the file itself holds numbers."""
+        cells = self.texts(name)
+        if with_numbers and (stored := self.stored(name)).any():
+            numbers = scan_numbers(self.raw(name)).read(".")
+            cells = np.where(stored & np.isfinite(numbers) | (cells == ""), numbers, cells)
+        return pd.Series(cells, pd.Index(self.lines, name="line"), name=name)
 
     @cached_property
     def given_gaps(self) -> set[str]:
         return gap_marks(self.options.na)
 
-    def find(self, wanted: str) -> str:
-        if fold(wanted) in self.aliases:
-            return self.aliases[fold(wanted)]
-        return find_column(wanted, self.cells)
+    def schema(self, columns: dict[str, Column]) -> Schema:
+        return Schema(columns, tuple(self.options.na or ()))
 
-    def check_orientation(self, target: str) -> None:
-        """Refuse a table whose samples are columns, which shows in a target of no use."""
-        first, wanted = next(iter(self.cells)), fold(target)
-        named = {fold(name): name for name in self.cells} | self.aliases
-        if wanted in named and 2 * len(self.counts(named[wanted])) <= max(len(self.lines), 20):
-            return
-        starts = [fold(text) for text in self.counts(first)]
-        is_row = wanted not in named and wanted in [*starts, *self.skipped_starts]
-        if 2 * len(starts) > len(self.lines) and (is_row or self.looks_turned):
-            raise InputError(
-                f"{quote(target)} is not a column of classes, and the table seems to have its "
-                "samples in columns. Transpose it, so that each sample is a row with its class."
-            )
-
-    def counts(self, name: str) -> dict[str, int]:
-        """Count a column's texts, in the order of their first lines."""
-        texts, counts = self.cells[name].value_counts().flatten()
-        return dict(zip(texts.to_pylist(), counts.to_pylist(), strict=True))
-
-    def recode(self, name: str, values: Mapping[str, Any], dtype: Any, other: Any) -> np.ndarray:
-        """Give each cell the value of its text, or ``other``."""
-        positions = pc.index_in(self.cells[name], pa.array(values, TEXT)).fill_null(-1)
-        return np.array([*values.values(), other], dtype)[positions.to_numpy()]
-
-    def respell(self, name: str, texts: Mapping[str, str]) -> None:
-        """Replace a column's texts, and empty the cells that ``texts`` does not list."""
-        self.cells[name] = pa.chunked_array([self.recode(name, texts, object, "")], TEXT)
-
-    def use_labels(self, name: str) -> None:
-        """Turn a column of codes into categories, if the file has labels for them."""
-        if labels := self.value_labels.pop(name, None):
-            self.respell(name, {code: labels.get(code) or code for code in self.counts(name)})
-            self.types[name] = "category"
+    def apply(self, columns: dict[str, Column]) -> dict[str, Any]:
+        cells = {n: self.series(n, c.kind in ("number", "duration")) for n, c in columns.items()}
+        return self.schema(columns).apply(pd.DataFrame(cells), self.options.decimal)
 
     def where(self, name: str, text: str) -> str:
         """Begin a message about the first cell that holds a text."""
-        line = self.lines[pc.index(self.cells[name], text).as_py()]
+        line = self.lines[np.argmax(self.texts(name) == text)]
         return f"In column {quote(name)}, line {line}, {quote(text)}"
 
-    def keep_rows(self, mask: np.ndarray) -> None:
-        self.lines, chosen = self.lines[mask], pa.array(mask)
-        self.cells = {name: cells.filter(chosen) for name, cells in self.cells.items()}
-        self.stored_numbers = {name: cells[mask] for name, cells in self.stored_numbers.items()}
+
+def packed(cells: Iterable[str], separator: str = ",") -> str:
+    """Join tidy cells. A separator inside one becomes a carriage return, which none contains."""
+    return "\n".join(cells).replace(separator, "\r").replace("\n", separator) + "\n"
+
+
+def _split(text: str, mark: bytes) -> Iterator[tuple[pa.Array, np.ndarray]]:
+    """Yield the cells of a block of lines, and how many each line has.
+
+    A CSV reader would lose the lines' numbers and the rows of other lengths, and Arrow's takes much
+    time and memory for each of many columns.
+    """
+    start = cells = lines = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        codes = np.frombuffer(data := text[start:end].encode(errors="replace"), np.uint8)
+        ends = np.flatnonzero((is_newline := codes == ord("\n")) | (codes == mark[0]))
+        widths = np.diff(ends.searchsorted(np.flatnonzero(is_newline)), prepend=-1)
+        start, cells, lines = end, cells + len(ends), lines + len(widths)
+        check_lines(lines, cells)
+        offsets = np.append(0, ends - np.arange(len(ends)))
+        content = data.translate(bytes.maketrans(b"\r", mark), mark + b"\n")
+        block = pa.LargeStringArray.from_buffers(len(ends), *map(pa.py_buffer, (offsets, content)))
+        # Arrow reuses its memory, so a copy there is faster than fresh memory for each block.
+        yield pa.concat_arrays([block]), widths
 
 
 def tidy_cells(cells: list[str]) -> list[str]:
     joined = "".join(cells)
-    # Most rows are plain, and tidying them cell by cell would take most of the reading time.
+    # Most cells are plain, and tidying them one by one would take most of the reading time.
     if joined.isascii() and joined.isprintable() and " " not in joined:
         return cells
     return [tidy(cell) for cell in cells]
-
-
-def new_grid(names: Sequence[str], columns: Iterable[Any], lines: Sequence[int], kind: str) -> Grid:
-    if not len(lines):
-        raise InputError("The table has column names but no rows.")
-    grid = Grid(dict(zip(distinct_names(names), columns, strict=True)), np.array(lines), kind)
-    if renamed := [new for new, old in zip(grid.cells, names, strict=True) if old and new != old]:
-        grid.notes.append(f"Some columns share a name; called the later ones {listing(renamed)}.")
-    return grid
-
-
-def collect(
-    rows: Iterable[Row], names: Sequence[str], kind: str, shortest: int, typed: bool = False
-) -> Grid:
-    """Pack rows into columns, a block at a time, since Python's own strings are bulky.
-
-    A row may end early, down to ``shortest`` cells, or run on with empty ones.
-    """
-    width = len(names)
-    fitted = ((line, _fit(line, cells, shortest, width)) for line, cells in rows)
-    lines: list[int] = []
-    blocks, masks = [], []
-    while block := dict(islice(fitted, max(CELLS_PER_BLOCK // width, 200))):
-        lines += block
-        check_shape(len(lines), width)
-        cells = list(chain.from_iterable(block.values()))
-        by_column = np.arange(len(cells)).reshape(-1, width).T
-        blocks.append((pa.array(cells, TEXT).take(by_column.ravel()), len(block)))
-        if typed:
-            masks.append(np.array([type(cell) is StoredNumber for cell in cells])[by_column])
-    parts = ([block.slice(at * size, size) for block, size in blocks] for at in range(width))
-    grid = new_grid(names, (pa.chunked_array(part, TEXT) for part in parts), lines, kind)
-    if typed:
-        grid.stored_numbers = dict(zip(grid.cells, np.hstack(masks), strict=True))
-    return grid
-
-
-def _fit(line: int, cells: list[str], shortest: int, width: int) -> list[str]:
-    if len(cells) == width:
-        return cells
-    if len(cells) < shortest or any(cells[width:]):
-        raise InputError(
-            f"Line {line} has {count(len(cells), 'value')} where the table has "
-            f"{count(width, 'column')}; look for a missing value, a stray quote, or a "
-            "separator inside a value that has no quotes."
-        )
-    return (cells + [""] * width)[:width]

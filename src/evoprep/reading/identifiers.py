@@ -34,7 +34,7 @@ def is_named_as_id(grid: Grid, name: str) -> bool:
         return True
     if _LIKELY_ID.fullmatch(words):
         return _is_varied(grid, name)
-    if name != next(iter(grid.cells)) or not _ROW_NUMBER.fullmatch(words):
+    if name != next(iter(grid.columns)) or not _ROW_NUMBER.fullmatch(words):
         return False
     return sum(map(str.isdecimal, grid.counts(name))) == len(grid.lines)
 

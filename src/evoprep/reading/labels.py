@@ -5,8 +5,8 @@ import pandas as pd
 from evoprep.core.errors import InputError
 from evoprep.core.names import count, quote
 from evoprep.reading.grid import Grid
+from evoprep.reading.learning import learn_categories
 from evoprep.reading.numbers import GAPS, is_gap, is_number
-from evoprep.reading.values import categories
 
 # Each may be a class, or the lack of one.
 _DOUBTFUL_AMONG_WORDS = {"NA", "N/A", "n/a", "NULL", "null", "."}
@@ -25,14 +25,15 @@ def take_labels(grid: Grid, target: str) -> pd.Series:
             )
     if not counts:
         raise InputError(f"The target {quote(target)} has no values.")
-    labels = pd.Series(categories(grid, target, counts), name=target)
+    labels = pd.Series(learn_categories(grid, target, counts).values, name=target)
     if len(lines := grid.lines[labels.isna()]):
         (grid.warnings if 2 * len(lines) > len(labels) else grid.notes).append(
             f"Dropped {count(len(lines), 'row')} without a label, the first on line {lines[0]}."
         )
         grid.keep_rows(labels.notna().to_numpy())
     grid.notes.append(f"The target is {quote(target)}.")
-    return _whole(labels.dropna().astype("str").reset_index(drop=True))
+    labels = labels.dropna().reset_index(drop=True)
+    return pd.Series(_whole(labels.cat.categories)[labels.cat.codes], name=target)
 
 
 def _gaps(grid: Grid, target: str, texts: list[str]) -> list[str]:
@@ -50,9 +51,9 @@ def _gaps(grid: Grid, target: str, texts: list[str]) -> list[str]:
     return [text for text in marks if text not in doubtful]
 
 
-def _whole(labels: pd.Series) -> pd.Series:
+def _whole(labels: pd.Index) -> pd.Index:
     """Return labels as integers if that loses nothing, as it would for "007" or "+1"."""
     if not labels.str.fullmatch(r"(0|-?[1-9][0-9]{0,14})([.,]0{1,2})?").all():
         return labels
     whole = labels.str.replace(r"[.,]0+$", "", regex=True).astype("int64")
-    return whole if whole.nunique() == labels.nunique() else labels
+    return whole if whole.is_unique else labels

@@ -2,19 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from collections.abc import Iterable, Sequence
+from itertools import takewhile, zip_longest
 from statistics import median
 
 import numpy as np
+import pyarrow.compute as pc
 
 from evoprep.core.errors import InputError
 from evoprep.core.names import distinct_names, fold, quote
 from evoprep.reading import orange
-from evoprep.reading.grid import Grid, Row, collect
+from evoprep.reading.grid import Grid
 from evoprep.reading.limits import check_limits
 from evoprep.reading.numbers import is_gap, is_number
-from evoprep.reading.options import Options
 
 ROW_NAMES = "row names"
 _HEAD_ROWS = 60
@@ -24,62 +24,72 @@ _PLAIN_NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
 _YEAR = re.compile(r"(19|20)[0-9][0-9]")
 _SURVEY = re.compile(r"(Open-Ended )?Response$|\{.?ImportId")
 _GENES = re.compile(r"(gene|probe|id_ref|otu|taxon|transcript)s?(\b|_|id)", re.IGNORECASE)
-_SUMMARY = re.compile(r"(grand )?totals?|sum(me)?|gesamt|mean|average", re.IGNORECASE)
+_SUMMARY = re.compile(r"((grand )?totals?|sum(me)?|gesamt|mean|average):*", re.IGNORECASE)
 
 
-def lay_out(rows: Iterator[Row], kind: str, options: Options, typed: bool = False) -> Grid:
+def lay_out(grid: Grid) -> Grid:
     """Find the column names and the data."""
-    empty: dict[int, int] = {}
-    rows = _without_empty(rows, empty)
-    head = list(islice(rows, _HEAD_ROWS + 1))
-    if not head:
+    empty, options = _drop_empty(grid), grid.options
+    if not len(grid.lines):
         raise InputError("The table is empty.")
-    lengths = Counter(len(cells) for _, cells in head)
-    width = max(lengths, key=lambda length: (lengths[length], length))
+    check_limits(columns=grid.widths.max())
+    head = list(map(grid.row, range(len(grid.lines))[: _HEAD_ROWS + 1]))
+    width = usual_width(map(len, head))[0]
 
-    if declarations := options.header is not False and orange.declarations(head):
-        names_at, start = [0], 1 + sum(map(bool, declarations))
+    if declared := options.header is not False and orange.declarations(grid.lines, head):
+        names_at, start = [0], 1 + sum(map(bool, declared))
     else:
-        names_at, start = _Head([cells for _, cells in head], width).locate(options.header)
+        names_at, start = _Head(head, width).locate(options.header)
     # At prediction the model's columns show the header, and its schema judges all that is below.
-    doubted: list[Row] = []
-    if (wanted := set(map(fold, options.names))) and not declarations:
-        holding = [at for at, (_, cells) in enumerate(head) if wanted <= set(map(fold, cells))]
+    below = start
+    if (wanted := set(map(fold, options.needed))) and not declared:
+        holding = [at for at, cells in enumerate(head) if wanted <= set(map(fold, cells))]
         if holding and options.header is not False and not set(holding) & set(names_at[:1]):
             names_at, start = holding[:1], holding[0] + 1
-        doubted = head[max(names_at, default=-1) + 1 : start]
-    headers = [head[at][1] for at in names_at]
-    given = _names(headers[0], head[start:]) if headers else [""] * width
-    names = _joined(*(head[at][1] for at in sorted(names_at))) if len(headers) == 2 else given
-    footer: list[Row] = []
-    repeats: list[str] = []
-    body = _without_footer(chain(head[start:], rows), width, footer)
-    if wanted:
-        body = chain(_padded(doubted, width), body, _padded(footer, width))
-    named = max((position + 1 for position, name in enumerate(names) if name), default=width)
-    grid = collect(_without_repeats(body, headers, repeats), names, kind, named, typed)
-    if wanted:
-        grid.suspects = [line for line, _ in doubted + footer]
-        start, footer = start - len(doubted), []
+        below = max(names_at, default=-1) + 1
+    given = _names(head[names_at[0]], head[start:]) if names_at else [""] * width
+    names = _joined(*(head[at] for at in sorted(names_at))) if len(names_at) == 2 else given
 
-    above = [row for at, row in enumerate(head[:start]) if at not in names_at]
-    grid.notes += [_skipped(row, "which is neither the header nor data") for row in above]
-    grid.notes += [_skipped(row, "below the data") for row in footer]
-    grid.notes += repeats
+    reasons = {at: "which repeats the header" for n in names_at for at in _copies(grid, head[n])}
+    reasons |= dict.fromkeys(range(below), "which is neither the header nor data")
+    suspects = [at for at in {*range(below, start), *_footer(grid, width)} if at not in reasons]
+    grid.suspects = grid.lines[suspects].tolist()
+    reasons |= {} if wanted else dict.fromkeys(suspects, "below the data")
     # Between columns, a row of empty cells has separators and a blank line has none.
-    first, last = head[start - 1][0] if start else 0, grid.lines[-1] if footer else np.inf
-    grid.empty_lines = [n for n in empty if first < n < last and (empty[n] > 1 or width == 1)]
-    grid.has_header = bool(headers)
-    grid.skipped_starts = [fold(cells[0]) for _, cells in head[:start]]
-    grid.looks_turned = _looks_turned([cells for _, cells in head])
-    if declarations:
-        orange.follow(grid, *declarations)
-    if len(headers) == 2:
-        halves = dict(zip(map(fold, distinct_names(given)), grid.cells, strict=False))
-        grid.aliases = halves | {fold(name): name for name in grid.cells}
-    if headers:
+    first = grid.lines[:below].max(initial=0)
+    grid.empty_lines = [n for n in empty if n > first and (empty[n] > 1 or width == 1)]
+    grid.skip_rows(reasons | dict.fromkeys(names_at, ""))
+
+    grid.name_columns(names, max((at + 1 for at, name in enumerate(names) if name), default=width))
+    grid.has_header, grid.head = bool(names_at), [cells[:_JUDGED_COLUMNS] for cells in head]
+    if declared:
+        orange.follow(grid, *declared)
+    if len(names_at) == 2:
+        halves = dict(zip(map(fold, distinct_names(given)), grid.columns, strict=False))
+        grid.aliases = halves | {fold(name): name for name in grid.columns}
+    if names_at:
         _drop_margins(grid, names)
     return grid
+
+
+def usual_width(widths: Iterable[int]) -> tuple[int, int]:
+    """Return the commonest number of cells, and how many rows have it."""
+    return max(Counter(widths).items(), key=lambda item: item[::-1], default=(1, 0))
+
+
+def check_orientation(grid: Grid, target: str) -> None:
+    """Refuse a table whose samples are columns, which shows in a target of no use."""
+    named = {fold(name): name for name in grid.columns} | grid.aliases
+    column = named.get(fold(target))
+    if column and 2 * len(grid.counts(column)) <= max(len(grid.lines), 20):
+        return
+    starts = grid.counts(next(iter(grid.columns)))
+    is_row = not column and fold(target) in map(fold, [*starts, *(row[0] for row in grid.head)])
+    if 2 * len(starts) > len(grid.lines) and (is_row or (grid.head and _looks_turned(grid.head))):
+        raise InputError(
+            f"{quote(target)} is not a column of classes, and the table seems to have its "
+            "samples in columns. Transpose it, so that each sample is a row with its class."
+        )
 
 
 class _Head:
@@ -199,9 +209,9 @@ class _Head:
         return start
 
 
-def _looks_turned(rows: list[list[str]]) -> bool:
+def _looks_turned(rows: Sequence[list[str]]) -> bool:
     """Say whether rows of numbers are named after genes, or lie beside a row of classes."""
-    samples = [cells[1:_JUDGED_COLUMNS] for cells in rows]
+    samples = [cells[1:] for cells in rows]
     words = [cells for cells in samples if not _mostly_numbers(cells)]
     classes = any(1 < len(set(cells)) <= len(cells) / 2 and all(cells) for cells in words)
     numbers = all(is_number(cell) or is_gap(cell) for cell in samples[len(rows) // 2])
@@ -213,11 +223,11 @@ def _mostly_numbers(cells: Sequence[str]) -> bool:
     return 2 * sum(numbers) > len(numbers)
 
 
-def _names(header: list[str], body: Sequence[Row]) -> list[str]:
+def _names(header: list[str], body: Sequence[list[str]]) -> list[str]:
     """Return the header, shifted if R has left out the name above its row names."""
-    one_longer = all(len(cells) == len(header) + 1 for _, cells in body)
-    row_names = {cells[0] for _, cells in body}
-    if one_longer and len(row_names) == len(body) and any(cells[-1] for _, cells in body):
+    one_longer = all(len(cells) == len(header) + 1 for cells in body)
+    row_names = {cells[0] for cells in body}
+    if one_longer and len(row_names) == len(body) and any(cells[-1] for cells in body):
         return ["", *header]
     return header
 
@@ -238,54 +248,47 @@ def _unclear(names: list[str]) -> int:
 
 def _drop_margins(grid: Grid, names: list[str]) -> None:
     """Drop the columns with neither name nor values, and name a first column that has none."""
-    unnamed = {column for column, name in zip(grid.cells, names, strict=True) if not name}
-    margins = {name for name in unnamed if grid.counts(name).keys() == {""}}
-    grid.cells = {name: cells for name, cells in grid.cells.items() if name not in margins}
-    if (first := next(iter(grid.cells))) in unnamed and ROW_NAMES not in grid.cells:
-        grid.cells = {ROW_NAMES: grid.cells.pop(first), **grid.cells}
-        grid.stored_numbers[ROW_NAMES] = grid.stored_numbers.get(first, grid.lines < 0)
+    kept = {name: at for name, at in grid.columns.items() if names[at] or any(grid.texts(name))}
+    first = next(iter(kept))
+    is_unnamed = not names[kept[first]] and ROW_NAMES not in kept
+    grid.columns = {ROW_NAMES: kept.pop(first), **kept} if is_unnamed else kept
 
 
-def _padded(rows: list[Row], width: int) -> Iterator[Row]:
-    for line, cells in rows:
-        yield line, (cells + [""] * width)[:width]
+def _drop_empty(grid: Grid) -> dict[int, int]:
+    """Drop the rows that hold nothing, and return their widths by their lines."""
+    wordless = np.arange(len(grid.lines))
+    for places in grid.starts, grid.starts + grid.widths - 1:
+        wordless = wordless[pc.match_substring_regex(grid.cells.take(places[wordless]), r"^\W*$")]
+    empty = [at for at in wordless if not any(grid.row(at))]
+    widths = dict(zip(grid.lines[empty], grid.widths[empty], strict=True))
+    grid.skip_rows(dict.fromkeys(empty, ""))
+    return widths
 
 
-def _skipped(row: Row, place: str) -> str:
-    return f"Skipped line {row[0]}, {quote(' '.join(filter(None, row[1])))}, {place}."
+def _holding(grid: Grid, position: int, text: str) -> np.ndarray:
+    return np.flatnonzero(pc.match_substring(grid.cells.take(grid.places(position)), text))
 
 
-def _without_empty(rows: Iterator[Row], empty: dict[int, int]) -> Iterator[Row]:
-    """Set aside the line and the length of each row that holds nothing."""
-    for line, cells in rows:
-        if not any(cells):
-            empty[line] = len(cells)
-            continue
-        check_limits(columns=len(cells))
-        yield line, cells
+def _copies(grid: Grid, header: list[str]) -> list[int]:
+    """Find the copies of the header that joining files leaves."""
+    name = max(header, key=len)
+    return [at for at in _holding(grid, header.index(name), name) if grid.row(at) == header]
 
 
-def _without_repeats(
-    rows: Iterator[Row], headers: list[list[str]], notes: list[str]
-) -> Iterator[Row]:
-    """Drop the copies of the header that joining files leaves."""
-    for line, cells in rows:
-        if cells in headers:
-            notes.append(f"Skipped line {line}, which repeats the header.")
-        else:
-            yield line, cells
-
-
-def _without_footer(rows: Iterator[Row], width: int, held: list[Row]) -> Iterator[Row]:
-    """Leave totals and remarks in ``held``, but only those that no row of data follows."""
-    passed: set[str] = set()
-    for line, cells in rows:
-        label = next(filter(None, cells)).rstrip(":")
+def _footer(grid: Grid, width: int) -> list[int]:
+    """Return the positions of the totals and remarks that no row of data follows."""
+    labels = {}
+    for at in reversed(range(len(grid.lines))[-_LONGEST_FOOTER:]):
+        label = next(filter(None, cells := grid.row(at)), "")
         is_remark = width > 1 and " " in label and not any(cells[1:])
-        is_summary = label not in passed and _SUMMARY.fullmatch(label)
-        held.append((line, cells))
-        if not (is_remark or is_summary) or len(held) > _LONGEST_FOOTER:
-            # A "mean" that stood among the data is a category.
-            passed.update(next(filter(None, kept)) for _, kept in held[:-1])
-            yield from held
-            held.clear()
+        if not (is_remark or _SUMMARY.fullmatch(label)):
+            break
+        labels[at] = cells.index(label), label
+
+    def is_no_category(at: int) -> bool:
+        """A "mean" that stood among the data is a category."""
+        position, label = labels[at]
+        earlier = (row for row in _holding(grid, position, label) if row not in labels)
+        return not label.isalpha() or all(grid.row(row)[position] != label for row in earlier)
+
+    return list(takewhile(is_no_category, labels))

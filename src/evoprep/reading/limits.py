@@ -35,6 +35,16 @@ def check_shape(rows: int, columns: int) -> None:
     check_limits(rows=rows, columns=columns, cells=rows * columns)
 
 
+def check_lines(lines: int, cells: int = 0) -> None:
+    """Refuse text early. It may have empty rows between the others, and a line for each column."""
+    check_limits(rows=lines / 2 - LIMITS["columns"], cells=cells / 3)
+
+
+def split_lines(text: str) -> list[str]:
+    check_lines(text.count("\n"))
+    return text.split("\n")[:-1]
+
+
 @contextmanager
 def refusing(message: str) -> Iterator[None]:
     """Refuse a file on which a library fails. Damaged bytes can make it raise anything."""

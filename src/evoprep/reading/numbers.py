@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from string import ascii_lowercase
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from evoprep.core.names import tidy
 
@@ -23,11 +21,9 @@ GAPS_AMONG_NUMBERS = frozenset(
     | {f".{code}" for code in ascii_lowercase + "_"}  # Stata's and SAS's
 )
 
-# A value beyond what an instrument can measure is read as that limit.
-_BOUND = r"^[<>≤≥]=? ?"
 # Rewritten in this order, so that what is left is a sign, digits, marks and perhaps a "%".
-_DRESSING = [
-    (_BOUND, ""),
+DRESSING = [
+    (r"^[<>≤≥]=? ?", ""),  # A value beyond what an instrument can measure is read as that limit.
     (r"[−–]", "-"),
     (r"^([-+(]?) ?[$€£¥₹] ?| ?[$€£¥₹]$", r"\1"),
     (r"^\((.+)\)$", r"-\1"),
@@ -38,12 +34,13 @@ _DRESSING = [
 
 def _pattern(decimal: str) -> str:
     thousands = "[, '’]" if decimal == "." else "[. '’]"
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+)"
-    return rf"[-+]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?%?"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+(?:[{decimal}][0-9]*)?"
+    plain = rf"(?:[0-9]+(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    return rf"[-+]?(?:{plain}|{grouped})%?"
 
 
-_PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
-_ANY_NUMBER = re.compile("|".join(_PATTERNS.values()))
+PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
+_ANY_NUMBER = re.compile("|".join(PATTERNS.values()))
 
 
 def is_gap(text: str) -> bool:
@@ -59,7 +56,7 @@ def gap_marks(codes: Iterable[str] | None) -> set[str]:
 
 
 def _undressed(text: str) -> str:
-    for pattern, replacement in _DRESSING:
+    for pattern, replacement in DRESSING:
         text = re.sub(pattern, replacement, text)
     return text
 
@@ -69,35 +66,8 @@ def is_number(text: str) -> bool:
 
 
 def parse_number(text: str, decimal: str) -> float:
-    """Return what ``read_numbers`` does for one cell and one decimal mark."""
-    if not re.fullmatch(_PATTERNS[decimal], text := _undressed(text)):
+    """Return a tidy cell's value with a decimal mark, or NaN if it is then no number."""
+    if not re.fullmatch(PATTERNS[decimal], text := _undressed(text)):
         return np.nan
     value = float(re.sub(rf"[^-+0-9eE{decimal}]", "", text).replace(",", "."))
     return value / 100 if text.endswith("%") else value
-
-
-def read_numbers(cells: pa.Array | list[str]) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Return the values with each decimal mark, NaN where there is none, and which are bounds."""
-    cells = pa.array(cells, pa.large_string()) if isinstance(cells, list) else cells
-    # Most cells are as programs write them, and one pass reads them with both marks.
-    plain = np.asarray(pc.match_substring_regex(cells, r"^-?[0-9]+(\.[0-9]+)?$"))
-    point, bounds = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
-    point[plain] = cells.filter(plain).cast(pa.float64())
-    at = np.asarray(pc.find_substring(cells, "."))
-    grouped = (
-        (np.asarray(pc.binary_length(cells)) - at == 4) & (abs(point) >= 1) & (abs(point) < 1e3)
-    )
-    comma = np.where(at < 0, point, np.round(1000 * np.where(grouped, point, np.nan)))
-    readings = {".": point, ",": comma}
-
-    others = cells.filter(~plain).dictionary_encode()
-    texts, codes = others.dictionary, np.asarray(others.indices)
-    bounds[~plain] = np.asarray(pc.match_substring_regex(texts, _BOUND))[codes]
-    for pattern, replacement in _DRESSING:
-        texts = pc.replace_substring_regex(texts, pattern, replacement)
-    for mark, pattern in _PATTERNS.items():
-        valid = pc.if_else(pc.match_substring_regex(texts, f"^(?:{pattern})$"), texts, None)
-        digits = pc.replace_substring_regex(valid, rf"[^-+0-9eE{mark}]", "")
-        values = np.asarray(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
-        readings[mark][~plain] = (values / np.where(pc.ends_with(texts, "%"), 100, 1))[codes]
-    return readings, bounds

@@ -1,13 +1,14 @@
 """What a user can tell us about a file that does not speak for itself."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from evoprep.core.errors import InputError
 from evoprep.core.names import quote
+from evoprep.reading.schema import Column
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Options:
     na: Sequence[str] | None = None
     keep: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    names: Sequence[str] = ()  # the columns that a saved model needs
+    needed: Mapping[str, Column] = field(default_factory=dict)  # A saved model reads these.
 
     @classmethod
     def of(cls, entry: Mapping[str, Any]) -> Self:

@@ -13,10 +13,10 @@ from evoprep.core.names import count, fold, listing, quote, unquote
 from evoprep.reading.formats import read_grid
 from evoprep.reading.grid import Grid
 from evoprep.reading.identifiers import is_named_as_id
-from evoprep.reading.numbers import is_gap, is_number, read_numbers
+from evoprep.reading.numbers import is_gap, is_number
 from evoprep.reading.options import Options
+from evoprep.reading.scanning import read_numbers
 from evoprep.reading.schema import FEW_CATEGORIES, PARSED, Column, Schema
-from evoprep.reading.values import as_known, series
 
 
 @dataclass(frozen=True)
@@ -41,29 +41,25 @@ def read_rows(
 ) -> NewRows:
     """Read the schema's columns. Of the user's ``options``, gap codes add to the schema's own."""
     given = Options.of(options)
-    given = replace(given, na=(*schema.na, *(given.na or ())), names=list(schema.columns))
+    given = replace(given, na=(*schema.na, *(given.na or ())), needed=schema.columns)
     grid = read_grid(path, given)
-    present = {*map(fold, grid.cells), *grid.aliases}
+    present = {*map(fold, grid.columns), *grid.aliases}
     wanted = {name: name if fold(name) in present else unquote(name) for name in schema.columns}
     found = {name: grid.find(each) for name, each in wanted.items() if fold(each) in present}
     if needs_all and (missing := [name for name in wanted if name not in found]):
         raise InputError(
             f"The model needs {listing(missing)}, "
-            f"but the table's columns are {listing(grid.cells)}."
+            f"but the table's columns are {listing(grid.columns)}."
         )
     columns = {each: schema.columns[name] for name, each in found.items()}
     if given.dates != "auto":
         columns = {name: replace(column, order=given.dates) for name, column in columns.items()}
-    for name, column in columns.items():
-        labelled = grid.value_labels.get(name, {}).values()
-        if any(map(column.match, labelled)) or not all(map(is_number, column.categories)):
-            grid.use_labels(name)
     _drop_titles_and_footers(grid, columns)
-    values = _values(grid, Schema(columns, tuple(given.na or ())))
+    values = _values(grid, columns)
     features = {name: values[each] for name, each in found.items()}
-    ids = [name for name in grid.cells if name not in columns and is_named_as_id(grid, name)]
+    ids = [name for name in grid.columns if name not in columns and is_named_as_id(grid, name)]
     copy = [*copy, *(name for name in copy_if_present if fold(name) in present)]
-    copied = {name: pd.array(grid.cells[name], "str") for name in [*ids, *map(grid.find, copy)]}
+    copied = {name: pd.array(grid.texts(name), "str") for name in [*ids, *map(grid.find, copy)]}
 
     lines = np.sort([*grid.lines.tolist(), *grid.empty_lines])
     if empty := grid.empty_lines:
@@ -82,7 +78,9 @@ def _drop_titles_and_footers(grid: Grid, columns: Mapping[str, Column]) -> None:
     """Judge by the schema the lines that do not look like data, and the last one that does."""
     is_row = ~np.isin(grid.lines, grid.suspects)
     for at in [*np.flatnonzero(is_row)[-1:], *np.flatnonzero(~is_row)]:
-        cells = {name: each[at].as_py() for name, each in grid.cells.items()}
+        row = dict(enumerate(grid.row(at)))
+        cells = {name: row.get(position, "") for name, position in grid.columns.items()}
+        cells |= {name: each.get(cells[name], cells[name]) for name, each in grid.meanings.items()}
         filled = [n for n in columns if not is_gap(cells[n]) and cells[n] not in grid.given_gaps]
         known = {column.kind for name, column in columns.items() if column.fits(cells[name])}
         strays = {columns[name].kind for name in filled if not columns[name].fits(cells[name])}
@@ -94,21 +92,19 @@ def _drop_titles_and_footers(grid: Grid, columns: Mapping[str, Column]) -> None:
             is_row[at] = _summaries(grid, cells, above, [np.nansum]) < 2
         elif strays <= {"category"} and (known or (all(cells.values()) and not is_row[at:].any())):
             is_row[at] = not _summaries(grid, cells, above, [np.nansum, np.nanmean])
-        if not is_row[at]:
-            text = quote(" ".join(filter(None, cells.values())))
-            grid.notes.append(f"Skipped line {grid.lines[at]}, {text}, which is not a row of data.")
-    if not is_row.any():
+    has_footer = not is_row[-1]
+    grid.skip_rows(dict.fromkeys(np.flatnonzero(~is_row), "which is not a row of data"))
+    if not len(grid.lines):
         raise InputError(f"The table has no row of data. {' '.join(grid.notes)}")
-    if not is_row[-1]:
-        grid.empty_lines = [line for line in grid.empty_lines if line < grid.lines[is_row][-1]]
-    grid.keep_rows(is_row)
+    if has_footer:
+        grid.empty_lines = [line for line in grid.empty_lines if line < grid.lines[-1]]
 
 
 def _summaries(grid: Grid, cells: Mapping[str, str], above: np.ndarray, kinds: list[Any]) -> int:
     """Count a line's new numbers, if each of its numbers sums up those above it; else return 0."""
     new = 0
     for name in (name for name, text in cells.items() if is_number(text)):
-        texts = [cells[name], *grid.cells[name].filter(above).to_pylist()]
+        texts = [cells[name], *grid.texts(name)[above]]
         readings = [each for each in read_numbers(texts)[0].values() if np.isfinite(each[1:]).any()]
         # A total may be rounded.
         if not any(np.isclose(x[0], kind(x[1:]), rtol=0.01) for x in readings for kind in kinds):
@@ -117,14 +113,10 @@ def _summaries(grid: Grid, cells: Mapping[str, str], above: np.ndarray, kinds: l
     return new
 
 
-def _values(grid: Grid, schema: Schema) -> dict[str, Any]:
+def _values(grid: Grid, columns: dict[str, Column]) -> dict[str, Any]:
     """Apply the schema, and note the categories that it can tell are new."""
-    cells = {
-        name: series(grid, name, with_numbers=column.kind in ("number", "duration"))
-        for name, column in schema.columns.items()
-    }
-    values = schema.apply(pd.DataFrame(cells), grid.options.decimal)
-    for name, column in schema.columns.items():
+    values = grid.apply(columns)
+    for name, column in columns.items():
         if column.kind == "category" and column.complete:
             unseen = values[name].cat.categories.difference(column.categories)
             if len(unseen) and len(column.categories) <= FEW_CATEGORIES:
@@ -135,6 +127,5 @@ def _values(grid: Grid, schema: Schema) -> dict[str, Any]:
 def _labels(grid: Grid, target: str, classes: Sequence[Any]) -> np.ndarray:
     """Return each row's class, or its text if that is no class and no gap."""
     name, known = grid.find(target), {str(label): label for label in classes}
-    spelled = as_known(grid, name, known)
-    labels = {t: known.get(to, to) for t, to in spelled.items() if to in known or not is_gap(to)}
-    return grid.recode(name, labels, object, np.nan)
+    spelled = grid.apply({name: Column.of_categories(known)})[name].astype(object).fillna("")
+    return np.array([known.get(t, np.nan if is_gap(t) else t) for t in spelled], object)

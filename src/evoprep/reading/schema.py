@@ -18,7 +18,8 @@ from pandas.api.types import infer_dtype, is_numeric_dtype
 from evoprep.core.errors import InputError
 from evoprep.core.names import find_column, listing, quote, tidy
 from evoprep.reading.dates import NO_DATES, SHORT_CLOCK, is_date, parse_date, parse_duration
-from evoprep.reading.numbers import GAPS, GAPS_AMONG_NUMBERS, gap_marks, parse_number, read_numbers
+from evoprep.reading.numbers import GAPS, GAPS_AMONG_NUMBERS, gap_marks, parse_number
+from evoprep.reading.scanning import read_numbers
 from evoprep.reading.spellings import are_yes_or_no, matcher, number_key, truth_key, word_key
 
 Order = Literal["dmy", "mdy"]
@@ -62,6 +63,10 @@ class Column:
             first = {truth_key(text): text for text in reversed(seen)}
             seen = [text for text in seen if truth_key(text) is None or text in first.values()]
         return cls("category", yes_no=yes_no, categories=tuple(seen), had_gaps=cells.hasnans)
+
+    @classmethod
+    def of_categories(cls, known: Collection[str]) -> Self:
+        return cls("category", yes_no=are_yes_or_no(known), categories=tuple(known))
 
     @cached_property
     def match(self) -> Callable[[str], str | None]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from evoprep.core.errors import InputError
@@ -15,18 +16,17 @@ from evoprep.reading import identifiers
 from evoprep.reading.formats import read_grid
 from evoprep.reading.grid import Grid
 from evoprep.reading.labels import take_labels
-from evoprep.reading.options import Options
-from evoprep.reading.schema import PARSED, Column, Schema
-from evoprep.reading.spellings import are_yes_or_no
-from evoprep.reading.values import (
+from evoprep.reading.layout import check_orientation
+from evoprep.reading.learning import (
     Learnt,
-    categories,
     filled_counts,
-    numeric_columns,
-    read_times,
-    schema_of,
+    learn_categories,
+    learn_numbers,
+    learn_times,
     time_column,
 )
+from evoprep.reading.options import Options
+from evoprep.reading.schema import PARSED, Column, Schema
 
 logger = logging.getLogger(__name__)
 
@@ -113,8 +113,8 @@ def read_table(
     choices = {"exclude": exclude, "keep": keep, "na": na, "dates": dates}
     grid = read_grid(path, Options.of(dialect | choices))
     if target is None:
-        plausible = (name for name in reversed(grid.cells) if _may_be_target(grid, name))
-        target = grid.target or next(plausible, list(grid.cells)[-1])
+        plausible = (name for name in reversed(grid.columns) if _may_be_target(grid, name))
+        target = grid.target or next(plausible, list(grid.columns)[-1])
     table = _interpret(grid, target, None, (), with_dates=dates is not None)
     for warning in table.warnings:
         warnings.warn(warning, stacklevel=2)
@@ -135,7 +135,7 @@ def _interpret(
     """Give each column its role and its type. With no ``target`` there are no labels."""
     grid.notes.insert(0, _describe(grid))
     if target is not None:
-        grid.check_orientation(str(target))
+        check_orientation(grid, str(target))
     target = None if target is None else _column(grid, target)
     groups = None if groups is None else _column(grid, groups)
     apart = [_column(grid, name) for name in aside]
@@ -148,7 +148,7 @@ def _interpret(
         raise InputError(f"{listing(sorted(both))} cannot be both kept and excluded.")
 
     labels = None if target is None else take_labels(grid, target)
-    others = [name for name in grid.cells if name != target and name not in taken]
+    others = [name for name in grid.columns if name != target and name not in taken]
     kept, dropped = _features(grid, others, with_dates)
     for reason, names in ({"excluded": excluded} | dropped).items():
         if names:
@@ -165,12 +165,12 @@ def _interpret(
         members = _complete(grid, groups, _text(grid, groups), "group")
         grid.notes.append(f"{quote(groups)} puts the rows in {count(members.nunique(), 'group')}.")
     ids, left_out = (
-        pd.DataFrame({name: pd.array(grid.cells[name], "str") for name in names}, features.index)
+        pd.DataFrame({name: grid.texts(name) for name in names}, features.index, dtype="str")
         for names in (dropped[_ID], excluded)
     )
     asked = {name: _aside(grid, name) for name in apart}
     beside = pd.DataFrame({name: learnt.values for name, learnt in asked.items()}, features.index)
-    schema = schema_of(grid, {name: learnt.column for name, learnt in (kept | asked).items()})
+    schema = grid.schema({name: learnt.column for name, learnt in (kept | asked).items()})
     notes = grid.notes, grid.warnings
     return UserTable(features, labels, members, *notes, ids, beside, left_out, schema)
 
@@ -185,13 +185,13 @@ def _column(grid: Grid, wanted: str) -> str:
     wanted = str(wanted)
     if not grid.has_header and wanted.strip().isdecimal():
         wanted = placeholder(int(wanted) - 1)
-    if not grid.has_header and any(fold(wanted) == fold(str(c[0])) for c in grid.cells.values()):
+    if not grid.has_header and fold(wanted) in map(fold, grid.row(0)):
         raise InputError(
             f"{quote(wanted)} is in a first row that looks like data; give --header if it "
             "holds the column names."
         )
     name = grid.find(wanted)
-    if f"{name} (2)" in grid.cells or f"{fold(wanted)} (2)" in grid.aliases:
+    if f"{name} (2)" in grid.columns or f"{fold(wanted)} (2)" in grid.aliases:
         raise InputError(f"Several columns are called {quote(wanted)}; rename all but one.")
     return name
 
@@ -200,10 +200,10 @@ def _features(
     grid: Grid, names: list[str], with_dates: bool
 ) -> tuple[dict[str, Learnt], dict[str, list[str]]]:
     """Return the columns that a model may use, and the others' names by reason."""
-    keep, rows, first = set(grid.options.keep), len(grid.lines), next(iter(grid.cells))
+    keep, rows, first = set(grid.options.keep), len(grid.lines), next(iter(grid.columns))
     reasons = {name: _reason_by_name(grid, name) for name in names if name not in keep}
     numeric = [name for name in names if not reasons.get(name) and _may_hold_numbers(grid, name)]
-    numbers = numeric_columns(grid, numeric)
+    numbers = learn_numbers(grid, numeric)
     may_count = first in numbers.keys() - keep and not numbers[first].column.unit
     if may_count and identifiers.numbers_rows(numbers[first].values, grid.has_header):
         reasons[first] = _ID
@@ -214,22 +214,19 @@ def _features(
         guess = grid.types.get(name) != "category"
         if reason := reasons.get(name):
             dropped[reason].append(name)
-        elif name in numbers and not pd.isna(numbers[name].values).all():
+        elif name in numbers and not np.isnan(numbers[name].values).all():
             kept[name] = numbers[name]
         elif name in numbers or not (counts := filled_counts(grid, name)):
             dropped["empty"].append(name)
         elif guess and (column := time_column(grid, name, counts)):
             if with_dates or name in keep or column.kind == "duration":
-                kept[name] = read_times(grid, name, column)
+                kept[name] = learn_times(grid, name, column)
             else:
                 dropped["dates"].append(name)
         elif guess and name not in keep and identifiers.names_rows(counts, rows):
             dropped[_ID].append(name)
         else:
-            values = categories(grid, name, counts)
-            known = tuple(values.categories.tolist())
-            column = Column("category", yes_no=are_yes_or_no(known), categories=known)
-            kept[name] = Learnt(column, values)
+            kept[name] = learn_categories(grid, name, counts)
     return kept, dropped
 
 
@@ -249,17 +246,17 @@ def _may_hold_numbers(grid: Grid, name: str) -> bool:
 
 
 def _text(grid: Grid, name: str) -> pd.Series:
-    texts = pd.Series(categories(grid, name, filled_counts(grid, name)), name=name)
+    texts = pd.Series(learn_categories(grid, name, filled_counts(grid, name)).values, name=name)
     return texts.astype("str").where(texts.notna())  # pandas 2 would spell a gap "nan".
 
 
 def _aside(grid: Grid, name: str) -> Learnt:
-    if numbers := numeric_columns(grid, [name]):
+    if name not in grid.meanings and (numbers := learn_numbers(grid, [name])):
         column, values = numbers[name]
         if ((values % 1 == 0) & (abs(values) < 2**53)).all():
             values = values.astype("int64")
     elif times := time_column(grid, name, filled_counts(grid, name)):
-        column, values = read_times(grid, name, times)
+        column, values = learn_times(grid, name, times)
     else:
         column, values = Column("category"), _text(grid, name)
     return Learnt(column, _complete(grid, name, pd.Series(values)))
@@ -272,7 +269,7 @@ def _complete(grid: Grid, name: str, values: pd.Series, noun: str = "value") -> 
 
 
 def _describe(grid: Grid) -> str:
-    rows, columns = len(grid.lines), len(grid.cells)
+    rows, columns = len(grid.lines), len(grid.columns)
     header = "with a header" if grid.has_header else "without a header"
     return f"Read {count(rows, 'row')} and {count(columns, 'column')} ({grid.kind}, {header})."
 

@@ -9,11 +9,12 @@ from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
 from evoprep.core.errors import InputError
-from evoprep.core.names import fold, listing, quote, tidy
-from evoprep.reading.grid import Grid, StoredNumber
+from evoprep.core.names import fold, listing, quote
+from evoprep.reading.grid import Grid, packed
 from evoprep.reading.layout import lay_out
 from evoprep.reading.limits import refusing, unpack
 from evoprep.reading.options import Options
+from evoprep.reading.scanning import as_cell
 
 _MEMORY = 500_000_000
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -28,10 +29,8 @@ def read_workbook(data: bytes, name: str, kind: str, options: Options) -> Grid:
     title, values, merged = content
     with refusing(f"{name} is damaged."):
         _spread(values, _merged_in_open_document(data, title) if merged is None else merged)
-    blank = ["", ""]
-    rows = (blank if row.count("") == len(row) else list(map(_text, row)) for row in values)
-    kind = f"sheet {quote(title)} of {kind}"
-    grid = lay_out(enumerate(rows, 1), kind, options, typed=True)
+    rows = (",\n" if row.count("") == len(row) else packed(map(_text, row)) for row in values)
+    grid = lay_out(Grid.of(dict(enumerate(rows, 1)), f"sheet {quote(title)} of {kind}", options))
     if options.sheet is None and len(titles) > 1:
         grid.notes.append(f"The workbook has the sheets {listing(titles)}; --sheet picks one.")
     return grid
@@ -72,6 +71,4 @@ def _spread(values: list[list[Any]], merged: Any) -> None:
 
 
 def _text(value: Any) -> str:
-    if type(value) in (int, float):
-        return StoredNumber(repr(value).removesuffix(".0"))
-    return f"{value} 00:00:00" if type(value) is date else tidy(str(value))
+    return f"{value} 00:00:00" if type(value) is date else as_cell(value)
