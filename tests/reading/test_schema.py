@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evoprep.core.errors import InputError
+from evoprep.core.names import tidy
 from evoprep.reading.dates import parse_duration
 from evoprep.reading.numbers import parse_number
 from evoprep.reading.rows import read_rows
@@ -179,10 +180,13 @@ def test_durations_agree_with_python_and_pandas(duration):
     assert list(map(parse_duration, texts)) == pytest.approx(expected, abs=1e-6)
 
 
-@given(st.lists(st.sampled_from([*"-.,%$( )<e0", "1", "250"]), max_size=7).map("".join))
-def test_one_number_is_read_as_many_are(cell):
-    for mark, values in read_numbers([cell])[0].items():
-        np.testing.assert_array_equal(values, [parse_number(cell, mark)])
+CELLS = st.lists(st.sampled_from([*"-.,%$( )<e0", "1", "250"]), max_size=7).map("".join).map(tidy)
+
+
+@given(st.lists(CELLS | st.from_regex(r"-?[0-9]{1,4}([.,][0-9]{1,4})?(e-?[0-9])?", fullmatch=True)))
+def test_many_numbers_are_read_as_one_is(cells):
+    expected = [[parse_number(cell, mark) for cell in cells] for mark in ".,"]
+    np.testing.assert_array_equal(read_numbers(cells), expected)
 
 
 ROWS = "grade,dose,age\ngood,900,31\npoor,400,52\ngood,200,43\n"

@@ -105,7 +105,7 @@ def _summaries(grid: Grid, cells: Mapping[str, str], above: np.ndarray, kinds: l
     new = 0
     for name in (name for name, text in cells.items() if is_number(text)):
         texts = [cells[name], *grid.texts(name)[above]]
-        readings = [each for each in read_numbers(texts)[0].values() if np.isfinite(each[1:]).any()]
+        readings = [each for each in read_numbers(texts) if np.isfinite(each[1:]).any()]
         # A total may be rounded.
         if not any(np.isclose(x[0], kind(x[1:]), rtol=0.01) for x in readings for kind in kinds):
             return 0

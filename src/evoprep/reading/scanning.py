@@ -65,9 +65,9 @@ def as_cell(value: Any) -> str:
     return "-" * (value < 0) + STORED + repr(abs(value)).removesuffix(".0")
 
 
-def read_numbers(texts: list[str]) -> tuple[dict[str, np.ndarray], None]:
-    numbers = scan_numbers(pa.array(texts, TEXT))
-    return {mark: numbers.read(mark) for mark in ".,"}, None
+def read_numbers(texts: list[str]) -> np.ndarray:
+    """Return a row of values for the decimal point and one for the comma."""
+    return np.array([*map(scan_numbers(pa.array(texts, TEXT)).read, ".,")])
 
 
 def scan_numbers(cells: pa.Array, gaps: Collection[str] = (), unit: str = "") -> Numbers:

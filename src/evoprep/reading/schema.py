@@ -221,7 +221,7 @@ class Schema:
         column, gaps = self.columns[name], self.gap_texts(name)
         codes, distinct = pd.factorize(cells.astype(object).to_numpy())
         texts = list(map(str, distinct))
-        both = np.array([*read_numbers(texts)[0].values()])
+        both = read_numbers(texts)
         is_gap = np.array([text.lower() in gaps for text in texts], bool)
         for at in np.flatnonzero(np.isnan(both).all(axis=0)):
             text = tidy(texts[at])

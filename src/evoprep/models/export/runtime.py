@@ -5,10 +5,9 @@ import numpy as np
 from evoprep.reading.numbers import parse_number
 
 
-def read_numbers(texts: list[str]) -> tuple[dict[str, np.ndarray], None]:
+def read_numbers(texts: list[str]) -> np.ndarray:
     """Read texts with each decimal mark. This stands in for the version that needs Arrow."""
-    readings = {mark: [parse_number(text, mark) for text in texts] for mark in ".,"}
-    return {mark: np.array(values, float) for mark, values in readings.items()}, None
+    return np.array([[parse_number(text, mark) for text in texts] for mark in ".,"], float)
 
 
 def _table(rows: int, *columns: np.ndarray | float) -> np.ndarray:
