@@ -69,12 +69,14 @@ def name_or(names: Any, model: type[Entry], *labels: str) -> Any:
         if not isinstance(given, dict):
             return TypeAdapter(names).validate_python(given)
         entry = model.model_validate(given).model_dump(by_alias=True, exclude_unset=True)
-        refuse_taken(entry.get("name", ""), ours)
+        if ours:
+            refuse_taken(entry.get("name", ""), ours)
         return entry
 
     return Annotated[Any, PlainValidator(check, json_schema_input_type=names | model)]
 
 
 def refuse_taken(name: str, taken: Iterable[str]) -> None:
-    if name.lower() in map(str.lower, taken):
-        raise Mistake(f"cannot be called {name!r}, since the study uses that name. Choose another.")
+    # A result file would read the first few back as numbers or flags.
+    if name.lower() in map(str.lower, ["nan", "inf", "infinity", "true", "false", *taken]):
+        raise Mistake(f"cannot be called {name!r}, since that name is taken. Choose another.")

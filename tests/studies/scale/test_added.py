@@ -18,7 +18,7 @@ from evoprep.experiment.own_code import use_folder
 from evoprep.experiment.store import Store
 from evoprep.studies.scale import plan
 from evoprep.studies.scale.claims import judge
-from tests.report.reading import text_of
+from tests.report.reading import assert_legible, text_of
 from tests.studies.scale.simulated import config_of, simulated_runs
 from tests.studies.scale.test_runs import SCENARIO, job, problem
 from tests.studies.scale.test_section import NO_RUNS, write  # noqa: F401
@@ -146,6 +146,31 @@ def test_a_classifier_that_always_fails_leaves_the_rest_of_the_section(write):  
     assert re.search("mine beats the paper's GP: inconclusive.* 2 fits failed.*Negative", text)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("own", [[], ["original", "minmax"]])
+@pytest.mark.parametrize("budgets", [[], [SCENARIO]])
+def test_any_mix_of_ours_and_theirs_gives_a_section_that_prints(write, own, budgets):  # noqa: F811
+    name = "a_name_of_forty_characters_the_most-used"
+    methods = [ROBUST | {"name": name, "params": {"quantile_range": [5, 95]}}, *own]
+    scenarios = [under({"class": "sklearn.svm.SVC"}) | {"name": name[::-1]}, *budgets]
+    jobs = []
+    for table in "blood", "sonar":
+        jobs += [job("runs", problem(2), methods, table, scenario=each) for each in scenarios]
+        jobs += [job("yardsticks", problem(2), name=table, models=["majority"])]
+    frames = {
+        file: pd.concat(
+            [each[file] for each in jobs if file in each] or [NO_RUNS[file]], ignore_index=True
+        )
+        for file in ("runs", "convergence", "ranges", "yardsticks")
+    }
+    path = write(config={"methods": methods, "scenarios": scenarios}, with_figures=True, **frames)
+    assert not re.search(r"\b(nan|None|inf)\b", text_of(path))
+    for table in "methods", "other_tables", "yardsticks", f"scenario_{name[::-1]}_ranks":
+        if own or table != "other_tables":
+            assert name in (path.parent / f"tables/{table}.csv").read_text(), table
+    assert_legible(path.parent)
+
+
 def test_a_classifiers_warnings_are_counted(write):  # noqa: F811
     scenario = under({"class": "sklearn.svm.SVC", "params": {"max_iter": 1}})
     frames = job("runs", problem(2), ["zscore"], "sonar", scenario=scenario)
@@ -166,7 +191,7 @@ def test_the_additions_keep_to_the_papers_gp_and_its_methods():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"methods": [ROBUST | {"name": "Min-Max"}]}, "the study uses that name"),
+        ({"methods": [ROBUST | {"name": "Min-Max"}]}, "that name is taken"),
         ({"methods": [ROBUST, ROBUST | {"name": "Robust"}]}, "'Robust' twice"),
         ({"methods": [ROBUST | {"name": "../x"}]}, "A name starts with a letter"),
         ({"methods": [ROBUST | {"class": "sklearn.svm.SVC"}]}, "must be a transformer"),

@@ -101,7 +101,7 @@ def test_an_added_method_changes_no_number_of_the_others_even_where_it_fails():
     ("question", "entry", "message"),
     [
         ("scaling", "minmax", "Add a method as"),
-        ("scaling", PCA | {"name": "robust"}, "the study uses that name"),
+        ("scaling", PCA | {"name": "robust"}, "that name is taken"),
         ("projection", ANOVA, "must take n_components"),
         ("projection", PCA | {"params": {"n_components": 5}}, "sets n_components itself"),
         ("selection", PCA, "must take n_features_to_select or max_features or k"),
