@@ -260,7 +260,7 @@ def test_the_report_counts_warnings_also_of_stored_fits_and_flags_unknown_parame
     }
     compared(tmp_path, methods=methods, classifiers={})
     summary = report(tmp_path, methods=methods, classifiers={})["summary"]
-    assert "3 of 3 fits of hasty gave a warning" in summary
-    assert "ConvergenceWarning" in summary and "of patient gave" not in summary
+    assert "3 of 3 fits of hasty gave the warning ConvergenceWarning: lbfgs failed" in summary
+    assert "of patient gave" not in summary
     assert "'num_leafs', and may ignore it. Did you mean 'num_leaves'?" in summary
     assert "n_estimators" not in summary

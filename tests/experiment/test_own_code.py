@@ -7,6 +7,7 @@ import joblib
 import pytest
 
 from evoprep.core.errors import InputError
+from evoprep.core.installation import PIPELINE
 from evoprep.experiment.own_code import use_folder
 from evoprep.experiment.steps import checked, load
 
@@ -96,6 +97,12 @@ def test_two_helpers_of_one_name_are_not_confused(tmp_path):
 def test_a_file_may_have_the_name_of_an_installed_module(tmp_path):
     write(tmp_path, {"random.py": "def f(): return 4"})
     assert load(checked({"function": "random.py:f"}, "function"))() == 4
+
+
+def test_our_scripts_hide_none_of_the_users_modules(tmp_path):
+    sys.path.append(str(PIPELINE / "workflow/../scripts"))
+    write(tmp_path, {"mine.py": "from score import f", "score.py": "def f(): return 4"})
+    assert load(checked({"function": "mine.py:f"}, "function"))() == 4
 
 
 @pytest.mark.slow

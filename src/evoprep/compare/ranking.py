@@ -44,6 +44,7 @@ class Ranking:
         chances = rows[_CHANCES].to_numpy(float)
         likeliest = np.array(Chances._fields)[chances.argmax(axis=1)]
         rows = rows.assign(likeliest=likeliest, chance=chances.max(axis=1))
+        rows["has_interval"] = rows["low"].notna()
         differs = rows["verdict"].replace("negligible", "equivalent") != rows["likeliest"]
         return rows[differs & ((rows["verdict"] != "inconclusive") | (rows["chance"] >= 1 - ALPHA))]
 

@@ -105,7 +105,8 @@ class Fitter:
             is_new = not any(each.startswith(f"{category.__name__}:") for each in warned)
             if is_new and not issubclass(category, _FOR_DEVELOPERS):
                 # An object's address would differ from run to run.
-                warned.append(re.sub(r" at 0x\w+", "", describe_error(message)))
+                line = re.sub(r" at 0x\w+", "", str(message).strip().partition("\n")[0])
+                warned.append(" ".join([f"{category.__name__}:", *line.split()])[:400])
 
         if self._time_limit:
             end_after(self._time_limit - rows.clock_seconds)

@@ -19,11 +19,13 @@ from typing import Any
 from evoprep.core.errors import InputError, describe_error
 from evoprep.core.files import PathLike, existing_file
 from evoprep.core.fingerprint import code_fingerprint, digest, imported_modules
+from evoprep.core.installation import PIPELINE
 from evoprep.core.names import suggestion
 
 # Every job's own fingerprint has the versions of these.
 _KNOWN = {"numpy", "scipy", "sklearn", *sys.stdlib_module_names}
 _COMPUTED_IMPORT = re.compile(r"'(import_module|__import__|spec_from_file_location|run_path|exec)'")
+_SCRIPTS = (PIPELINE / "scripts").resolve()
 _folder = Path()
 
 
@@ -91,7 +93,9 @@ def _from_file(path: Path) -> ModuleType:
 
 def _search_in(folder: Path) -> Path:
     if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+        # Snakemake lets a job import our scripts, which would hide a user's fit.py or score.py.
+        others = [each for each in sys.path if Path(each).resolve() != _SCRIPTS]
+        sys.path[:] = [*others, str(folder)]
     return folder
 
 
