@@ -52,7 +52,7 @@ def test_the_modules_that_are_imported_count_and_no_others(tmp_path, reference, 
     "code",
     [
         "import importlib\ndef f(name='deep'):\n    importlib.import_module(f'lab.inner.{name}')",
-        "def f():\n    __import__('lab.inner.deep')",
+        "def f(name):\n    __import__(name)",
         "import sys\ndef f():\n    sys.path.append(__file__ + '/../lab/inner')\n    import deep",
     ],
 )

@@ -101,7 +101,7 @@ class Fitter:
         """Yield a step's estimator, its seed, and a list that will hold the warnings so far."""
         seed, warned = self._seed_of(step.name, split), list(rows.warnings)
 
-        def note(message: Any, category: type[Warning], *_: Any) -> None:
+        def note(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
             is_new = not any(each.startswith(f"{category.__name__}:") for each in warned)
             if is_new and not issubclass(category, _FOR_DEVELOPERS):
                 # An object's address would differ from run to run.

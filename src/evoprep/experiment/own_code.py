@@ -187,11 +187,18 @@ def _reached_from(path: Path, code: str, statements: list[Any]) -> Iterator[Path
     extends_path = "id='sys', ctx=Load()), attr='path'" in code
     is_lost = extends_path and not all(_library(name) or _files_of(name) for name in names)
     if is_lost or _COMPUTED_IMPORT.search(code):
-        # Only running it would tell what it imports. So all its neighbours count, and so does
-        # every folder or package that one of its strings names.
-        yield from path.parent.glob("*.py" if path.parent == root else "**/*.py")
-        for word in set(re.findall(r"Constant\(value='[./]*(\w+)", code)):
-            yield word
-            own = [] if _library(word) else [*root.glob(f"{word}/__init__.py"), *_files_of(word)]
-            for folder in [root / word, *(each.parent for each in own if each.stem == "__init__")]:
-                yield from folder.glob("**/*.py")
+        yield from _within_reach(path, set(re.findall(r"Constant\(value='[./]*(\w+)", code)))
+
+
+def _within_reach(path: Path, words: set[str]) -> Iterator[Path | str]:
+    """Name all that a file might import, where only running it would tell.
+
+    That is the files and packages beside it, and the folders and packages that its strings name.
+    """
+    root = _root_of(path)
+    named = [file for word in words if not _library(word) for file in _files_of(word)]
+    packages = [f.parent for f in [*root.glob("*/__init__.py"), *named] if f.stem == "__init__"]
+    yield from words
+    yield from root.glob("*.py")
+    for folder in [*packages, *(root / word for word in words)]:
+        yield from folder.glob("**/*.py")
