@@ -27,6 +27,7 @@ REGIONS = combine("add", x("region=north"), x("region=west"))
             "multiplied by 2 if region is not 'north' or 'west'",
         ),
         (x("insured"), LOG_2, "multiplied by 2 if insured is 1 (yes)"),
+        (down("insured", 0, 1), LOG_2, "multiplied by 2 if insured is 0 (no)"),
         (step("rate", "lt", 2.5), LOG_2, "multiplied by 2 if rate is below 2.5"),
         (
             clip(x("income"), 2e4, 6e4),

@@ -50,7 +50,8 @@ class Spread(NamedTuple):
             (p for p in model.positions(name) if features[p].kind in ("number", "year")), None
         )
         median = 2000.0 if at is None else np.nan_to_num(features[at].fill)
-        bends, is_date = knots(model.formula.terms, at), column.kind == "date"
+        terms = (model.formula.terms[term] for term in model.formula.terms_reading([at]))
+        bends, is_date = knots(terms, at), column.kind == "date"
         if stored := model.ranges.get(name):
             is_whole = not is_date and all(each % 1 == 0 or each == median for each in stored)
             return cls(np.array(stored), bends, is_whole)

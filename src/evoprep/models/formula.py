@@ -49,7 +49,7 @@ class FormulaModel:
         """The positions of the columns that the formulas read."""
         return positions_read(self.trees)
 
-    def terms_reading(self, positions: Iterable[int]) -> list[int]:
+    def terms_reading(self, positions: Iterable[int | None]) -> list[int]:
         """Return the positions of the terms that have a weight and read any of these columns."""
         wanted = set(positions)
         return [at for at, read in self._reads.items() if not wanted.isdisjoint(read)]

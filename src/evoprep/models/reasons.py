@@ -4,7 +4,7 @@ A column's strength is how far its best other value would lower the log-odds of 
 class. The same arithmetic finds it on arrays and writes it into the exports.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
@@ -106,8 +106,8 @@ def find_reasons(model: "Model", cells: Mapping[str, Any], X: np.ndarray) -> pd.
         with np.errstate(all="ignore"):
             sums = [arrays.weighted_sum(terms, row, row[-1]) for row in formula.weights]
             found = strengths(arrays, formula.weights, tried, terms, sums, predicted[rows])
-        for column, strength in zip(table.T, found, strict=True):
-            column[rows] = strength
+            for column, strength in zip(table.T, found, strict=True):
+                column[rows] = strength
     return reason_table(table, cells, np.isin(predicted, model.flagged))
 
 
@@ -118,8 +118,8 @@ def strengths(
     terms: Mapping[int, Any],
     sums: Sequence[Any],
     predicted: Any,
-) -> list[Any]:
-    """Return each column's strength, from the terms, their weighted sums and the class's code."""
+) -> Iterator[Any]:
+    """Yield each column's strength, from the terms, their weighted sums and the class's code."""
     do, rows, harm = on.apply, weights.tolist(), _harm(on, sums, predicted)
     # This is undefined where a score is undefined or infinite, so that such a row has no reasons.
     zero = on.named(do("mul", 0.0, on.total(sums)), "zero if defined")
@@ -131,12 +131,10 @@ def strengths(
         own = on.named(on.weighted_sum({at: terms[at] for at in trial}, row, 0.0))
         return on.named(on.or_zero(do("sub", other, own)))
 
-    found = []
     for place, each in enumerate(tried.values(), start=1):
         worst = on.largest([harm([change(trial, row) for row in rows]) for trial in each])
         strength = do("sub", do("min", worst, _STRONGEST), place * _TIE)
-        found.append(on.or_zero(do("add", strength, zero)))
-    return found
+        yield on.or_zero(do("add", strength, zero))
 
 
 def _harm(on: Arithmetic, sums: Sequence[Any], predicted: Any) -> Callable[[list[Any]], Any]:

@@ -116,6 +116,8 @@ class Wording:
         match _opened(factor):
             case "sub", float(1.0), np.ndarray() as inner if not negation:
                 return self._condition(inner, "not ")
+            case "clip", np.ndarray() as inner, float(0.0), float(1.0):
+                return self._condition(inner, negation)
             case "if", test, float(1.0), float(0.0):
                 match _opened(test):
                     case "gt" | "lt" as sign, np.ndarray() as quantity, float(cut):

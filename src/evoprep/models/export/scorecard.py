@@ -21,6 +21,9 @@ _PER_LOG_ODDS = _DOUBLING / math.log(2)
 _MOST_BINS = 15
 _NEGLIGIBLE = 0.2  # Two bins are joined if that adds less to the mean squared error, in points.
 _FARTHEST = 9.0  # The table of totals ends at these log-odds, a chance of about 0.0001.
+# These quantiles stand for the training rows. In the last 1%, most lie far from the extreme.
+_TAIL = 0.01 * (1 - np.linspace(1, 0, 20, endpoint=False) ** 3)
+_SHARES = np.concatenate([_TAIL, np.linspace(0.01, 0.99, 1961), 1 - _TAIL])
 _DISCRETE = {"month": range(1, 13), "weekday": range(1, 8)}
 
 
@@ -30,9 +33,8 @@ class _Characteristic(NamedTuple):
     name: str
     bins: list[str]
     points: np.ndarray
-    errors: (
-        np.ndarray
-    )  # They are the model's points less the bins', at values spread as in training.
+    errors: np.ndarray  # The model's points differ from the bins' by these, wherever tried.
+    usual_errors: np.ndarray  # These are for values spread like the middle 98% of training's.
 
 
 def scorecard(model: Model) -> str:
@@ -95,7 +97,8 @@ def _characteristics(model: Model, name: str) -> Iterator[_Characteristic]:
 
 def _rounded(name: str, bins: list[str], exact: np.ndarray, empty: np.ndarray) -> _Characteristic:
     exact = np.append(exact, empty)
-    return _Characteristic(name, [*bins, "(empty)"], exact.round(), exact - exact.round())
+    errors = exact - exact.round()
+    return _Characteristic(name, [*bins, "(empty)"], exact.round(), errors, errors)
 
 
 def _binned(model: Model, at: int, usual: float, empty: np.ndarray) -> _Characteristic:
@@ -105,7 +108,7 @@ def _binned(model: Model, at: int, usual: float, empty: np.ndarray) -> _Characte
     if name not in model.ranges and not (knots or is_date):
         raise InputError(f"This model does not hold the range of {quote(name)}; train it again.")
     shares = levels(len(known) - 3) if name in model.ranges else np.linspace(0, 1, len(known))
-    sample = np.interp(np.linspace(0, 1, 2001), shares, known)
+    sample = np.interp(_SHARES, shares, known)
     grid = (
         np.linspace(low, high, 11).round(-math.floor(math.log10(high - low)))
         for low, high in pairwise(np.unique(known))
@@ -118,17 +121,21 @@ def _binned(model: Model, at: int, usual: float, empty: np.ndarray) -> _Characte
     # The errors are largest on either side of an edge.
     sides = np.concatenate([edges, edges - 1 if is_whole else -just_above(-edges)])
     values = np.concatenate([sample.round() if is_whole else sample, sides])
+    weights = np.repeat([1, 0.25], [len(sample), len(sides)])
     exact = _points(model, {at: values}) - usual
     while True:
         places = np.searchsorted(edges, values, "right")
-        sizes = np.bincount(places)
-        means = np.bincount(places, exact) / sizes
-        costs = np.diff(means) ** 2 / (1 / sizes[1:] + 1 / sizes[:-1]) / len(values)
+        sizes = np.bincount(places, weights)
+        means = np.bincount(places, weights * exact) / sizes
+        costs = np.diff(means) ** 2 / (1 / sizes[1:] + 1 / sizes[:-1]) / len(sample)
         if len(edges) < _MOST_BINS and (costs > _NEGLIGIBLE).all():
             break
         edges = np.delete(edges, costs.argmin())
     card = _rounded(name, _intervals(edges.tolist(), shown, is_date), means, empty)
-    return card._replace(errors=np.append(exact - card.points[places], card.errors[-1]))
+    errors = np.append(exact - card.points[places], card.errors[-1])
+    return card._replace(
+        errors=errors, usual_errors=errors[: len(sample)][len(_TAIL) : -len(_TAIL)]
+    )
 
 
 def _intervals(edges: list[float], shown: dict[float, float], is_date: bool) -> list[str]:
@@ -143,17 +150,18 @@ def _intervals(edges: list[float], shown: dict[float, float], is_date: bool) -> 
 
 
 def _notes(model: Model, card: list[_Characteristic]) -> list[str]:
-    typical = math.sqrt(sum(np.mean(each.errors**2) for each in card))
+    typical = math.sqrt(sum(np.mean(each.usual_errors**2) for each in card))
     worst = max(sum((sign * each.errors).max() for each in card) for sign in (1, -1))
     # A change of the log-odds moves a chance most where that passes one half.
     usually, at_most = (100 * math.tanh(each / _PER_LOG_ODDS / 4) for each in (typical, worst))
+    at_most = math.ceil(10 * at_most) / 10
     return [
         "Add the points of each column's bin, and look up the sum under (total) for the chance of "
         f"{quote(model.classes[model.class_of_interest])}. {_DOUBLING} points double its odds.",
         "A bin such as [2, 5) holds 2 but not 5. Weekdays count from 1 for Monday.",
-        f"Binning and rounding move the model's chance by about {usually:.1f} percentage points "
-        "where it is near one half, and by less elsewhere. Within the columns' training ranges "
-        f"they move it by at most {math.ceil(10 * at_most) / 10}.",
+        f"For usual values, binning and rounding move the model's chance by about {usually:.1f} "
+        "percentage points where it is near one half, and by less elsewhere. For the worst mix of "
+        f"values within the training ranges, they move it by at most {at_most}.",
     ]
 
 

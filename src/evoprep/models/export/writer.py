@@ -35,6 +35,7 @@ Kind = Literal["cell", "text", "value", "input", "part", "term", "score", "resul
 _DEEPEST = 8
 # This many characters hold fewer than SQLite's 1,000 operations, and fit in Excel's 8,192.
 _LONGEST_CHAIN = 3000
+_MOST_AT_ONCE = 1000  # After so many steps for reasons, the next columns wait, to keep SQL narrow.
 _PARTIAL = {"div", "exp", "log", "power", "root", "asin", "acos"}
 _ALWAYS_DEFINED = {"gt", "lt", "and", "or", "not", "finite", "bounded"}
 
@@ -260,7 +261,12 @@ class Writer(Arithmetic):
         tried = {name: trials(self.model, name) for name in self.model.columns}
         weights = self.model.formula.weights
         found = strengths(self, weights, tried, self.terms, self.sums, self.predicted)
-        return self.define_all("reason", (f"{name} strength" for name in tried), found)
+        defined, start = [], len(self.steps)
+        for name, code in zip(tried, found, strict=True):
+            defined.append(self.define("reason", f"{name} strength", code))
+            if len(self.steps) > start + _MOST_AT_ONCE:
+                self._lowest_level, start = defined[-1].level + 1, len(self.steps)
+        return defined
 
 
 def _is_negative(name: str, signs: list[bool]) -> bool:
