@@ -28,6 +28,16 @@ REGIONS = combine("add", x("region=north"), x("region=west"))
         ),
         (x("insured"), LOG_2, "multiplied by 2 if insured is 1 (yes)"),
         (down("insured", 0, 1), LOG_2, "multiplied by 2 if insured is 0 (no)"),
+        (
+            step("opened (year)", "gt", 2021),
+            LOG_2,
+            "multiplied by 2 if opened is on or after 2021-01-01",
+        ),
+        (
+            up("opened (year)", 2020, 2022),
+            LOG_2,
+            "multiplied by 4 as opened rises from 2020-01-02 to 2022-01-01",
+        ),
         (step("rate", "lt", 2.5), LOG_2, "multiplied by 2 if rate is below 2.5"),
         (
             clip(x("income"), 2e4, 6e4),

@@ -80,16 +80,16 @@ def beyond_training(
             )
 
 
-def contributions(
-    formula: FormulaModel, features: Sequence[Feature], X: np.ndarray, own: list[int]
-) -> np.ndarray:
-    """Return how far these features move each class's score from that at their usual values.
+def contributions(model: "Model", X: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    """Yield each column with how far it moves the classes' scores from those at its usual value.
 
-    Those are the median, or the commonest category. Each row's changes add up to zero.
+    That value is the median, or the commonest category. Each row's changes add up to zero.
     """
-    terms, cells = formula.terms_reading(own), X[:, own]
-    part = FormulaModel([formula.terms[at] for at in terms], formula.weights[:, [*terms, -1]])
-    actual = part.scores(X)
-    X[:, own] = [features[at].fill for at in own]
-    change, X[:, own] = actual - part.scores(X), cells
-    return change - change.mean(axis=1, keepdims=True)
+    formula = model.formula
+    for name in model.columns:
+        terms = formula.terms_reading(own := model.positions(name))
+        part = FormulaModel([formula.terms[at] for at in terms], formula.weights[:, [*terms, -1]])
+        actual, cells = part.scores(X), X[:, own]
+        X[:, own] = [model.features[at].fill for at in own]
+        change, X[:, own] = actual - part.scores(X), cells
+        yield name, change - change.mean(axis=1, keepdims=True)

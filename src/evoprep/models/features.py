@@ -87,6 +87,11 @@ def encode(cells: Mapping[str, Any], features: Sequence[Feature], rows: int) -> 
     return X
 
 
+def first_day(years: float) -> np.datetime64:
+    """Return the first date whose feature "year" reaches a value, but for rounding errors."""
+    return np.datetime64(int(np.ceil((years - 1970) * DAYS_PER_YEAR - 1e-8)), "D")
+
+
 def categories_of(features: Iterable[Feature]) -> dict[str, set[str]]:
     """Return, for each of the features' columns, the categories that they name."""
     named: dict[str, set[str]] = {}

@@ -11,7 +11,7 @@ from evoprep.core.errors import InputError
 from evoprep.gp.formulas import Names, to_text
 from evoprep.gp.primitives import VARIABLE
 from evoprep.gp.programs import Tree, from_data, to_data
-from evoprep.models.links import Link, Logistic, Planes, Thresholds
+from evoprep.models.links import Link, Logistic, Planes, Thresholds, weighted_sum
 from evoprep.models.plain import evaluate
 
 _CLIPPING = ("low", "high", "undefined")
@@ -38,7 +38,9 @@ class FormulaModel:
     @cached_property
     def trees(self) -> Sequence[Tree]:
         """The printed formulas: the scores, the value to be thresholded, or the dimensions."""
-        return self.link.trees(self.terms, self.weights)
+        if not isinstance(self.link, Logistic):
+            return self.terms
+        return tuple(weighted_sum(self.terms, row) for row in self.weights.tolist())
 
     @property
     def length(self) -> int:

@@ -1,6 +1,8 @@
 """Links: how the terms and weights of a formula model become classes.
 
-``weights`` has a row for each score, with a column for each term and then the intercept.
+``weights`` has a row for each score, with a column for each term and then the intercept. A link's
+``defined`` replaces the formulas' values that are not numbers, or too large. Its ``scores`` have a
+column for each class: the highest wins, and of equals the first.
 """
 
 from collections.abc import Sequence
@@ -17,26 +19,9 @@ LARGEST_SCORE = 1e300
 FARTHEST = 1e15
 
 
-class Link:
-    def trees(self, terms: Sequence[Tree], weights: np.ndarray) -> Sequence[Tree]:
-        """Return the formulas that are printed and evaluated."""
-        return terms
-
-    def defined(self, values: np.ndarray) -> np.ndarray:
-        """Replace those of the formulas' values that are not numbers, or too large."""
-        raise NotImplementedError
-
-    def scores(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Return a column for each class. The highest wins, and of equals the first."""
-        raise NotImplementedError
-
-
 @dataclass(frozen=True)
-class Logistic(Link):
+class Logistic:
     """One weighted sum is the log-odds of class 1; several are the classes' softmax scores."""
-
-    def trees(self, terms: Sequence[Tree], weights: np.ndarray) -> Sequence[Tree]:
-        return tuple(_weighted_sum(terms, row) for row in weights.tolist())
 
     def defined(self, values: np.ndarray) -> np.ndarray:
         return np.clip(np.nan_to_num(values), -LARGEST_SCORE, LARGEST_SCORE)
@@ -45,7 +30,7 @@ class Logistic(Link):
         return np.hstack([np.zeros_like(values), values]) if len(weights) == 1 else values
 
 
-def _weighted_sum(terms: Sequence[Tree], weights: list[float]) -> Tree:
+def weighted_sum(terms: Sequence[Tree], weights: list[float]) -> Tree:
     *factors, intercept = weights
     parts = [_times(factor, term) for factor, term in zip(factors, terms, strict=True) if factor]
     if intercept or not parts:
@@ -60,7 +45,7 @@ def _times(factor: float, term: Tree) -> Tree:
 
 
 @dataclass(frozen=True)
-class Thresholds(Link):
+class Thresholds:
     """One term takes ``classes[i]``, where i counts the cuts that it lies strictly above."""
 
     cuts: tuple[float, ...]
@@ -84,7 +69,7 @@ class Thresholds(Link):
 
 
 @dataclass(frozen=True, eq=False)
-class Planes(Link):
+class Planes:
     """A linear classifier on the standardized terms, in the float32 of their fitness."""
 
     centres: np.ndarray  # They are the terms' training means.
@@ -103,3 +88,6 @@ class Planes(Link):
         for coordinate, column in zip(self.standardized(values).T, weights.T[:-1], strict=True):
             scores = scores + coordinate[:, None] * column
         return scores.astype(float)
+
+
+Link = Logistic | Thresholds | Planes

@@ -6,7 +6,7 @@ It loads neither scikit-learn nor Numba, so that the commands which apply one st
 import warnings
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Annotated, Any, Literal, NoReturn, Self
 
 import numpy as np
@@ -134,14 +134,11 @@ class Model:
 
     @property
     def interactions(self) -> list[int]:
-        """The positions of the terms that join several columns, or several parts of a date."""
-        owners = [(f.column, f.kind in DATE_PARTS and f.kind) for f in self.features]
-        return [
-            at
-            for at in self.formula.terms_reading(self.formula.used)
-            for parts in [split(self.formula.terms[at], "add", "sub")]
-            if any(len({owners[p] for p in positions_read([part])}) > 1 for part in parts)
-        ]
+        """The positions of the terms that do more than add several columns, or parts of a date."""
+        owners = [(each.column, each.kind in DATE_PARTS and each.kind) for each in self.features]
+        weighted = self.formula.terms_reading(self.formula.used)
+        parts = ((at, p) for at in weighted for p in split(self.formula.terms[at], "add", "sub"))
+        return sorted({at for at, p in parts if len({owners[f] for f in positions_read([p])}) > 1})
 
     @cached_property
     def columns(self) -> list[str]:
@@ -191,8 +188,7 @@ class Model:
 
     def contributions(self, X: pd.DataFrame) -> dict[str, np.ndarray]:
         """Return how far each column moves each class's score from its mean over these rows."""
-        moves = partial(contributions, self.formula, self.features, self.encoded(X, self.columns))
-        changes = ((name, moves(self.positions(name))) for name in self.columns)
+        changes = contributions(self, self.encoded(X, self.columns))
         return {name: change - change.mean(axis=0) for name, change in changes}
 
     def positions(self, column: str) -> list[int]:
@@ -363,7 +359,8 @@ def load_model(path: PathLike | dict[str, Any]) -> Model:
     """Open a ``model.json`` of any release, or a dict of its content, as a fitted classifier.
 
     It takes a data frame as it is, finds its columns by name, and ignores the others. Beside
-    ``predict`` and ``predict_proba`` it has ``prepare``, which returns the recommended table.
+    ``predict`` and ``predict_proba`` it has ``reasons``, ``terms_``, ``export``, ``save``, and
+    ``prepare``, which returns the recommended table.
 
     Examples
     --------

@@ -28,10 +28,11 @@ if TYPE_CHECKING:
 # errors neither make a reason nor order equals, such as the two factors of a product.
 _TIE = 1e-9
 _STRONGEST = 1e4  # Up to this strength, floats can tell a tie's columns apart.
-_DIRECTIONS, _GRID = 4096, 32
+_DIRECTIONS = 4096
+_GRID = 32  # So many values are tried, at least, in a factor that mixes columns.
 _BLOCK_ROWS = 20_000
 
-_FUNCTIONS = FUNCTIONS | {
+_FUNCTIONS: dict[str, Any] = FUNCTIONS | {
     **{"plain exp": np.exp, "plain log": np.log, "max": np.maximum, "clip": np.clip},
     "finite": lambda value, other: np.where(np.isfinite(value), value, other),
 }
@@ -63,7 +64,7 @@ class Arithmetic:
     def times(self, factor: float, value: Any) -> Any:
         return value if factor == 1 else self.apply("mul", factor, value)
 
-    def weighted_sum(self, terms: Mapping[int, Any], weights: Sequence[float], rest: float) -> Any:
+    def weighted_sum(self, terms: Mapping[int, Any], weights: Any, rest: float) -> Any:
         parts = [self.times(weights[at], value) for at, value in terms.items() if weights[at]]
         return self.total([*parts, *[rest] * bool(rest)])
 
@@ -150,9 +151,8 @@ def _harm(on: Arithmetic, sums: Sequence[Any], predicted: Any) -> Callable[[list
     leads = [on.named(do("sub", rival, top)) for rival in rivals]
 
     def against(changes: list[Any]) -> Any:
-        own = on.named(
-            on.total([do("if", *each, 0.0) for each in zip(tests, changes, strict=True)])
-        )
+        parts = [do("if", test, change, 0.0) for test, change in zip(tests, changes, strict=True)]
+        own = on.named(on.total(parts))
         moved = (do("sub", do("add", *pair), own) for pair in zip(leads, changes, strict=True))
         return do("plain log", on.total(list(map(on.exp, moved))))
 
@@ -171,17 +171,19 @@ def trials(model: "Model", name: str) -> list[Trial]:
     X[:, own] = np.column_stack([model.features[at].values(cells) for at in own])
     numbers, rests = {}, {}
     for at in model.formula.terms_reading(own):
-        factors = [
-            (f, {*positions_read([f])} <= {*own}) for f in split(model.formula.terms[at], "mul")
-        ]
-        numbers[at] = evaluate([_product([f for f, is_own in factors if is_own])], X)[:, 0]
-        if others := [f for f, is_own in factors if not is_own]:
-            rests[at] = _product(others)
-    weights = model.formula.weights
-    alone = sum(np.outer(numbers[at], weights[:, at]) for at in numbers if at not in rests)
+        factors: dict[bool, list[Tree]] = {True: [], False: []}
+        for factor in split(model.formula.terms[at], "mul"):
+            factors[{*positions_read([factor])} <= {*own}].append(factor)
+        numbers[at] = evaluate([_product(factors[True])], X)[:, 0]
+        if factors[False]:
+            rests[at] = _product(factors[False])
+    alone = [at for at in numbers if at not in rests]
+    sums = (
+        np.reshape([numbers[at] for at in alone], (-1, len(X))).T @ model.formula.weights.T[alone]
+    )
     # A factor such as a ratio mixes the column with others, and may be at its best anywhere.
     mixed = sorted({*positions_read(rests.values())} & {*own})
-    points = np.column_stack([alone + np.zeros((len(X), 1)), *map(numbers.get, rests), X[:, mixed]])
+    points = np.column_stack([sums, *(numbers[at] for at in rests), X[:, mixed]])
     return [
         {
             at: (float(each[row]), _at(rests[at], mixed, X[row]) if at in rests else None)

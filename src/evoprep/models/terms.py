@@ -12,10 +12,11 @@ from evoprep.core.names import in_a_row, quote
 from evoprep.gp.formulas import to_text
 from evoprep.gp.primitives import CONSTANT, PRIMITIVES, SYMBOLS
 from evoprep.gp.programs import Tree, arguments, combine
-from evoprep.models.features import Feature, feature_names
+from evoprep.models.features import Feature, feature_names, first_day
 from evoprep.reading.schema import Column, Schema
 
 _BENDING = [SYMBOLS[name] for name in ("clip", "min", "max", "gt", "lt")]
+_YEARS = " year(s)"  # This unit marks a date.
 _NOTICEABLE = 0.3  # An endless slope is told for a step that moves the log-odds about this far.
 
 
@@ -42,7 +43,7 @@ def just_above(values: Any) -> Any:
 
 def knots(terms: Iterable[Tree], position: int | None) -> dict[float, bool]:
     """Return the values of a feature where a term bends or jumps, and whether just above them."""
-    found = {}
+    found: dict[float, bool] = {}
     for term in terms:
         for at in np.flatnonzero(np.isin(term["symbol"], _BENDING)):
             name, *operands = _opened(term[at:])
@@ -122,8 +123,13 @@ class Wording:
                 match _opened(test):
                     case "gt" | "lt" as sign, np.ndarray() as quantity, float(cut):
                         name, unit, scale = self._quantity(quantity)
-                        side = "above" if (sign == "gt") == (scale > 0) else "below"
-                        return f"{name} is {negation}{side} {_number(cut / scale)}{unit}"
+                        is_above, cut = (sign == "gt") == (scale > 0), cut / scale
+                        side = "above" if is_above else "below"
+                        if unit == _YEARS:
+                            side, cut = (
+                                ("on or after", just_above(cut)) if is_above else ("before", cut)
+                            )
+                        return f"{name} is {negation}{side} {_value(cut, unit)}"
         parts = [_opened(part) for part in split(factor, "add")]
         if any(part[0] != "variable" or part[2] != 1 for part in parts):
             return None
@@ -144,7 +150,7 @@ class Wording:
         rises = ramp.rising == (scale > 0)
         ends = sorted((ramp.low / scale, ramp.high / scale), reverse=not rises)
         pairs = zip(("from", "to"), ends, strict=True)
-        way = "".join(f" {word} {_number(end)}{unit}" for word, end in pairs if math.isfinite(end))
+        way = "".join(f" {word} {_value(end, unit)}" for word, end in pairs if math.isfinite(end))
         motion, slope = f"{name} {'rises' if rises else 'falls'}{way}", weight * abs(scale)
         if math.isfinite(span := abs(ends[1] - ends[0])):
             return f"as {motion}", slope * span
@@ -157,11 +163,17 @@ class Wording:
         match _opened(tree):
             case "variable", at, weight if weight and self._features[at].column in self._columns:
                 column = self._columns[self._features[at].column]
+                if self._features[at].kind == "year":
+                    return self._features[at].column, _YEARS, weight
                 if column.unit == "%":
                     return self._names[at], "%", weight / 100
                 unit = "s" if column.kind == "duration" else column.unit
                 return self._names[at], f" {unit}".rstrip(), weight
         return to_text(tree, self._names), "", 1.0
+
+
+def _value(value: float, unit: str) -> str:
+    return str(first_day(value)) if unit == _YEARS else _number(value) + unit
 
 
 def _number(value: float) -> str:

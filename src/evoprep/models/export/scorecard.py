@@ -11,7 +11,7 @@ import pandas as pd
 from evoprep.core.errors import InputError
 from evoprep.core.names import quote
 from evoprep.models.explanation import Spread, levels
-from evoprep.models.features import DATE_PARTS, DAYS_PER_YEAR, UNSEEN, categories_of, feature_names
+from evoprep.models.features import DATE_PARTS, UNSEEN, categories_of, first_day
 from evoprep.models.model import Model
 from evoprep.models.terms import just_above
 from evoprep.report.cells import spreadsheet_safe
@@ -43,10 +43,10 @@ def scorecard(model: Model) -> str:
     if len(model.classes) != 2:
         raise InputError(f"A scorecard needs two classes, and this model has {len(model.classes)}.")
     if joint := model.interactions:
-        term = model.formula.term_formulas(feature_names(model.features))[joint[0]]
         raise InputError(
-            f"A scorecard gives each column its own points, but the term {quote(term)} joins "
-            "several; train again with --additive (in Python, additive=True)."
+            "A scorecard gives each column its own points, but the term "
+            f"{quote(model.terms_['formula'][joint[0]])} joins several; "
+            "train again with --additive (in Python, additive=True)."
         )
     card = [each for name in model.columns for each in _characteristics(model, name)]
     # Each column's lowest bin gets 0 points, and the table of totals holds the rest.
@@ -64,9 +64,8 @@ def scorecard(model: Model) -> str:
 
 def _points(model: Model, values: dict[int, np.ndarray]) -> np.ndarray:
     """Return the exact points of rows that have these features' values, and are otherwise empty."""
-    X = np.tile(
-        [each.fill for each in model.features], (max(map(len, values.values()), default=1), 1)
-    )
+    rows = max(map(len, values.values()), default=1)
+    X = np.tile([each.fill for each in model.features], (rows, 1))
     for at, column in values.items():
         X[:, at] = column
     sign = 1 if model.class_of_interest else -1
@@ -110,7 +109,7 @@ def _binned(model: Model, at: int, usual: float, empty: np.ndarray) -> _Characte
     shares = levels(len(known) - 3) if name in model.ranges else np.linspace(0, 1, len(known))
     sample = np.interp(_SHARES, shares, known)
     grid = (
-        np.linspace(low, high, 11).round(-math.floor(math.log10(high - low)))
+        np.linspace(low, high, 11).round(-math.floor(math.log10((high - low) / 2)))
         for low, high in pairwise(np.unique(known))
     )
     # A bin starts at its edge, and ``shown`` has the number that its label gives for that.
@@ -133,17 +132,15 @@ def _binned(model: Model, at: int, usual: float, empty: np.ndarray) -> _Characte
         edges = np.delete(edges, costs.argmin())
     card = _rounded(name, _intervals(edges.tolist(), shown, is_date), means, empty)
     errors = np.append(exact - card.points[places], card.errors[-1])
-    return card._replace(
-        errors=errors, usual_errors=errors[: len(sample)][len(_TAIL) : -len(_TAIL)]
-    )
+    return card._replace(errors=errors, usual_errors=errors[len(_TAIL) : len(sample) - len(_TAIL)])
 
 
 def _intervals(edges: list[float], shown: dict[float, float], is_date: bool) -> list[str]:
     text = "(-inf, "
     for edge in edges:
-        number = repr(shown.get(edge, edge) + 0.0).removesuffix(".0")
-        if is_date:  # The small margin is for the rounding of a year that is a whole day.
-            number = str(np.datetime64(math.ceil((edge - 1970) * DAYS_PER_YEAR - 1e-8), "D"))
+        number = (
+            first_day(edge) if is_date else repr(shown.get(edge, edge) + 0.0).removesuffix(".0")
+        )
         is_above = shown.get(edge, edge) < edge and not is_date
         text += f"{number}]\n({number}, " if is_above else f"{number})\n[{number}, "
     return f"{text}inf)".split("\n")
@@ -157,8 +154,10 @@ def _notes(model: Model, card: list[_Characteristic]) -> list[str]:
     at_most = math.ceil(10 * at_most) / 10
     return [
         "Add the points of each column's bin, and look up the sum under (total) for the chance of "
-        f"{quote(model.classes[model.class_of_interest])}. {_DOUBLING} points double its odds.",
-        "A bin such as [2, 5) holds 2 but not 5. Weekdays count from 1 for Monday.",
+        f"{quote(model.classes[model.class_of_interest])}. "
+        f"Every {_DOUBLING} more points double its odds.",
+        "A bin such as [2, 5) holds 2 but not 5. A code for gaps counts as (empty).",
+        "Durations are in seconds, 5% is 0.05, and weekdays count from 1 for Monday.",
         f"For usual values, binning and rounding move the model's chance by about {usually:.1f} "
         "percentage points where it is near one half, and by less elsewhere. For the worst mix of "
         f"values within the training ranges, they move it by at most {at_most}.",

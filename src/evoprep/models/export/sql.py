@@ -20,6 +20,13 @@ from evoprep.models.export.writer import Code, Kind, Step, exponent
 from evoprep.models.reason_texts import NO_REASON, REASONS
 
 _WIDTH = 100
+_QUERY = """WITH
+-- A classifier, exported by evoprep, for {}. It reads a table or view named data.
+{}
+SELECT
+    {}
+FROM {}
+"""
 _CELL_FORMS = {
     "text": "CAST({0} AS TEXT)",
     **{name: f"{name}({{0}})" for name in ("lower", "trim", "length", "floor")},
@@ -162,27 +169,22 @@ class SqlWriter(CellWriter):
         f, columns, strengths = self.call, self.model.columns, self.define_strengths()
         tops, left = [], strengths
         for title in REASONS:
-            tops.append(
-                self.define("reason", f"{title} strength", self.code(self.largest(left or [0])))
-            )
+            top = self.code(self.largest(left or [0]))
+            tops.append(self.define("reason", f"{title} strength", top))
             left = [self.apply("if", self.apply("lt", s, tops[-1]), s, 0) for s in strengths]
-        texts = self.define_all(
-            "text", (f"{name} reason" for name in columns), map(self._cell, columns)
-        )
+        titles = (f"{name} reason" for name in columns)
+        texts = self.define_all("text", titles, map(self._cell, columns))
         is_flagged = f("{0} IN ({1})", self.predicted, Code(str(self.model.flagged)[1:-1]))
         for top, lacking in zip(tops, [f("if", is_flagged, NO_REASON, ""), "", ""], strict=True):
-            cases = [
-                (f("{0} = {1}", s, top), text) for s, text in zip(strengths, texts, strict=True)
-            ]
+            cases = zip((f("{0} = {1}", each, top) for each in strengths), texts, strict=True)
             yield self.first_of([(f("{0} <= 0", top), lacking), *cases], "")
 
     def _cell(self, name: str) -> Code:
         """Return a column's cell as ``reason_table`` names it."""
         f, value, column = self.call, self.values[name], self.model.schema.columns[name]
         if column.kind == "category":
-            value = self.first_of(
-                [(self.is_spelling(name, [t]), t) for t in column.categories], value
-            )
+            spellings = [(self.is_spelling(name, [text]), text) for text in column.categories]
+            value = self.first_of(spellings, value)
         else:
             value = f("shown date" if column.kind == "date" else "{0}", f("shown", value))
         return f("if", self.is_gap(name), f"{name} is empty", f("join", f"{name} = ", value))
@@ -190,10 +192,7 @@ class SqlWriter(CellWriter):
     def _query(self, results: list[str]) -> str:
         """Make a table of each level's steps, and of the earlier ones that are still needed."""
         steps = sorted(self.steps, key=attrgetter("level"))
-        texts = [
-            *((step.level, step.code.text) for step in steps),
-            *((math.inf, r) for r in results),
-        ]
+        texts = [(step.level, step.code.text) for step in steps] + [(math.inf, " ".join(results))]
         last_read = {word: level for level, text in texts for word in re.findall(r"\w+", text)}
         tables, previous, held = [], "data", list[str]()
         for level, group in groupby(steps, attrgetter("level")):
@@ -207,22 +206,16 @@ class SqlWriter(CellWriter):
                     f"This model needs more columns of working than the {self.most_columns:,} "
                     f"that a query for {self.engines} may have; export it to Python instead."
                 )
-            start = " ".join(["SELECT", *(f"{name}," for name in carried)])
-            start = textwrap.fill(start, _WIDTH, initial_indent="  ", subsequent_indent="    ")
-            table, columns = f"{together[-1].kind}s_{level}", ",\n    ".join(map(_column, together))
+            start = " ".join(["  SELECT", *(f"{name}," for name in carried)])
+            lines = [*textwrap.wrap(start, _WIDTH), ",\n    ".join(map(_column, together))]
+            table, select = f"{together[-1].kind}s_{level}", "\n    ".join(lines)
             # Unless materialized, SQLite puts each expression in wherever its name stands.
-            tables.append(
-                f"{table} AS MATERIALIZED (\n{start}\n    {columns}\n  FROM {previous}\n)"
-            )
+            tables.append(f"{table} AS MATERIALIZED (\n{select}\n  FROM {previous}\n)")
             previous = table
-        note = f"-- A classifier, exported by evoprep, for {self.engines}."
-        working, last = ",\n".join(tables), ",\n    ".join(results)
-        query = (
-            f"WITH\n{note} It reads a table or view named data.\n{working}\nSELECT\n    {last}\n"
-        )
+        query = _QUERY.format(self.engines, ",\n".join(tables), ",\n    ".join(results), previous)
         if "\0" in query:
             raise InputError("SQL cannot hold the NUL character in one of this model's names.")
-        return f"{query}FROM {previous}\n"
+        return query
 
 
 def _column(step: Step) -> str:

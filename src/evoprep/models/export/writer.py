@@ -206,7 +206,7 @@ class Writer(Arithmetic):
         self.inputs = dict(zip(formula.used, self.define_all("input", names, encoded), strict=True))
         if isinstance(link, Thresholds):
             return self.define_all("score", ["score"], map(self.tree, formula.terms))
-        is_read = formula.weights.any(axis=0) | isinstance(link, Planes)
+        is_read = np.count_nonzero(formula.weights, axis=0) + isinstance(link, Planes)
         terms = {at: self.tree(term) for at, term in enumerate(formula.terms) if is_read[at]}
         if isinstance(link, Planes):
             for at, (centre, gain) in enumerate(zip(link.centres, link.gains, strict=True)):
