@@ -134,7 +134,7 @@ def test_the_other_estimators_pickle_only_the_categories_that_they_read():
     assert addresses(pickle.dumps(projection)) == addresses(read)
     restored = pickle.loads(pickle.dumps(projection))
     np.testing.assert_array_equal(restored.transform(X), projection.transform(X))
-    assert not addresses(pickle.dumps(ParetoSelector(population_size=4, generations=1).fit(X, y)))
+    assert not addresses(pickle.dumps(ParetoSelector().fit(X, y)))
 
 
 def test_a_duration_is_its_seconds_in_any_resolution():

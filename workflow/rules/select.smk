@@ -49,6 +49,6 @@ use rule score as select_score with:
         "logs/select_score.log",
     localrule: True
     params:
-        design="evoprep.studies.select.design",
+        design="evoprep.studies.select.collect",
         config=SELECT,
-        code=lambda _: code_fingerprint("evoprep.studies.select.design"),
+        code=lambda _: code_fingerprint("evoprep.studies.select.collect"),

@@ -75,7 +75,7 @@ class ForestSearch(_Search):
         sizes = np.unique(np.geomspace(1, len(ranked), _NESTED_SIZES).round().astype(int))
         score = everything.objective.score
         nested = [
-            {"n_features": size, "score": score(np.arange(size)), "features": range(size)}
+            {"size": size, "score": score(np.arange(size)), "features": range(size)}
             for size in sizes
         ]
         front = everything.front(pd.concat([pd.DataFrame(nested), evolved]))

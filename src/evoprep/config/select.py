@@ -19,11 +19,14 @@ from evoprep.config.fields import (
     satisfies,
 )
 from evoprep.config.mistakes import Mistake
+from evoprep.config.steps import NamedFunction, name_or
 from evoprep.datasets.catalogue import read_catalogue
+from evoprep.studies.select.plan import LABELS
 
 DatasetName: Any = Literal[*read_catalogue(), "synthetic"]
 # Importing these registries would load Numba, so a test keeps the names in step with them.
 Objective = Literal["accuracy", "silhouette", "pca_loss"]
+AnyObjective: Any = name_or(Objective, NamedFunction, *LABELS)
 Start = Literal["random", "segmented", "fixed", "greedy"]
 Optimizer = Literal["sms_emoa", "nsga2"]
 Yardstick = Literal[
@@ -130,7 +133,10 @@ class Select(Section):
 
     datasets: SomeOf[DatasetName] = key("The synthetic benchmark, and the catalogue's tables.")
     repeats: Count = key("Draws of the synthetic benchmark. Each is shared by all formulations.")
-    objectives: SomeOf[Objective] = key("The qualities that subsets are searched for.")
+    objectives: Named[AnyObjective] = key(
+        "The qualities that subsets are searched for: the paper's, or {name, function}.",
+        min_length=1,
+    )
     sizes: SomeOf[Literal["min", "max"]] = key("Whether a subset's size is minimised or maximised.")
     inits: SomeOf[Start] = key("The initial populations.")
     real: Real = key("The smaller design for the catalogue's tables.")

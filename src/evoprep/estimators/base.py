@@ -32,7 +32,7 @@ def one_blas_thread() -> AbstractContextManager[Any]:
     return _thread_pools().limit(limits=1, user_api="blas")
 
 
-def _checked_labels(y: Any, table: Table) -> np.ndarray:
+def checked_labels(y: Any, table: Table) -> np.ndarray:
     """Return the labels as a vector. Plain class codes skip scikit-learn's slow checks."""
     is_codes = type(y) is np.ndarray and y.shape == (len(table),) and y.dtype.kind in "biu"
     # scikit-learn warns of labels that are mostly distinct, since they suggest a regression.
@@ -53,7 +53,7 @@ class TableEstimator(PublicEstimator):
         """Fit the encoder. Return the encoded rows, their labels, and their weights if any."""
         table = as_table(X)
         validate_data(self, X, y, skip_check_array=True)
-        labels, weights = None if y is None else _checked_labels(y, table), None
+        labels, weights = None if y is None else checked_labels(y, table), None
         if sample_weight is not None and labels is not None:
             rows, weights = weighted_rows(sample_weight, len(table))
             table, labels = pd.DataFrame(table, copy=False).take(rows), labels[rows]

@@ -33,12 +33,16 @@ def mutual_information(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> 
     return _by_falling(mutual_info_classif(coded, y, discrete_features=binary, random_state=seed))
 
 
+def f_statistics(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return each column's F statistic, up to a factor. It is finite even for a constant column."""
+    classes, codes = np.unique(y, return_inverse=True)
+    fitted = np.array([X[y == label].mean(axis=0) for label in classes])[codes]
+    return fitted.var(axis=0) / np.maximum((X - fitted).var(axis=0), 1e-12)
+
+
 def mrmr(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> np.ndarray:
     """Add the column with the highest F statistic ÷ mean absolute correlation with those chosen."""
-    means = np.array([X[y == label].mean(axis=0) for label in np.unique(y)])
-    fitted = means[np.unique(y, return_inverse=True)[1]]
-    # This is proportional to the F statistic, but stays finite for a constant column.
-    relevance = fitted.var(axis=0) / np.maximum((X - fitted).var(axis=0), 1e-12)
+    relevance = f_statistics(X, y)
     correlations = np.maximum(np.abs(X.T @ X) / len(X), _LEAST_REDUNDANCY)
     order = [int(relevance.argmax())]
     while len(order) < min(needed, X.shape[1]):
@@ -80,6 +84,16 @@ def forest_importance(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> n
     return _by_falling(RandomForestClassifier(random_state=seed).fit(X, y).feature_importances_)
 
 
+def forest_elimination(X: np.ndarray, y: np.ndarray, seed: int, needed: int) -> np.ndarray:
+    """Fit a forest, drop the least important quarter of the columns, and repeat."""
+    order, size = np.arange(X.shape[1]), X.shape[1]
+    while size > 1:
+        order[:size] = order[forest_importance(X[:, order[:size]], y, seed, needed)]
+        # Each size that is needed gets a forest of its own.
+        size = max(3 * size // 4, min(needed, size - 1))
+    return order
+
+
 def laplacian_scores(X: np.ndarray) -> np.ndarray:
     """Score each column by how much it differs between neighbouring rows; lower is better.
 
@@ -114,6 +128,7 @@ RANKERS: dict[str, Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]] = {
         l1_logistic,
         elimination,
         forest_importance,
+        forest_elimination,
         laplacian,
         random,
     )

@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from evoprep.core.correlation import rank_correlation
 from evoprep.core.seeds import derive_seed
 from evoprep.estimators.selector.forest import Forest
-from evoprep.estimators.selector.objectives import OBJECTIVES
+from evoprep.estimators.selector.objectives import is_loss
 from evoprep.estimators.selector.pca import standardized
 
 # The positions of some columns, in ascending order.
@@ -73,15 +73,5 @@ def proxy_correlation(
     objective: str, scores: Iterable[float], accuracies: Iterable[float]
 ) -> float:
     """Return the rank correlation of a better score with test accuracy, or NaN if undefined."""
-    merits = -OBJECTIVES[objective].cost(pd.Series(list(scores)))
+    merits = pd.Series(list(scores)) * (-1 if is_loss(objective) else 1)
     return rank_correlation(merits, pd.Series(list(accuracies)))
-
-
-def proxy_correlations(subsets: pd.DataFrame, keys: list[str]) -> pd.Series:
-    """Return the ``proxy_correlation`` of each group of rows. One of the keys is ``objective``."""
-    groups = subsets.groupby(keys, sort=False)
-    correlations = [
-        proxy_correlation(rows["objective"].iloc[0], rows["score"], rows["test_accuracy"])
-        for _, rows in groups
-    ]
-    return pd.Series(correlations, groups.size().index, float, "proxy_correlation")

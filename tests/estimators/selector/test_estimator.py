@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_wine
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -97,14 +98,20 @@ def test_counts_each_subset_once_and_samples_long_tables():
     ("selector", "table", "labels", "cause"),
     [
         (small(), X.mask(X > 1500, np.inf), None, "'proline' contains infinity"),
-        (small(), X.iloc[:, :1], None, "2 to 2,000 columns, but X has 1 "),
-        (small(), np.eye(3, 2001), None, "2 to 2,000 columns, but X has 2,001 "),
+        (small(), X.iloc[:, :1], None, "2 to 25,000 columns, but X has 1 "),
+        (small("auto"), np.eye(3, 25_001), None, "2 to 25,000 columns, but X has 25,001 "),
+        (small("silhouette"), np.eye(3, 2001), None, "2 to 2,000 columns, but X has 2,001 "),
         (small(), np.full((9, 3), 0.1), None, "Every column is constant"),
         (small("silhouette"), X[:3], None, "3 clusters needs more rows"),
         (small("accuracy"), X, None, "without labels"),
         (small("accuracy"), X, y * 0, "two classes"),
         (small("accuracy"), X, X["hue"], "continuous"),
-        (small("pca"), X, None, "objective must be 'accuracy' or"),
+        (small("pca"), X, None, "objective must be 'auto' or 'accuracy' or"),
+        (small(lambda X, y, features: np.nan), X, None, "must return a finite number"),
+        (small(lambda X, y, features: X.fill(0)), X, None, "read-only"),
+        (ParetoSelector(), X, X["hue"], "continuous"),
+        (ParetoSelector(), X, y * 0, "two classes"),
+        (ParetoSelector(), X * 0, y, "Every column is constant"),
         (small(population_size=1), X, None, "population_size must be"),
         (small(init="random", generations=0, max_features=1), X, None, "smallest subset tried"),
     ],
@@ -131,6 +138,37 @@ def test_threads_change_no_result(settings, width):
     )
     pd.testing.assert_frame_equal(three.history_, one.history_)
     assert three.n_evaluations_ == one.n_evaluations_
+
+
+def test_a_function_gets_standardized_columns_the_labels_and_the_groups():
+    names, subjects = y.map("class {}".format), np.arange(len(y)) // 2
+
+    def nearness(table, labels, features, groups):
+        np.testing.assert_allclose(table, StandardScaler().fit_transform(X), atol=1e-12)
+        assert list(labels) == list(names) and list(groups) == list(subjects)
+        random.seed(0)
+        return -1000.0 - 50 * len({*features} ^ {2, 5, 11})
+
+    selector = ParetoSelector(nearness, population_size=13, generations=20).fit(X, names, subjects)
+    assert selector.front_["score"].tolist() == [-1100, -1050, -1000]
+    assert selector.get_support(indices=True).tolist() == [2, 5, 11]
+    assert small(lambda table, labels, features: labels is None).fit(X).front_["score"][0] == 1
+
+
+def test_without_labels_the_default_is_pca_loss():
+    pd.testing.assert_frame_equal(small("auto").fit(X).history_, small().fit(X).history_)
+
+
+def test_the_pca_loss_of_a_wide_table_is_that_of_least_squares():
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(30, 4)) @ rng.normal(size=(4, 2500)) + rng.normal(size=(30, 2500))
+    scaled = StandardScaler().fit_transform(table)
+    Z = PCA(0.95).fit_transform(scaled)
+    front = small("auto").fit(table).front_
+    for features, loss in zip(front["features"][:-1], front["score"], strict=False):
+        residuals = np.linalg.lstsq(scaled[:, features], Z)[1]
+        assert loss == pytest.approx(residuals.sum() / np.sum(Z**2), abs=1e-9)
+    assert front["features"][0] == (np.sum((scaled.T @ Z) ** 2, axis=1).argmax(),)
 
 
 def test_only_verbose_prints(capsys):

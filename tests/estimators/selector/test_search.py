@@ -31,7 +31,7 @@ def formulate():
 
 def scored(formulation, subsets):
     rows = [(len(subset), formulation.objective.score(subset)) for subset in subsets]
-    return pd.DataFrame(rows, columns=["n_features", "score"])
+    return pd.DataFrame(rows, columns=["size", "score"])
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_comes_close_to_the_exact_front_of_twenty_features(formulate, exact_fron
         formulation.hypervolume, (exact_front, front, scored(formulation, guesses))
     )
     assert 0 <= exact - ours < min(0.005 * exact, (exact - guessed) / 2)
-    assert (front["score"] >= exact_front["score"][front["n_features"] - 1].to_numpy()).all()
+    assert (front["score"] >= exact_front["score"][front["size"] - 1].to_numpy()).all()
 
 
 @pytest.mark.parametrize(("optimizer", "peer"), [("sms_emoa", SMSEMOA), ("nsga2", NSGA2)])
@@ -88,10 +88,10 @@ def test_spends_its_budget_on_new_subsets_and_moves_the_right_way(formulate, opt
     history = evolve(formulation, init, search, seed=0)
     assert history["generation"].value_counts(sort=False).tolist() == [10] * 11
     assert history["features"].nunique() == formulation.objective.n_evaluations == search.budget
-    assert history["n_features"].min() > 0
+    assert history["size"].min() > 0
     assert formulation.hypervolume(history) > formulation.hypervolume(history[:10])
     if size == "max":
-        assert history["n_features"][-10:].mean() > history["n_features"][:10].mean() + 3
+        assert history["size"][-10:].mean() > history["size"][:10].mean() + 3
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
@@ -119,7 +119,7 @@ def test_only_the_greedy_start_is_never_behind_forward_selection(formulate, init
     front = formulation.front(evolve(formulation, init, Search(population=10), seed=0))
     order = formulation.objective.forward_order()
     greedy = scored(formulation, [np.sort(order[:size]) for size in range(1, 61)])["score"]
-    ours = [best_within(front, PCALoss, size)["score"] for size in range(1, 61)]
+    ours = [best_within(front, formulation.objective, size)["score"] for size in range(1, 61)]
     assert (ours <= greedy).all() == keeps_up
 
 
@@ -127,8 +127,8 @@ def test_only_the_greedy_start_is_never_behind_forward_selection(formulate, init
     ("losses", "knee"), [([0.9, 0.2, 0.15, 0.1], 2), ([0.4, 0.3, 0.2, 0.1], 4), ([0.5], 1)]
 )
 def test_the_knee_is_where_the_front_bends_or_else_its_best(formulate, losses, knee):
-    front = pd.DataFrame({"n_features": np.arange(len(losses)) + 1, "score": losses})
-    assert formulate(10).knee(front)["n_features"] == knee
+    front = pd.DataFrame({"size": np.arange(len(losses)) + 1, "score": losses})
+    assert formulate(10).knee(front)["size"] == knee
 
 
 @pytest.mark.parametrize("levels", [3, 12, 1000])

@@ -10,14 +10,13 @@ from sklearn.datasets import load_wine
 from evoprep import ParetoSelector
 from evoprep.config.select import Yardstick
 from evoprep.core.files import read_csv, write_csv
-from evoprep.estimators.selector.fronts import best_within
-from evoprep.estimators.selector.objectives import OBJECTIVES
 from evoprep.experiment.fits import write_fits
+from evoprep.experiment.steps import load
 from evoprep.experiment.store import Store
-from evoprep.studies.select import design, plan, section
+from evoprep.studies.select import collect, design, plan, section
 from evoprep.studies.select.claims import judge
 from evoprep.studies.select.figures import all_fronts, kind_shares, proxy_scatter
-from evoprep.studies.select.scores import RUN, by_dataset
+from evoprep.studies.select.scores import RUN, by_dataset, papers_alone
 from evoprep.studies.select.tables import failing_points
 from evoprep.studies.tidy import rows_where
 from tests.report.reading import assert_legible, text_of
@@ -43,10 +42,16 @@ def study(config, folder, wine=WINE, store=None):
         "columns": [each / "columns" for each in repeats],
         "sweeps": [folder / name / "fits" for name in plan.sweep_points(config)],
     } | {name: repeats[0] / name for name in plan.EXAMPLE_FILES}
-    frames = design.score(files, config)
+    frames = collect.score(files, config)
     for name, frame in frames.items():
         write_csv(frame, folder / name)
     return {name: read_csv(folder / name) for name in frames}
+
+
+def best_within(front, objective, limit):
+    small = front[front["n_features"] <= limit]
+    ranked = small.sort_values("score", ascending=objective == "pca_loss", kind="stable")
+    return None if small.empty else ranked.iloc[0]
 
 
 @pytest.fixture(scope="module")
@@ -140,7 +145,7 @@ def test_curves_follow_the_rule_for_at_size_k(synthetic):
     n_empty = 0
     for keys, front in synthetic["fronts"].groupby(RUN):
         for limit in (1, 4, 13):
-            best = best_within(front, OBJECTIVES[keys[0]], limit)
+            best = best_within(front, keys[0], limit)
             expected = np.nan if best is None else best["test_accuracy"]
             np.testing.assert_equal(curves[*keys, limit], expected)
             n_empty += best is None
@@ -150,7 +155,7 @@ def test_curves_follow_the_rule_for_at_size_k(synthetic):
 def test_f1_compares_the_best_scoring_subsets_that_were_found(frames, config, synthetic):
     fronts = rows_where(synthetic["fronts"], init="random")
     best = {
-        keys: best_within(front, OBJECTIVES[keys[0]], 99)["test_accuracy"]
+        keys: best_within(front, keys[0], 99)["test_accuracy"]
         for keys, front in fronts.groupby(["objective", "size", "repeat"])
     }
     means = 100 * pd.Series(best).groupby(level=[0, 1]).mean()
@@ -253,6 +258,60 @@ def test_the_smallest_designs_say_what_was_not_run(tiny, tmp_path, changes):
     assert set(claims["verdict"]) == {"not run"} and claims["evidence"].str.contains("needs").all()
     section.write(tmp_path / "section.json", frames, config, 0)
     assert min(len(read_csv(path)) for path in tmp_path.glob("tables/*.csv")) > 0
+
+
+OWN_CODE = """
+import numpy as np
+
+def coverage(X, y, features):
+    return {} * np.abs(X.T @ X[:, features]).max(axis=1).sum() - 5000
+"""
+
+
+@pytest.mark.slow
+def test_an_added_objective_is_in_every_table_and_changes_nothing_else(
+    config, frames, tmp_path, monkeypatch
+):
+    (code := tmp_path / "mine.py").write_text(OWN_CODE.format(1))
+    entry = {"name": "my_coverage", "function": f"{code}:coverage"}
+    more, store = config | {"objectives": [entry, *config["objectives"]]}, Store(tmp_path / "store")
+    study(config, tmp_path, store=store)
+    fit, fitted = ParetoSelector.fit, set()
+    monkeypatch.setattr(
+        ParetoSelector,
+        "fit",
+        lambda self, *rows: fitted.add(self.objective.name) or fit(self, *rows),
+    )
+    found = study(more, tmp_path, store=store)
+    assert fitted == {"function"}
+    for name, rows in papers_alone(found).items():
+        pd.testing.assert_frame_equal(rows.reset_index(drop=True), frames[name])
+    assert (rows_where(found["runs"], objective="my_coverage", size="min")["hypervolume"] > 0).all()
+
+    (claims, robustness), (before, as_before) = judge(found, more, 0), judge(frames, config, 0)
+    pd.testing.assert_frame_equal(claims[: len(before)], before, check_dtype=False)
+    pd.testing.assert_frame_equal(robustness, as_before)
+    runs = rows_where(by_dataset(found, more)["synthetic"]["runs"], size="min", init="fixed")
+    means = 100 * runs.groupby("objective")["at 3"].mean()
+    effect = claims.set_index("id")["effect"]["added/my_coverage/synthetic/3"]
+    assert effect == pytest.approx(means["my_coverage"] - means.drop("my_coverage").max())
+
+    section.write(tmp_path / "section.json", found, more, 0)
+    assert all("my_coverage" in path.read_text() for path in tmp_path.glob("tables/*.csv"))
+    assert_legible(tmp_path)
+
+
+def test_an_added_objective_may_be_the_only_one(tiny, tmp_path):
+    (code := tmp_path / "mine.py").write_text(OWN_CODE.format(2))
+    entry = {"name": "mine", "function": f"{code}:coverage"}
+    config = tiny | SMALL | {"objectives": [entry], "repeats": 1, "inits": ["fixed"]}
+    frames = study(config, tmp_path)
+    assert set(judge(frames, config, 0)[0]["verdict"]) == {"not run"}
+    # The seed of a run repeats it for a function too.
+    train, seed = read_csv(tmp_path / "synthetic/0/training"), frames["runs"]["seed"][0]
+    selector = ParetoSelector(load(entry), "min", "fixed", 6, 3, seed)
+    selector.fit(train.drop(columns="class"), train["class"])
+    assert list(selector.front_["score"]) == list(frames["fronts"]["score"])
 
 
 def test_each_sensitivity_point_changes_only_what_it_names(default):

@@ -15,7 +15,7 @@ SIZES = ("min", "max")
 class Formulation:
     """An objective, and whether the subset's size is minimised or maximised beside it.
 
-    Its methods take frames with one row per subset and the columns ``n_features`` and ``score``.
+    Its methods take frames with one row per subset and the columns ``size`` and ``score``.
     """
 
     objective: Objective
@@ -28,12 +28,12 @@ class Formulation:
     def costs(self, subsets: pd.DataFrame) -> np.ndarray:
         """Return both objectives as costs between 0 and 1."""
         quality = self.objective.cost(subsets["score"].to_numpy())
-        return np.column_stack([quality, self.size_cost(subsets["n_features"].to_numpy())])
+        return np.column_stack([quality, self.size_cost(subsets["size"].to_numpy())])
 
     def front(self, subsets: pd.DataFrame) -> pd.DataFrame:
         """Return the subsets that no other dominates, smallest first; of equals, the earliest."""
         kept = subsets[moocore.is_nondominated(self.costs(subsets))]
-        return kept.sort_values("n_features", ignore_index=True)
+        return kept.sort_values("size", ignore_index=True)
 
     def hypervolume(self, subsets: pd.DataFrame) -> float:
         """Return the share of the unit square of costs that the subsets dominate."""
@@ -50,11 +50,9 @@ class Formulation:
         return front.iloc[by_quality[np.argmin(shortfall[by_quality])]]
 
 
-def best_within(subsets: pd.DataFrame, objective: type[Objective], limit: int) -> pd.Series | None:
+def best_within(subsets: pd.DataFrame, objective: Objective, limit: int) -> pd.Series | None:
     """Return the best-scoring subset of at most ``limit`` features; of equals, the smallest."""
-    small = subsets[subsets["n_features"] <= limit]
+    small = subsets[subsets["size"] <= limit]
     if small.empty:
         return None
-    return small.iloc[
-        np.lexsort([small["n_features"], objective.cost(small["score"].to_numpy())])[0]
-    ]
+    return small.iloc[np.lexsort([small["size"], objective.cost(small["score"].to_numpy())])[0]]

@@ -1,8 +1,13 @@
-"""The three qualities of a subset of features. A new one needs a class and a line in OBJECTIVES."""
+"""The qualities of a subset that evolution can search for: three of ours, or a user's."""
 
+import math
+import random
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from inspect import signature
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -37,8 +42,8 @@ class Objective(ABC):
     """
 
     supervised: ClassVar[bool] = False
-    best: ClassVar[float]
-    worst: ClassVar[float]
+    best: float
+    worst: float
     threads = ONE_THREAD
 
     def __init__(
@@ -96,10 +101,9 @@ class Objective(ABC):
     def n_evaluations(self) -> int:
         return len(self._scores)
 
-    @classmethod
-    def cost(cls, score: Any) -> Any:
+    def cost(self, score: Any) -> Any:
         """Turn a score into a cost, from 0 for the best possible to 1 for the worst."""
-        return (score - cls.best) / (cls.worst - cls.best)
+        return (score - self.best) / (self.worst - self.best)
 
     def forward_order(self) -> np.ndarray:
         """Order the columns by greedy forward selection: each the best addition to those before."""
@@ -122,9 +126,7 @@ class Accuracy(Objective):
 
     supervised, best, worst = True, 1.0, 0.0
 
-    def _prepare(self, X: np.ndarray, y: np.ndarray | None) -> None:
-        if y is None or np.ptp(y) == 0:
-            raise InputError("The accuracy objective needs two classes or more, but y has 1 class.")
+    def _prepare(self, X: np.ndarray, y: Any) -> None:
         self._forest = Forest(
             X, y, n_trees=self._scoring.trees, seed=self._seed, groups=self._groups
         )
@@ -172,6 +174,41 @@ class PCALoss(Objective):
         return np.array(list(dict.fromkeys([*self._owners[order], *range(self.n_features)])))
 
 
+class UserObjective(Objective):
+    """A user's ``function(X, y, features)``, for which higher is better.
+
+    Its range is unknown, so the scores of some random subsets stand for the worst and the best.
+    """
+
+    supervised = True
+
+    def __init__(self, function: Callable[..., float], *arguments: Any) -> None:
+        self._function = function
+        super().__init__(*arguments)
+
+    def _prepare(self, X: np.ndarray, y: np.ndarray | None) -> None:
+        X.flags.writeable = False  # One call must not change what the next one sees.
+        takes_groups = "groups" in signature(self._function).parameters
+        self._call = partial(
+            self._function, X, y, **{"groups": self._groups} if takes_groups else {}
+        )
+        rng, sizes = np.random.default_rng(self._seed), np.geomspace(1, min(X.shape[1], 100), 20)
+        scores = [self.score(np.sort(rng.permutation(X.shape[1])[: round(n)])) for n in sizes]
+        self.worst = min(scores)
+        self.best = max(scores) if max(scores) > self.worst else self.worst + abs(self.worst) + 1
+
+    def compute(self, subset: np.ndarray) -> float:
+        state = random.getstate()  # The search draws from this generator, and the function may too.
+        score = self._call(subset.copy())
+        random.setstate(state)
+        if not isinstance(score, Real) or not math.isfinite(score):
+            raise InputError(
+                f"The objective must return a finite number, but for the features "
+                f"{subset.tolist()} it returned {score!r}."
+            )
+        return float(score)
+
+
 OBJECTIVES: dict[str, type[Objective]] = {
     "accuracy": Accuracy,
     "silhouette": Silhouette,
@@ -179,25 +216,39 @@ OBJECTIVES: dict[str, type[Objective]] = {
 }
 
 
+FUNCTION = "function"  # What any user's objective is called in seeds.
+
+
+def kind_of(objective: str | Callable[..., float]) -> Callable[..., Objective]:
+    return partial(UserObjective, objective) if callable(objective) else OBJECTIVES[objective]
+
+
+def is_loss(name: str) -> bool:
+    """Tell whether lower scores are better. For a user's objective, they are not."""
+    return name in OBJECTIVES and OBJECTIVES[name].best < OBJECTIVES[name].worst
+
+
 class SharedObjective:
-    """One of ``OBJECTIVES``, for several selectors that are fitted on the same rows with one seed.
+    """A name or a function, for several selectors that are fitted on the same rows with one seed.
 
     It keeps the scores of the latest rows, so a subset that many of them try is scored only once.
     """
 
-    def __init__(self, name: str, scoring: Scoring | None = None) -> None:
-        self.name, self.scoring = name, scoring or Scoring()
+    def __init__(self, objective: Any, scoring: Scoring | None = None) -> None:
+        self.objective, self.scoring = objective, scoring or Scoring()
+        self.name: str = FUNCTION if callable(objective) else objective
         self._fitted_on: tuple[Any, ...] = (None,) * 4
 
     def on(
         self, X: np.ndarray, y: np.ndarray | None, seed: int, groups: np.ndarray | None = None
     ) -> Objective:
         """Return the objective for these rows, which need not be standardized."""
-        kind = OBJECTIVES[self.name]
-        X, y = np.array(X, order="C"), np.array(y) if kind.supervised else None
+        reads_labels = OBJECTIVES.get(self.name, UserObjective).supervised
+        X, y = np.array(X, order="C"), np.array(y) if reads_labels else None
         asked: tuple[Any, ...] = X, y, seed, groups
         if not all(map(np.array_equal, asked, self._fitted_on)):
             own_seed = derive_seed(seed, self.name)
+            kind = kind_of(self.objective)
             self._objective = kind(standardized(X), y, self.scoring, own_seed, groups)
             self._fitted_on = asked
         return self._objective
@@ -206,6 +257,6 @@ class SharedObjective:
         """Let the clones of a selector share this object, and so its scores."""
         return self
 
-    def __reduce__(self) -> tuple[type, tuple[str, Scoring]]:
+    def __reduce__(self) -> tuple[type, tuple[Any, Scoring]]:
         """Leave the scores out of a pickle, so that its hash is the same before and after fits."""
-        return type(self), (self.name, self.scoring)
+        return type(self), (self.objective, self.scoring)

@@ -1,6 +1,6 @@
 """PCA loss: how much of the principal component scores a subset of columns fails to explain.
 
-It is computed from covariances, so its cost does not depend on the number of rows.
+It is computed from covariances, so its cost depends on the rows only in a wide table.
 """
 
 from typing import Any
@@ -13,6 +13,9 @@ from evoprep.core.lanes import lane_sum, load, multiply_add, spread, store
 WIDTH = 32
 # A column with less than this share of its variance left adds nothing to those before it.
 COLLINEAR = 1e-10
+# The covariances of more columns than this would take too much time and memory. They are then
+# found for each subset, and forward selection stops early.
+WIDE, WIDE_STEPS = 2000, 200
 
 
 def standardized(X: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
@@ -32,12 +35,18 @@ class Reconstruction:
     """
 
     def __init__(self, X: np.ndarray, n_components: float) -> None:
-        self._covariance = np.ascontiguousarray(X.T @ X / len(X))
+        self._wide = np.ascontiguousarray(X.T) / np.sqrt(len(X)) if X.shape[1] > WIDE else None
+        # The rows' products have the same eigenvalues as the columns'.
+        self._covariance = np.ascontiguousarray(
+            (X.T @ X if self._wide is None else X @ X.T) / len(X)
+        )
         variances, axes = (part[..., ::-1] for part in np.linalg.eigh(self._covariance))
         if n_components < 1:
             shares = np.cumsum(variances) / variances.sum()
             n_components = int(np.searchsorted(shares, n_components, side="right")) + 1
         variances, axes = variances[: int(n_components)], axes[:, : int(n_components)]
+        if self._wide is not None:
+            axes = self._wide @ axes / np.sqrt(variances.clip(COLLINEAR))
         # Each column's covariance with Z, in units that give Z a total variance of 1.
         with_scores = axes * variances / np.sqrt(variances.sum())
         self._with_scores = np.zeros((len(axes), -(-len(variances) // WIDTH) * WIDTH))
@@ -45,27 +54,38 @@ class Reconstruction:
 
     def loss(self, subset: np.ndarray) -> float:
         """Return the residual sum of squares over Z's total, from 0 to 1."""
-        return _loss(self._covariance, self._with_scores, subset)
+        if self._wide is None:
+            return _loss(self._covariance, self._with_scores, subset)
+        columns = self._wide[subset]
+        return _loss(columns @ columns.T, self._with_scores[subset], np.arange(len(subset)))
 
     def forward_order(self) -> np.ndarray:
         """Order the columns by greedy forward selection, at a small cost for each."""
-        variance_left = np.diag(self._covariance).copy()
+        wide = self._wide
+        variance_left = (
+            np.diag(self._covariance).copy() if wide is None else np.sum(wide**2, axis=1)
+        )
         scores_left = self._with_scores.copy()
-        factor = np.zeros_like(self._covariance)
+        factor = np.zeros((len(variance_left) if wide is None else WIDE_STEPS, len(variance_left)))
         order: list[int] = []
-        while (useful := variance_left > COLLINEAR).any():
+        while len(order) < len(factor) and (useful := variance_left > COLLINEAR).any():
             gains = np.einsum("ij,ij->i", scores_left, scores_left)
             best = int(
                 np.argmax(np.where(useful, gains / np.maximum(variance_left, COLLINEAR), -1))
             )
             before, scale = factor[: len(order)], np.sqrt(variance_left[best])
-            direction = (self._covariance[best] - before[:, best] @ before) / scale
-            scores_left -= np.outer(direction, scores_left[best] / scale)
+            covariances = self._covariance[best] if wide is None else wide @ wide[best]
+            direction = (covariances - before[:, best] @ before) / scale
+            taken = scores_left[best] / scale
+            for rows in range(
+                0, len(direction), 256
+            ):  # In batches that the processor's cache holds.
+                scores_left[rows : rows + 256] -= np.outer(direction[rows : rows + 256], taken)
             variance_left -= direction**2
             variance_left[best] = 0
             factor[len(order)] = direction
             order.append(best)
-        return np.concatenate([order, np.setdiff1d(np.arange(len(factor)), order)])
+        return np.concatenate([order, np.setdiff1d(np.arange(len(variance_left)), order)])
 
     def best_of_each_size(self) -> list[np.ndarray]:
         """Try every subset, which takes seconds for 20 columns and twice as long for each more."""

@@ -16,7 +16,7 @@ from evoprep.estimators.selector.fronts import Formulation
 from evoprep.estimators.selector.starts import STARTS
 from evoprep.estimators.selector.survival import least_contributor
 
-_GLOBAL_GENERATOR = threading.Lock()
+_GLOBAL_GENERATOR = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def evolve(
     seed: int,
     progress: Progress = SILENT,
 ) -> pd.DataFrame:
-    """Search, and return the history: each subset's generation, n_features, score and features.
+    """Search, and return the history: each subset's generation, size, score and features.
 
     No subset is tried twice, so the search ends early on a table with very few columns.
     """
@@ -54,7 +54,7 @@ def evolve(
             population = OPTIMIZERS[search.optimizer](run, population)
             best = objective.score(min(population, key=lambda subset: subset.costs).features)
             progress.step("generation", run.generation, search.generations, best_score=best)
-    return pd.DataFrame(run.history, columns=["generation", "n_features", "score", "features"])
+    return pd.DataFrame(run.history, columns=["generation", "size", "score", "features"])
 
 
 @contextmanager

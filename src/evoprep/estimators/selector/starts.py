@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from evoprep.estimators.selector.objectives import Objective
+from evoprep.estimators.selector.pca import WIDE, WIDE_STEPS
 
 
 def _random(objective: Objective, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -24,7 +25,9 @@ def _fixed(objective: Objective, count: int, rng: np.random.Generator) -> np.nda
 def _greedy(objective: Objective, count: int, rng: np.random.Generator) -> np.ndarray:
     """Forward selection's subset of every size; the search keeps the best ``count`` of them."""
     step_added = np.argsort(objective.forward_order())
-    return step_added <= np.arange(objective.n_features)[:, None]
+    return (
+        step_added <= np.arange(len(step_added) if len(step_added) <= WIDE else WIDE_STEPS)[:, None]
+    )
 
 
 STARTS: dict[str, Callable[[Objective, int, np.random.Generator], np.ndarray]] = {

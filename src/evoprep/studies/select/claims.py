@@ -6,6 +6,7 @@ corrected intervals decide.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 import pandas as pd
 
@@ -23,8 +24,16 @@ from evoprep.experiment.findings import Finding, Findings, claims_table, robustn
 from evoprep.report.tables import number
 from evoprep.stats.intervals import ALPHA
 from evoprep.stats.significance import describe_p, friedman, wilcoxon_against, wilcoxon_can_reject
-from evoprep.studies.select.plan import SYNTHETIC, Settings, describe_point
-from evoprep.studies.select.scores import at_sizes, by_dataset, label, repeats_of
+from evoprep.studies.added import Standing, with_added
+from evoprep.studies.select.plan import PAPER, SYNTHETIC, Settings, describe_point
+from evoprep.studies.select.scores import (
+    at_sizes,
+    by_dataset,
+    label,
+    main_start,
+    papers_alone,
+    repeats_of,
+)
 from evoprep.studies.statements import STATEMENTS
 from evoprep.studies.tidy import Frames, rows_where
 
@@ -42,9 +51,42 @@ _READ_BY = {"components": "pca_loss", "clusters": "silhouette"}
 
 def judge(frames: Frames, config: Settings, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return ``claims.csv`` and ``robustness.csv``."""
+    claims, robustness = _judge_paper(papers_alone(frames), config)
+    has_added = not frames["runs"]["objective"].isin(PAPER).all()
+    added = standings(by_dataset(frames, config), config) if has_added else []
+    return with_added(claims, "select", added), robustness
+
+
+def standings(datasets: Mapping[str, Frames], config: Settings) -> list[Standing]:
+    """Set each added objective against the paper's, by test accuracy as F4 and F1 measure it.
+
+    That is at each compared size if size is minimised, and otherwise of the best-scoring subset.
+    """
+    found, is_minimised = [], "min" in config["sizes"]
+    cases = [f"at {limit}" for limit in config["compare_sizes"]] if is_minimised else ["best"]
+    for (name, data), case in product(datasets.items(), cases):
+        runs = rows_where(data["runs"], size="min" if is_minimised else "max")
+        runs = rows_where(runs, init=main_start(runs))
+        points = POINTS * _by("objective", runs, case if is_minimised else "best_accuracy")
+        rivals = [each for each in PAPER if each in points]
+        options: dict = {"over": repeats_of(name, config), "comparisons": len(rivals)}
+        for added in points.columns.drop(rivals):
+            leads = {
+                label(each): Contrast(points[added], points[each], **options) for each in rivals
+            }
+            lacking = Finding.not_run(
+                "one of the paper's objectives, and fronts that reach this size"
+            )
+            where = f"{name}/{case.removeprefix('at ')}"
+            found.append(Standing(added, where, leads, "repeat", "the paper's objectives", lacking))
+    return found
+
+
+def _judge_paper(frames: Frames, config: Settings) -> tuple[pd.DataFrame, pd.DataFrame]:
     runs = {name: data["runs"] for name, data in by_dataset(frames, config).items()}
     if SYNTHETIC not in runs:
-        missing = {f"F{n}": Finding.not_run("the synthetic benchmark") for n in range(1, 6)}
+        needed = "the synthetic benchmark" if runs else "one of the paper's objectives"
+        missing = {f"F{n}": Finding.not_run(needed) for n in range(1, 6)}
         return claims_table("select", STATEMENTS, missing), robustness_table([])
     real = {
         name: judge_runs(each, config["compare_sizes"], repeats_of(name, config))

@@ -9,11 +9,12 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from evoprep.estimators.selector.objectives import OBJECTIVES
+from evoprep.estimators.selector.objectives import is_loss
 from evoprep.experiment.contrast import POINTS, Contrast
 from evoprep.report.figures import label_rows, panels, shared_legend
-from evoprep.report.style import GREY, INK, PAGE_WIDTH, PALETTE, new_figure
-from evoprep.studies.select.scores import baselines, label
+from evoprep.report.style import GREY, INK, PAGE_WIDTH, PALETTE, added_colors, new_figure
+from evoprep.studies.select.plan import PAPER
+from evoprep.studies.select.scores import baselines, label, main_start
 from evoprep.studies.tidy import Frames, rows_where
 
 _BELOW = "lower center"
@@ -38,9 +39,10 @@ _YARDSTICK_DASHES = {"greedy": (0, (1, 1)), "random_search": (0, (4, 3)), "exact
 _RANKING_COLOURS = {"random_subsets": GREY, "laplacian": INK}
 
 
-def _formulation_colour(objective: str, size: str = "min") -> Any:
-    """Each objective has a hue, in a paler tint when size is maximised."""
-    hue = PALETTE[list(OBJECTIVES).index(objective)]
+def _colour(rows: pd.DataFrame, objective: str, size: str = "min") -> Any:
+    """Each of the rows' objectives has a hue, in a paler tint when size is maximised."""
+    added = added_colors(name for name in rows["objective"].unique() if name not in PAPER)
+    hue = added.get(objective) or PALETTE[PAPER.index(objective)]
     return hue if size == "min" else sns.light_palette(hue, 5)[2]
 
 
@@ -98,7 +100,7 @@ def search_history(data: Frames, history: pd.DataFrame, size: str) -> Figure:
         axes.scatter(run["n_features"], run["score"], **dots | shades)
         start = rows_where(run, generation=0)
         axes.plot(start["n_features"], start["score"], **start_style)
-        colour = _formulation_colour(objective, size)
+        colour = _colour(history, objective, size)
         style = {"color": colour, "marker": "o", "markersize": 4, "mec": INK, "mew": 0.4}
         axes.plot(front["n_features"], front["score"], **style)
         legend[f"front for {label(objective)}"] = style
@@ -148,7 +150,7 @@ def all_fronts(data: Frames) -> Figure:
     legend = {}
     for (axes, below), init in zip(grid.T, inits, strict=True):
         for keys, found in rows_where(fronts, init=init).groupby(["objective", "size"], sort=False):
-            style = legend[label(*keys)] = {"color": _formulation_colour(*keys), "linewidth": 1.8}
+            style = legend[label(*keys)] = {"color": _colour(fronts, *keys), "linewidth": 1.8}
             dots = {"s": 6, "lw": 0, "alpha": 0.4, "color": style["color"], "rasterized": True}
             axes.scatter(found["n_features"], POINTS * found["test_accuracy"], **dots)
             runs = found.pivot(index="n_features", columns="repeat", values="test_accuracy")
@@ -157,7 +159,7 @@ def all_fronts(data: Frames) -> Figure:
             below.plot(100 * runs.notna().cummax().mean(axis=1), drawstyle="steps-post", **style)
         for keys, runs in rows_where(data["runs"], init=init).groupby(["objective", "size"]):
             best = runs["best_size"].mean(), POINTS * runs["best_accuracy"].mean()
-            axes.plot(*best, color=_formulation_colour(*keys), **_BEST)
+            axes.plot(*best, color=_colour(fronts, *keys), **_BEST)
         legend["best-scoring subset"] = _BEST | {"color": "white"}
         legend |= _draw_baselines(axes, data)
         axes.set(title=f"{init} start", ylabel="Test accuracy (%)")
@@ -183,7 +185,7 @@ def hypervolume_growth(data: Frames) -> Figure:
     figure, grid = new_figure(len(sizes), len(objectives), sharex=True, squeeze=False)
     for (objective, size, init), runs in rows.groupby(["objective", "size", "init"], sort=False):
         axes = grid[sizes.index(size), objectives.index(objective)]
-        colour = _formulation_colour(objective, size)
+        colour = _colour(rows, objective, size)
         volumes = runs.groupby("generation")["hypervolume"].agg(["mean", "min", "max"])
         axes.fill_between(volumes.index, "min", "max", data=volumes, color=colour, alpha=0.2, lw=0)
         axes.plot(volumes["mean"], color=colour, linestyle=_DASHES[init], linewidth=1.8)
@@ -198,14 +200,13 @@ def hypervolume_growth(data: Frames) -> Figure:
 
 
 def beside_yardsticks(data: Frames) -> Figure:
-    starts, others = data["runs"]["init"].tolist(), data["yardstick_curves"]
-    init = "fixed" if "fixed" in starts else starts[0]
+    init, others = main_start(data["runs"]), data["yardstick_curves"]
     searches = rows_where(data["curves"], size="min", init=init)
     objectives = searches["objective"].unique()
-    figure, row = panels(map(label, objectives), height=3.6, width=PAGE_WIDTH, sharey=True)
+    figure, row = panels(map(label, objectives), 4, height=3.6, width=PAGE_WIDTH, sharey=True)
     legend: dict[str, dict] = {f"search from the {init} start": {"color": INK, "linewidth": 2.2}}
     for axes, objective in zip(row, objectives, strict=True):
-        colour = _formulation_colour(objective)
+        colour = _colour(searches, objective)
         axes.plot(_mean_curve(rows_where(searches, objective=objective)), color=colour, lw=2.2)
         rivals = others[others["objective"].isin([objective, ""])]
         for method, curves in rivals.groupby("method", sort=False):
@@ -233,14 +234,15 @@ def proxy_scatter(data: Frames) -> Figure:
         for each in correlations.values()
     ]
     titles = [title.replace("nan", "undefined") for title in titles]
-    figure, row = panels(titles, height=3.4, width=PAGE_WIDTH, sharey=True)
+    figure, row = panels(titles, 4, height=3.4, width=PAGE_WIDTH, sharey=True)
     for axes, objective in zip(row, correlations, strict=True):
         rows = rows_where(data["proxy"], objective=objective, repeat=0)
-        colour = _formulation_colour(objective)
+        colour = _colour(runs, objective)
         axes.scatter(rows["score"], POINTS * rows["test_accuracy"], s=12, color=colour)
-        is_loss = OBJECTIVES[objective].best < OBJECTIVES[objective].worst
-        axes.xaxis.set_inverted(is_loss)
-        axes.set_xlabel(f"{label(objective)}{', reversed' if is_loss else ''} (better →)")
+        axes.xaxis.set_inverted(is_loss(objective))
+        axes.set_xlabel(
+            f"{label(objective)}{', reversed' if is_loss(objective) else ''} (better →)"
+        )
         axes.set_ylabel("Test accuracy (%)")
         axes.label_outer()
     return figure
@@ -253,7 +255,7 @@ def sweep(outcomes: pd.DataFrame) -> Figure:
     legend: dict[str, dict] = {}
     lines = outcomes.groupby(["objective", "init", "limit"], sort=False)
     for (objective, init, limit), runs in lines:
-        style = {"color": _formulation_colour(objective), "linestyle": _DASHES[init]}
+        style = {"color": _colour(outcomes, objective), "linestyle": _DASHES[init]}
         style["marker"] = "os^v"[list(_DASHES).index(init)]
         legend[f"{label(objective)}, {init} start"] = style
         by_point = runs.groupby("point", sort=False)

@@ -3,12 +3,28 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from evoprep.core.errors import InputError
+from evoprep.core.errors import InputError, inside
 from evoprep.experiment.jobs import Job
+from evoprep.experiment.steps import checked
 
 Settings = Mapping[str, Any]
 
 SYNTHETIC = "synthetic"
+PAPER = ("accuracy", "silhouette", "pca_loss")  # A user may add objectives to these.
+LABELS = {
+    "pca_loss": "PCA loss",
+    "min": "size minimised",
+    "max": "size maximised",
+    "majority": "majority class",
+    "all_features": "all features",
+    "informative": "informative columns",
+    "random_subsets": "random subsets",
+    "random_search": "random search",
+    "laplacian": "Laplacian score",
+    "exact": "exact front",
+    "sms_emoa": "SMS-EMOA",
+    "nsga2": "NSGA-II",
+}
 # These files hold the rows of all repeats.
 JOINED_FILES = ("runs", "fronts", "convergence", "yardsticks", "proxy", "columns")
 # These are too large to be joined, and the report shows those of the first repeat alone.
@@ -32,9 +48,15 @@ def repeats(config: Settings, datasets: Collection[str]) -> list[str]:
     ]
 
 
+def _objectives(config: Settings) -> list[Any]:
+    with inside("select.objectives"):
+        return [checked(entry, "function") for entry in config["objectives"]]
+
+
 def sweep_points(config: Settings) -> dict[str, Settings]:
-    """Return the settings of each point of each sweep, by the name of its job."""
+    """Return the settings of each sweep's points, by job. A user's objectives join them all."""
     points: dict[str, Settings] = {}
+    added = [entry for entry in _objectives(config) if not isinstance(entry, str)]
     for sweep in config["sensitivity"] if SYNTHETIC in config["datasets"] else []:
         for changes in sweep["points"]:
             settings = {key: config[key] for key in (*_SHARED, "repeats", "compare_sizes")}
@@ -45,7 +67,7 @@ def sweep_points(config: Settings) -> dict[str, Settings]:
                 settings["proxy"] = config["proxy"]
             name = "_".join(f"{key}-{value}" for key, value in changes.items())
             points[f"sweeps/{sweep['name']}/{name}"] = settings | {
-                "objectives": sweep["objectives"],
+                "objectives": [*sweep["objectives"], *added],
                 "sizes": ["min"],
                 "inits": sweep["inits"],
                 "labels": {"sweep": sweep["name"], "point": describe_point(changes)},
@@ -60,7 +82,8 @@ def describe_point(changes: Settings) -> str:
 def jobs(config: Settings) -> dict[str, Job]:
     """One job holds a whole repeat, so that its searches and yardsticks share their scores."""
     planned = {name: _job(point) for name, point in sweep_points(config).items()}
-    design = {key: config[key] for key in (*_SHARED, "objectives", "sizes", "yardsticks", "proxy")}
+    design = {key: config[key] for key in (*_SHARED, "sizes", "yardsticks", "proxy")}
+    design["objectives"] = _objectives(config)
     for name in repeats(config, config["datasets"]):
         dataset, repeat = name.split("/")
         settings = design | {"dataset": dataset, "repeat": int(repeat)}

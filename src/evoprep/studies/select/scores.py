@@ -4,35 +4,48 @@ import numpy as np
 import pandas as pd
 
 from evoprep.experiment.contrast import INDEPENDENT, Splits
-from evoprep.experiment.subsets import proxy_correlations
-from evoprep.studies.select.plan import JOINED_FILES, SYNTHETIC, Settings
+from evoprep.experiment.subsets import proxy_correlation
+from evoprep.studies.select.plan import JOINED_FILES, LABELS, PAPER, SYNTHETIC, Settings
 from evoprep.studies.tidy import Frames, rows_where
 
 RUN = ["objective", "size", "init", "repeat"]
 # These yardsticks are one subset each. The others have a subset of each size.
 BASELINES = ("majority", "all_features", "informative")
 
-_NAMES = {
-    "pca_loss": "PCA loss",
-    "min": "size minimised",
-    "max": "size maximised",
-    "majority": "majority class",
-    "informative": "informative columns",
-    "laplacian": "Laplacian score",
-    "exact": "exact front",
-    "sms_emoa": "SMS-EMOA",
-    "nsga2": "NSGA-II",
-}
-
 
 def label(*keys: str) -> str:
-    """Put config values in words, such as ``PCA loss, size minimised``."""
-    return ", ".join(_NAMES.get(key, key.replace("_", " ")) for key in keys)
+    """Put config values in words, such as ``PCA loss, size minimised``. A user's name stays."""
+    return ", ".join(LABELS.get(key, key) for key in keys)
+
+
+def papers_alone(frames: Frames) -> Frames:
+    """Leave out the rows of the objectives that a user has added."""
+    return {
+        name: rows[rows["objective"].isin(PAPER) | rows["objective"].isna()]
+        if "objective" in rows
+        else rows
+        for name, rows in frames.items()
+    }
+
+
+def proxy_correlations(subsets: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """Return the ``proxy_correlation`` of each group of rows. One of the keys is ``objective``."""
+    groups = subsets.groupby(keys, sort=False)
+    correlations = [
+        proxy_correlation(rows["objective"].iloc[0], rows["score"], rows["test_accuracy"])
+        for _, rows in groups
+    ]
+    return pd.Series(correlations, groups.size().index, float, "proxy_correlation")
 
 
 def repeats_of(dataset: str, config: Settings) -> Splits:
     """The benchmark is drawn anew for each repeat, but the splits of a real table share rows."""
     return INDEPENDENT if dataset == SYNTHETIC else Splits(config["train_fraction"])
+
+
+def main_start(runs: pd.DataFrame) -> str:
+    """Return the start that stands for the search where only one is shown."""
+    return "fixed" if (runs["init"] == "fixed").any() else runs["init"].iloc[0]
 
 
 def at_sizes(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

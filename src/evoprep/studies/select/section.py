@@ -3,6 +3,7 @@
 from evoprep.estimators.selector.search import Search
 from evoprep.estimators.selector.splits import CUTS
 from evoprep.report.pages import section_writer
+from evoprep.studies import added
 from evoprep.studies.select import claims, figures, scores, tables
 
-write = section_writer(__file__, claims, figures, scores, tables, Search=Search, CUTS=CUTS)
+write = section_writer(__file__, added, claims, figures, scores, tables, Search=Search, CUTS=CUTS)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from evoprep.experiment.contrast import POINTS, Contrast
-from evoprep.report.tables import Table, interval_columns
+from evoprep.report.tables import Table, best_cells, interval_columns
 from evoprep.studies.select.plan import Settings
 from evoprep.studies.select.scores import label, repeats_of
 from evoprep.studies.tidy import Frames, rows_where
@@ -22,7 +22,7 @@ def _reach(accuracies: pd.Series) -> str:
     return f"{accuracies.count()} of {len(accuracies)}"
 
 
-def formulations(data: Frames, limits: Sequence[int]) -> pd.DataFrame:
+def formulations(data: Frames, limits: Sequence[int]) -> Table:
     """Return what each formulation finds from each start."""
     runs = data["runs"].groupby([*_FORMULATION, "init"], sort=False)
     columns = {
@@ -34,10 +34,12 @@ def formulations(data: Frames, limits: Sequence[int]) -> pd.DataFrame:
     for limit in limits:
         columns[f"at {limit}"] = POINTS * runs[f"at {limit}"].mean()
         columns[f"reach {limit}"] = runs[f"at {limit}"].agg(_reach)
-    return _in_words(pd.DataFrame(columns), "objective")
+    table = _in_words(pd.DataFrame(columns), "objective")
+    accuracies = ["its accuracy", "mean on the front", *(f"at {limit}" for limit in limits)]
+    return Table(table, floats=".1f", bold=best_cells(table[accuracies]))
 
 
-def hypervolumes(data: Frames) -> pd.DataFrame:
+def hypervolumes(data: Frames) -> Table:
     """Return the mean and standard deviation for each start, beside the yardsticks' means."""
     table = pd.DataFrame(index=pd.MultiIndex.from_frame(data["runs"][_FORMULATION]).unique())
     for init, each in data["runs"].groupby("init", sort=False):
@@ -45,7 +47,11 @@ def hypervolumes(data: Frames) -> pd.DataFrame:
         table[f"{init} start"], table[f"{init} sd"] = volumes.mean(), volumes.std()
     for method, each in _yardstick_fronts(data).groupby("method", sort=False):
         table[label(method)] = each.groupby(_FORMULATION)["hypervolume"].mean()
-    return _in_words(table, "objective")
+    means, table = (
+        [name for name in table if not name.endswith(" sd")],
+        _in_words(table, "objective"),
+    )
+    return Table(table, floats=".3f", bold=best_cells(table[means], "row"))
 
 
 def _yardstick_fronts(data: Frames) -> pd.DataFrame:
@@ -64,7 +70,7 @@ def greedy_wins(data: Frames) -> dict[str, str]:
     return {name: f"{won.sum()} of {len(won)}" for name, won in wins.groupby("objective")}
 
 
-def yardsticks(data: Frames, limits: Sequence[int]) -> pd.DataFrame:
+def yardsticks(data: Frames, limits: Sequence[int]) -> Table:
     """Return test accuracy at these sizes, for the searches that minimise size and the rest."""
     searches = rows_where(data["curves"], size="min")
     searches = searches.assign(method="search from the " + searches["init"] + " start")
@@ -73,11 +79,12 @@ def yardsticks(data: Frames, limits: Sequence[int]) -> pd.DataFrame:
     cells = curves.groupby(["method", "objective", "limit"], sort=False)["test_accuracy"]
     table = POINTS * cells.mean().where(cells.count() == cells.size()).unstack(sort=False)
     table = table.rename(columns="at {}".format).rename_axis(columns=None)
-    return _in_words(table, "method", "objective")
+    sizes, table = table.columns, _in_words(table, "method", "objective")
+    return Table(table, floats=".1f", bold=best_cells(table[sizes]))
 
 
 def accuracy_gaps(datasets: Mapping[str, Frames], config: Settings) -> pd.DataFrame:
-    """Return each unsupervised objective's accuracy minus that of supervised search, in points."""
+    """Return each objective's test accuracy minus that of the search by accuracy, in points."""
     rows = []
     for name, data in datasets.items():
         for init, runs in rows_where(data["runs"], size="min").groupby("init", sort=False):
@@ -115,7 +122,8 @@ def sweep(outcomes: pd.DataFrame, limit: int) -> Table:
                 }
             )
     formats = {"hypervolume": ".3f", "sd": ".3f", "structured noise": ".0%", "change": "+.1f"}
-    return Table(pd.DataFrame(rows), formats, floats=".1f")
+    table = pd.DataFrame(rows)
+    return Table(table, formats, floats=".1f", bold=best_cells(table[["accuracy"]]))
 
 
 def failing_points(points: pd.DataFrame, majority: float) -> list[str]:

@@ -32,8 +32,8 @@ class ChosenSubsets(BaseEstimator):
 
 def yardsticks(
     settings: Settings, columns: pd.DataFrame, objectives: Mapping[str, SharedObjective], seed: int
-) -> Iterator[tuple[str, BaseEstimator, SharedObjective | None]]:
-    """Yield each yardstick's name, its estimator, and the objective that makes its fronts, if any.
+) -> Iterator[tuple[BaseEstimator, dict[str, str]]]:
+    """Yield each yardstick with its keys: ``method``, and any ``objective`` that makes its fronts.
 
     Every estimator leaves its choice in ``subsets_``.
     """
@@ -53,14 +53,15 @@ def yardsticks(
 
     for name in ["majority", "all_features", *settings["yardsticks"]]:
         if name in plain:
-            yield name, plain[name], None
+            yield plain[name], {"method": name}
         for quality, objective in objectives.items():
+            keys = {"method": name, "objective": quality}
             if name == "greedy":
-                yield name, ChosenSubsets(partial(_greedy, objective, seed)), objective
+                yield ChosenSubsets(partial(_greedy, objective, seed)), keys
             elif name == "random_search":
-                yield name, RandomSubsets(sizes, derive_seed(seed, "random search")), objective
+                yield RandomSubsets(sizes, derive_seed(seed, "random search")), keys
             elif name == "exact" and quality == "pca_loss" and n_features <= MAX_EXACT_FEATURES:
-                yield name, ChosenSubsets(partial(_exact, objective, seed)), objective
+                yield ChosenSubsets(partial(_exact, objective, seed)), keys
 
 
 def _prefixes(order: np.ndarray) -> list[np.ndarray]:
