@@ -6,11 +6,11 @@ import time
 import numba
 import numpy as np
 
+from evoprep.core.jit import aligned_empty
 from evoprep.estimators.projection.fisher import fit_discriminants
 from evoprep.estimators.projection.perceptron import (
     LANES,
     count_correct,
-    empty_columns,
     train_perceptrons,
 )
 from evoprep.studies.project.generators import draw_ellipse, draw_ripley
@@ -79,7 +79,7 @@ def quadratic_projections(points, n_dimensions):
     terms = np.column_stack([x, y, x * x, x * y, y * y])
     mixes = np.random.default_rng(0).normal(size=(5, n_dimensions, LANES))
     projected = np.tensordot(terms / terms.std(axis=0), mixes, 1)
-    columns = empty_columns(len(points), n_dimensions)
+    columns = aligned_empty((len(points), n_dimensions, LANES), np.float32)
     columns[:] = (projected - projected.mean(axis=0)) / projected.std(axis=0)
     return columns
 

@@ -26,3 +26,9 @@ def search_seed(random_state: Any) -> int:
     if is_stored(random_state):
         return int(random_state) % STORED
     return int(check_random_state(random_state).randint(2**31))
+
+
+def unseeded(estimator: Any) -> list[str]:
+    """Name each ``random_state`` that is left at None, in an estimator and in its parts."""
+    parameters = estimator.get_params().items()
+    return [k for k, x in parameters if k.rpartition("__")[2] == "random_state" and x is None]

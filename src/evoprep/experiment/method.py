@@ -9,6 +9,7 @@ import joblib
 import numpy as np
 from sklearn.base import clone
 
+from evoprep.core.seeds import unseeded
 from evoprep.datasets.dataset import Dataset
 from evoprep.experiment.predictions import RESPONSES, Predictions
 
@@ -77,11 +78,7 @@ class Method:
 
     @cached_property
     def _unseeded(self) -> list[str]:
-        return [
-            name
-            for name, value in self.estimator.get_params().items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
+        return unseeded(self.estimator)
 
     @cached_property
     def digest(self) -> str:

@@ -39,7 +39,7 @@ def iris():
     return pd.DataFrame(X, columns=list("abcd")), np.array(["one", "two", "three"])[y]
 
 
-@parametrize_with_checks([small(), small(fitness="fisher", rescale=False)])
+@parametrize_with_checks([GPProjection(), small(), small(fitness="fisher", rescale=False)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -181,6 +181,8 @@ def test_a_stronger_classifier_follows_in_a_grid_search(iris):
         ({"patience": 0}, "patience must be"),
         ({"max_length": 5000}, "max_length must be between 1 and 1000"),
         ({"fitness": "Fisher"}, "fitness must be 'perceptron' or 'fisher'"),
+        ({"fitness": RandomForestClassifier}, "or a classifier, such as"),
+        ({"preset": "modern"}, 'Only preset="paper" takes population_size and generations'),
         ({"validation_fraction": 30}, "validation_fraction must be"),
         ({"functions": "add"}, "functions must be a list"),
         ({"functions": []}, "functions must be a list"),

@@ -9,9 +9,12 @@ from evoprep.estimators.projection.fisher import fit_discriminants
 from evoprep.estimators.projection.perceptron import (
     LANES,
     count_correct,
-    empty_columns,
     train_perceptrons,
 )
+
+
+def empty_columns(n_rows, n_dimensions):
+    return np.zeros((n_rows, n_dimensions, LANES), np.float32)
 
 
 def plain_predict(weights, rows):
@@ -52,10 +55,10 @@ def classes_in_lanes(seed, n_rows, n_dimensions, n_classes):
 @settings(max_examples=25)
 @given(
     seed=st.integers(0, 2**32),
-    n_rows=st.integers(1, 24),
-    n_dimensions=st.integers(1, 5),
+    n_rows=st.integers(1, 30),
+    n_dimensions=st.integers(1, 4),
     n_classes=st.sampled_from([2, 2, 3, 5]),
-    cycles=st.integers(1, 8),
+    cycles=st.integers(1, 12),
     ties=st.booleans(),
 )
 def test_lanes_give_exactly_the_plain_loop(seed, n_rows, n_dimensions, n_classes, cycles, ties):

@@ -1,7 +1,12 @@
+import pickle
+
 import numpy as np
 import pytest
+from sklearn.linear_model import SGDClassifier
+from sklearn.neighbors import KNeighborsClassifier
 
 from evoprep import GPProjection
+from evoprep.core.errors import InputError
 from evoprep.core.rng import new_rng
 from evoprep.estimators.projection.fitting import fit_projection
 from evoprep.estimators.projection.scoring import Scorer
@@ -72,8 +77,8 @@ def test_validation_rows_score_and_do_not_train():
     X, y = ripley(80)
     settings, population = Settings(n_components=1), population_of([variable(1)])
     honest, flipped = (Scorer(X, labels, 50, settings) for labels in (y, np.r_[y[:50], 1 - y[50:]]))
-    model = honest.model(population[0])
-    np.testing.assert_array_equal(model.weights, flipped.model(population[0]).weights)
+    (model, _), (other, _) = (next(each.models([population[0]])) for each in (honest, flipped))
+    np.testing.assert_array_equal(model.weights, other.weights)
     assert honest.losses(population)[0] == np.mean(model.predict(X[50:]) != y[50:])
     assert flipped.losses(population)[0] == np.mean(model.predict(X[50:]) == y[50:])
 
@@ -135,3 +140,48 @@ def test_an_ellipse_becomes_separable(name, n_components):
     settings = Settings(n_components=n_components, population_size=1000, generations=30)
     model = fit_projection(X.to_numpy(), y, settings, seed=0).model
     assert np.mean(model.predict(X.to_numpy()) == y) >= 0.995
+
+
+def test_kept_values_change_no_loss(monkeypatch):
+    X, y = ripley(60)
+    roomy = GPProjection(generations=6, **SMALL).fit(X, y)
+    monkeypatch.setattr("evoprep.estimators.projection.scoring._KEPT_BYTES", 0)
+    assert GPProjection(generations=6, **SMALL).fit(X, y).history_.equals(roomy.history_)
+
+
+def test_a_classifiers_loss_is_its_error_on_rows_that_it_was_not_fitted_on():
+    X, y = ripley(80)
+    settings = Settings(n_components=2, fitness=KNeighborsClassifier(1))
+    population = population_of([variable(0), variable(1)], [variable(1), variable(1)])
+    losses = Scorer(X, y, 50, settings).losses(population)
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    for columns, loss in zip(([0, 1], [1, 1]), losses, strict=True):
+        neighbour = KNeighborsClassifier(1).fit(Z[:50, columns], y[:50])
+        assert 0 < loss == pytest.approx(1 - neighbour.score(Z[50:, columns], y[50:]))
+
+
+def test_one_neighbour_is_not_perfect_on_noise_and_makes_the_predictions():
+    X, y = np.random.default_rng(0).normal(size=(150, 3)), np.array(["a", "b"] * 75)
+    projection = GPProjection(2, fitness=KNeighborsClassifier(1), population_size=10, generations=2)
+    fitted = pickle.loads(pickle.dumps(projection.fit(X[:100], y[:100])))
+    assert fitted.stopped_ == "limit" and fitted.history_["best_fitness"].max() < 0.9
+    for stage in fitted.staged():
+        Z = stage.transform(X) / stage.transform(X[:100]).std(axis=0)
+        expected = KNeighborsClassifier(1).fit(Z[:100], y[:100]).predict(Z[100:])
+        assert list(stage.predict(X[100:])) == list(expected)
+    assert not hasattr(fitted, "decision_function") and not hasattr(projection.fitness, "classes_")
+    with pytest.raises(InputError, match="is no formula"):
+        fitted.export("sql")
+
+
+def test_a_random_classifier_follows_the_seed():
+    X, y = ripley(60)
+    projection = GPProjection(fitness=SGDClassifier(), population_size=10, generations=2)
+    first = projection.fit(X, y).history_
+    assert projection.set_params(n_jobs=2).fit(X, y).history_.equals(first)
+    assert projection.fitness.random_state is None
+
+
+def test_a_classifier_that_refuses_every_projection_is_quoted():
+    with pytest.raises(InputError, match=r"refused all of the first projections.*n_neighbors"):
+        GPProjection(fitness=KNeighborsClassifier(500), population_size=5).fit(*ripley(30))

@@ -1,36 +1,60 @@
-"""The project study's method as a scikit-learn estimator."""
+"""Projections by formulas, as a scikit-learn estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from itertools import pairwise
 from numbers import Integral
+from types import MappingProxyType
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import (
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from evoprep.estimators.base import FormulaClassifier
-from evoprep.estimators.parameters import CLASS_WEIGHT, NONE, check_parameters, one_of
+from evoprep.core.errors import InputError
+from evoprep.estimators.base import FormulaClassifier, one_blas_thread
+from evoprep.estimators.classifier.constraints import Constraints
+from evoprep.estimators.classifier.modern.fitting import ModernSettings, fit_modern
+from evoprep.estimators.groups import group_codes
+from evoprep.estimators.parameters import (
+    CLASS_WEIGHT,
+    NONE,
+    PROBABILITY,
+    Rule,
+    check_parameters,
+    dict_of,
+    one_of,
+    whole,
+)
 from evoprep.estimators.progress import VERBOSE, Progress
-from evoprep.estimators.projection.fitting import fit_projection
-from evoprep.estimators.projection.settings import BREEDING, Settings
+from evoprep.estimators.projection.choice import AUTO_SIZES, classified, first_good_enough
+from evoprep.estimators.projection.modern import Projector
 from evoprep.estimators.threads import N_JOBS, threads_for
 from evoprep.estimators.weights import class_weights, resampled
 from evoprep.gp.formulas import to_latex, to_sympy
-from evoprep.models.formula import FormulaModel
+from evoprep.models.model import Model
 
-# Settings checks the other parameters.
+_DEPTHS = Rule(
+    lambda x: isinstance(x, list | tuple) and len(x) == 2 and all(map(whole(0, 10).accepts, x)),
+    "two depths from 0 to 10",
+)
+_BREEDING = dict_of(
+    initial_depths=_DEPTHS,
+    max_depth=whole(1, 50),
+    tournament_size=whole(1),
+    crossover_probability=PROBABILITY,
+)
+# The paper's Settings check the other parameters.
 _RULES = {
-    "preset": one_of("auto", "paper"),
+    "n_components": one_of("auto") | whole(1, 32),
+    "preset": one_of("auto", "modern", "paper"),
+    "max_length": whole(1) | NONE,
     "class_weight": CLASS_WEIGHT,
-    "breeding": BREEDING | NONE,
+    "breeding": _BREEDING | NONE,
     "n_jobs": N_JOBS,
     "verbose": VERBOSE,
 }
@@ -42,54 +66,64 @@ _PAPER_ONLY = {
 }
 
 
-class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaClassifier):
-    """Evolve formulas that project a table to where a linear classifier separates its classes.
+def _is_linear(projection: "GPProjection") -> bool:
+    return isinstance(projection.fitness, str | None)
 
-    The method of Estébanez, Aler and Valls (2005): an individual is one tree per dimension, and
-    its fitness is the accuracy of a perceptron trained on the projected rows. It takes a table
-    as it is: numbers, gaps, text, categories, booleans and dates.
+
+class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaClassifier):
+    """Find formulas that project a table to a few dimensions, in which its classes part.
+
+    It takes a table as it is: numbers, gaps, text, categories, booleans and dates.
 
     Parameters
     ----------
     n_components : int or "auto", default=3
-        Dimensions, at most 32. ``"auto"`` tries 1 to 4 on three quarters of the rows, takes the
-        fewest within one standard error of the best on the rest, and searches again on all.
-    preset : {"auto", "paper"}, default="auto"
-    population_size : int, default=500
-        Individuals in a generation.
-    generations : int, default=100
-        Generations bred after the random one. A perfect fitness ends the search sooner.
-    functions : list of str, default=None
-        Single functions, or the groups ``"arithmetic"`` (add, sub, mul, div), ``"quadratic"``
-        (square, sqrt) and ``"trigonometric"`` (sin, cos, tan, asin, acos, atan). The default is
-        the first two groups. Division and the square root are protected.
-    fitness : {"perceptron", "fisher"}, default="perceptron"
-        The linear classifier. Fisher's discriminant has a closed form and is far faster.
-    patience : int or None, default=50
-        Generations without a gain in fitness that end the search.
-    cycles : int, default=500
-        The most passes that a perceptron makes over the rows. Its best one counts.
-    validation_fraction : float, default=None
-        If given, the fitness is the accuracy on this share of the rows, and the linear
-        classifier trains on the others.
-    max_length : int, default=200
-        The most nodes in a tree, before rescaling is written into it.
-    max_samples : int or None, default=2000
-        A longer table is represented by a stratified sample of about this many rows.
-    rescale : bool, default=True
-        Multiply each column by a power of ten, and shift one that lies far from zero, so that
-        units hardly matter. The formulas include this, and so take the original columns.
+        Dimensions, at most 32. "auto" takes the fewest of 1 to 4 whose accuracy is within one
+        standard error of the best; "paper" holds out a quarter of the rows for that.
+    preset : {"auto", "modern", "paper"}, default="auto"
+        In "modern", a dimension is a sum of at most ten columns and terms of ``GPClassifier``.
+        "paper" is the method of Estébanez, Aler and Valls (2005): an individual is one tree per
+        dimension, and its fitness is the accuracy of a classifier on the projected rows.
+        "auto" is "modern", unless a parameter is given that only "paper" has.
+    max_length : int, default=None
+        The most nodes in a dimension. "paper" has 200, before rescaling is written into a tree.
     random_state : int, RandomState or None, default=0
         An integer gives the same model every time.
     class_weight : dict, "balanced" or None, default=None
-        The fitness counts rows, so each class's rows are repeated in proportion to its weight.
-    breeding : dict, default=None
+        Weights in the log loss. "paper" counts rows, and so repeats them in these proportions.
+    n_jobs : int, default=None
+        Threads. -1 uses every core. It changes no result.
+    verbose : int, default=0
+        1 prints the search's progress about once a second, and 2 after every step.
+
+    Other Parameters
+    ----------------
+    These are for "paper" alone, and giving one selects it. Left unset, each is as stated.
+
+    population_size : int, 500
+    generations : int, 100
+        Generations bred after the random one. A perfect fitness ends the search sooner.
+    functions : list of str, ["arithmetic", "quadratic"]
+        Single functions, or the groups "arithmetic" (add, sub, mul, div), "quadratic" (square,
+        sqrt) and "trigonometric" (sin, cos, tan, asin, acos, atan). Division and the square root
+        are protected.
+    fitness : {"perceptron", "fisher"} or a classifier, "perceptron"
+        Fisher's discriminant has a closed form and is far faster. Any other classifier gets the
+        standardized dimensions, and the classes as 0, 1, ...; it is scored on held-out rows.
+    patience : int or None, 50
+        Generations without a gain in fitness that end the search.
+    cycles : int, 500
+        The most passes that a perceptron makes over the rows. Its best one counts.
+    validation_fraction : float, none but for 0.3 with a classifier
+        The fitness is the accuracy on this share of the rows, after training on the others.
+    max_samples : int or None, 2000
+        A longer table is represented by a stratified sample of about this many rows.
+    rescale : bool, True
+        Multiply each column by a power of ten, and shift one that lies far from zero, so that
+        units hardly matter. The formulas include this, and so take the original columns.
+    breeding : dict
         Any of ``initial_depths`` (2, 6), ``max_depth`` (17), ``tournament_size`` (7) and
         ``crossover_probability`` (0.9).
-    n_jobs : int, default=None
-        Threads that train the linear classifiers. -1 uses every core. It changes no result.
-    verbose : int, default=0
-        1 prints the search's progress about once a second, and 2 after every generation.
 
     Attributes
     ----------
@@ -97,16 +131,15 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         One NumPy expression per dimension; ``protected_div(a, b)`` is 1 where b is 0.
     history_ : DataFrame
         One row per generation, with the fitness and length of the best individual so far and
-        the population's means.
-    stopped_ : {"perfect", "patience", "limit"}
-        What ended the search.
+        the population's means. "modern" has one row, with its training accuracy and length.
+    stopped_ : {"perfect", "patience", "limit", "converged"}
+        What ended the search. The last is for "modern".
     n_components_ : int
     model_ : FormulaModel
         The trees and the linear classifier, with ``to_dict`` and ``from_dict``.
+    classifier_ : estimator or None
+        A classifier that was given as ``fitness``, fitted on all the projected rows. It predicts.
     classes_ : ndarray
-    n_features_in_ : int
-    feature_names_in_ : ndarray
-        Only if ``X`` had column names.
 
     Examples
     --------
@@ -117,6 +150,9 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
     """
 
     __module__ = "evoprep"  # Pickles name the public class, so that this file can move.
+    # Earlier releases' pickles lack these two.
+    classifier_: Any = None
+    _classifiers: Mapping[int, Any] = MappingProxyType({})
 
     def __init__(
         self,
@@ -157,36 +193,78 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Evolve the projection and its classifier."""
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Find the projection and its classifier. ``groups`` is as in ``GPClassifier``."""
         check_parameters(self, _RULES)
+        given = {name: getattr(self, name) for name in _PAPER_ONLY}
+        given = {name: x for name, x in given.items() if not one_of(_PAPER_ONLY[name]).accepts(x)}
+        if given and self.preset == "modern":
+            raise InputError(f'Only preset="paper" takes {" and ".join(given)}.')
         progress, seed = Progress(type(self).__name__, self.verbose), self.random_state
-        if not isinstance(seed, Integral):
-            seed = check_random_state(seed).randint(2**31)
-        given = self._given(_PAPER_ONLY | {"max_length": None})
-        settings = Settings(self.n_components, **given.pop("breeding", {}), **given)
+        seed = int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
         table, labels, _ = self._training(X, y)
         codes = self._fit_classes(labels)
         weights = class_weights(self.class_weight, self.classes_, codes)[codes]
-        rows = resampled(table, codes, weights)
+        members = group_codes(groups, len(codes))
         with threads_for(self.n_jobs) as threads:
-            evolution = fit_projection(*rows, settings, int(seed), threads.map, progress)
-        self._champions = evolution.champions
-        self._use(evolution.model)
-        self.history_ = pd.DataFrame(evolution.history)
-        self.stopped_ = evolution.stopped
+            if given or self.preset == "paper":
+                rows = resampled(table, codes, weights)
+                self._fit_paper(*rows, given, seed, threads.map, progress)
+            else:
+                self._fit_modern(table, codes, weights, members, seed, threads.map, progress)
+        self._use(max(self._champions))
         self.n_components_ = self._n_features_out = len(self.formulas_)
-        fitness = evolution.history[-1]["best_fitness"]
+        fitness = self.history_["best_fitness"].iloc[-1]
         progress.say(f"stopped ({self.stopped_}) at fitness {fitness:.4g}")
         return self
 
-    def _given(self, unset: dict[str, Any]) -> dict[str, Any]:
-        """Return those of these parameters that the user has set."""
-        values = {name: getattr(self, name) for name in unset}
-        return {name: x for name, x in values.items() if not one_of(unset[name]).accepts(x)}
+    def _fit_modern(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        weights: np.ndarray,
+        groups: np.ndarray | None,
+        seed: int,
+        for_each: Callable,
+        progress: Progress,
+    ) -> None:
+        features, settings = Constraints(self.encoder_.features_), ModernSettings()
+        teacher = fit_modern(X, y, settings, seed, weights, for_each, features, progress, groups)
+        sizes = AUTO_SIZES if self.n_components == "auto" else [int(self.n_components)]
+        with one_blas_thread():
+            projector = Projector(X, y, weights, teacher.model, features, seed)
+            models = [projector.project(size, self.max_length) for size in sizes]
+        accuracies = [np.average(model.predict(X) == y, weights=weights) for model in models]
+        best = first_good_enough(accuracies, len(y))
+        self._champions, self._classifiers, self.stopped_ = {0: models[best]}, {}, "converged"
+        entry = {"generation": 0, "best_fitness": accuracies[best], "length": models[best].length}
+        self.history_ = pd.DataFrame([entry])
 
-    def _use(self, model: FormulaModel) -> None:
-        self.model_, self.formulas_ = model, model.formulas(self._names)
+    def _fit_paper(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        given: dict[str, Any],
+        seed: int,
+        for_each: Callable,
+        progress: Progress,
+    ) -> None:
+        # Only this preset needs the compiler, which is slow to load.
+        from evoprep.estimators.projection.fitting import fit_projection
+        from evoprep.estimators.projection.settings import Settings
+
+        length = {"max_length": self.max_length} if self.max_length else {}
+        settings = Settings(self.n_components, **given.pop("breeding", {}), **given, **length)
+        found = fit_projection(X, y, settings, seed, for_each, progress)
+        self._champions, self._classifiers = found.champions, found.classifiers
+        self.history_, self.stopped_ = pd.DataFrame(found.history), found.stopped
+
+    def _use(self, generation: int) -> None:
+        self.model_, self.classifier_ = (
+            self._champions[generation],
+            self._classifiers.get(generation),
+        )
+        self.formulas_ = self.model_.formulas(self._names)
 
     def _pickled(self) -> dict[str, Any]:
         """Leave out earlier generations' projections if they read categories that are left out."""
@@ -207,7 +285,7 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         stages: list[Self] = []
         for start, end in pairwise([*self._champions, len(self.history_)]):
             stage = copy(self)
-            stage._use(self._champions[start])
+            stage._use(start)
             stages += [stage] * (end - start)
         return stages
 
@@ -215,6 +293,23 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         """Return the formulas' values. Where one is not finite, its training mean stands in."""
         table = self._encoded(X)
         return self.model_.transform(table)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return a class for every row, also where a formula overflows or is undefined."""
+        table = self._encoded(X)
+        return self.classes_[classified(table, self.model_, self.classifier_)]
+
+    @available_if(_is_linear)
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Return each class's score or, with two classes, the lead of ``classes_[1]``."""
+        return super().decision_function(X)
+
+    def _saved(self) -> Model:
+        if self.classifier_ is not None:
+            raise InputError("A classifier that was given as the fitness is no formula. Pickle it.")
+        model = super()._saved()
+        model.approach = "projection"
+        return model
 
     def to_sympy(self) -> list[Any]:
         """Return one SymPy expression per dimension."""

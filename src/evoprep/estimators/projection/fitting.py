@@ -1,23 +1,23 @@
 """From a table to a projection: which rows the search sees, and how many dimensions it gets."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from sklearn.base import clone
 
 from evoprep.core.errors import InputError
-from evoprep.core.seeds import derive_seed
+from evoprep.core.seeds import derive_seed, unseeded
 from evoprep.datasets.dataset import Dataset, Split
 from evoprep.estimators.progress import SILENT, Progress
+from evoprep.estimators.projection.choice import AUTO_SIZES, classified, first_good_enough
 from evoprep.estimators.projection.rescaling import Rescaling
 from evoprep.estimators.projection.scoring import Scorer
 from evoprep.estimators.projection.search import Evolution, evolve
 from evoprep.estimators.projection.settings import Settings
 
-_AUTO_CANDIDATES = (1, 2, 3, 4)
-_AUTO_HELD_OUT = 0.25
+_AUTO_HELD_OUT, _CLASSIFIER_HELD_OUT = 0.25, 0.3
 
 
 def fit_projection(
@@ -30,6 +30,12 @@ def fit_projection(
 ) -> Evolution:
     """Evolve a projection of ``X`` for classes coded 0, 1, ..., each of which has a row."""
     grammar = settings.grammar(X.shape[1])
+    if not settings.is_linear:
+        # On the rows that it was fitted on, one neighbour would always be perfect.
+        held_out = settings.validation_fraction or _CLASSIFIER_HELD_OUT
+        fitness = clone(settings.fitness)
+        fitness.set_params(**dict.fromkeys(unseeded(fitness), seed % 2**32))
+        settings = replace(settings, fitness=fitness, validation_fraction=held_out)
     if settings.n_components == "auto":
         fit = partial(fit_projection, for_each=for_each, progress=progress)
         settings = replace(settings, n_components=_choose_dimensions(fit, X, y, settings, seed))
@@ -61,16 +67,14 @@ def _choose_dimensions(
 ) -> int:
     """Return the fewest dimensions within one standard error of the best, on held-out rows."""
     train, test = _hold_out(y, _AUTO_HELD_OUT, derive_seed(seed, "auto"))
-    accuracies = {}
-    for size in _AUTO_CANDIDATES:
+    accuracies: list[float] = []
+    for size in AUTO_SIZES:
         trial = replace(settings, n_components=size)
-        model = fit(X[train], y[train], trial, derive_seed(seed, "auto", size)).model
-        accuracies[size] = float(np.mean(model.predict(X[test]) == y[test]))
-        if accuracies[size] == 1:
+        found = fit(X[train], y[train], trial, derive_seed(seed, "auto", size))
+        accuracies.append(np.mean(classified(X[test], found.model, found.classifier) == y[test]))
+        if accuracies[-1] == 1:
             break
-    best = max(accuracies.values())
-    enough = best - math.sqrt(best * (1 - best) / len(test))
-    return min(size for size, accuracy in accuracies.items() if accuracy >= enough)
+    return AUTO_SIZES[first_good_enough(accuracies, len(test))]
 
 
 def _split(y: np.ndarray, train_fraction: float, seed: int) -> Split:

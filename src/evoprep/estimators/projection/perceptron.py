@@ -7,10 +7,11 @@ Each step of a perceptron waits for the one before, so only many side by side ca
 with the highest score, and to the lower class on a tie.
 """
 
-from typing import Any
+from collections.abc import Sized
+from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import carray, types
 from numba.core import cgutils
 
@@ -18,6 +19,7 @@ from evoprep.core.interrupts import interruptibly
 from evoprep.core.jit import aligned_empty, compiled, hot, inlined, intrinsic
 from evoprep.core.lanes import (
     lane_max,
+    lane_sum,
     load,
     multiply_add,
     spread,
@@ -26,17 +28,91 @@ from evoprep.core.lanes import (
     where_greater,
 )
 
-# Four AVX2 registers: enough independent work to fill the wait for each step.
-LANES = 32
+# As many perceptrons as can keep their weights in the processor's registers. It changes no result.
+LANES = 32 if binding.get_host_cpu_features().get("avx512f") else 16
+_WATCHED_CYCLES = 6  # The mistakes after this many cycles tell which rows are hard.
+_STRIDE = 12  # This many rows are scored between two looks at the count of errors.
 
 Lanes = Any
-Leader = tuple[Lanes, Lanes]  # the class with the highest score so far, and that score
+Leader = tuple[Lanes, Lanes]  # It has the class with the highest score so far, and that score.
 
 
-def empty_columns(n_rows: int, n_dimensions: int) -> np.ndarray:
-    columns = aligned_empty((n_rows, n_dimensions, LANES), np.float32)
-    columns.fill(0)
-    return columns
+class Rows(NamedTuple):
+    columns: np.ndarray
+    labels: np.ndarray
+    # For each row and class, it has the step toward the row if the class loses, and if it wins.
+    steps: np.ndarray
+    codes: np.ndarray  # They are the classes' numbers, as float32.
+    # Only its length counts. Loops are compiled for each length, which unrolls them.
+    dimensions: tuple[int, ...]
+
+
+def _rows(columns: np.ndarray, labels: np.ndarray, n_classes: int) -> Rows:
+    codes = np.arange(n_classes, dtype=np.float32)
+    steps = (labels[:, None] == codes)[:, :, None] - np.array([0, 1], np.float32)
+    return Rows(columns, labels, steps, codes, (0,) * columns.shape[1])
+
+
+def train_perceptrons(
+    columns: np.ndarray, labels: np.ndarray, n_classes: int, cycles: int
+) -> np.ndarray:
+    """Return, for each lane, the weights at the end of the first cycle with the fewest errors.
+
+    A perceptron without errors has converged, and training stops when all of them have.
+    """
+    weights = aligned_empty((n_classes, columns.shape[1] + 1, LANES), np.float32)
+    weights.fill(0)
+    work, many = columns.size * n_classes * cycles / 4, n_classes > 2 or None
+    return interruptibly(work, _train, _rows(columns, labels, n_classes), weights, cycles, many)
+
+
+@compiled
+def count_correct(columns: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return how many rows each lane's weights classify correctly."""
+    correct, counts = _spread(0), np.empty(LANES, np.float32)
+    dimensions = range(columns.shape[1])
+    for row in range(len(labels)):
+        leader = _spread(0), _spread(-np.inf)
+        for code in range(len(weights)):
+            leader = _challenge(leader, code, _score(weights, code, columns, row, dimensions))
+        correct = where_equal(leader[0], labels[row], correct + 1, correct)
+    store(counts, (0,), correct)
+    return counts
+
+
+@compiled
+def _train(rows: Rows, weights: np.ndarray, cycles: int, many: bool | None) -> np.ndarray:
+    """A cycle is scored on the hardest rows first, and only while some lane may set a record.
+
+    ``many`` is None for two classes, so that each kind compiles its own branches alone.
+    """
+    bias, n_rows = len(rows.dimensions), len(rows.labels)
+    best, fewest = np.zeros(weights.shape, np.float32), _spread(np.inf)
+    order, ease = np.arange(n_rows), np.zeros(n_rows, np.float32)
+    held = carray(_room_for_weights(rows.dimensions), (1, bias + 1, LANES))
+    for cycle in range(cycles):
+        if many is None:
+            _train_two_classes(rows, weights, held)
+        else:
+            _train_many_classes(rows, weights)
+        if cycle < _WATCHED_CYCLES:
+            for row in range(n_rows):
+                ease[row] -= lane_sum(_mistakes(rows, weights, row, many))
+        elif cycle == _WATCHED_CYCLES:
+            order = np.argsort(ease, kind="mergesort")
+        errors, start = _spread(0), 0
+        while start < n_rows and lane_max(fewest - errors) > 0:
+            for place in range(start, min(start + _STRIDE, n_rows)):
+                errors = errors + _mistakes(rows, weights, np.uint64(order[np.uint64(place)]), many)
+            start += _STRIDE
+        for code in range(len(best)):
+            for dimension in range(bias + 1):
+                new, old = _load(weights, code, dimension), _load(best, code, dimension)
+                store(best, (code, dimension, 0), where_greater(fewest, errors, new, old))
+        fewest = where_greater(fewest, errors, errors, fewest)
+        if lane_max(fewest) == 0:
+            break
+    return best
 
 
 @hot
@@ -49,34 +125,9 @@ def _spread(number: float) -> Lanes:
     return spread(np.float32(number), LANES)
 
 
-def train_perceptrons(
-    columns: np.ndarray, labels: np.ndarray, n_classes: int, cycles: int
-) -> np.ndarray:
-    """Return, for each lane, the weights at the end of the first cycle with the fewest errors.
-
-    A perceptron without errors has converged, and training stops when all of them have.
-    """
-    steps = columns.size * n_classes * cycles / 4
-    dimensions = (0,) * columns.shape[1]
-    if n_classes == 2:
-        return interruptibly(steps, _train_two_classes, columns, labels, cycles, dimensions)
-    weights, previous = both = aligned_empty((2, n_classes, len(dimensions) + 1, LANES), np.float32)
-    both.fill(0)
-    arguments = columns, labels, weights, previous, cycles, dimensions
-    return interruptibly(steps, _train_many_classes, *arguments)
-
-
-@compiled
-def count_correct(columns: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return how many rows each lane's weights classify correctly."""
-    correct = np.empty((1, 1, LANES), np.float32)
-    store(correct, (0, 0, 0), _spread(len(labels)) - _count_errors(columns, labels, weights))
-    return correct[0, 0]
-
-
 @intrinsic
 def _room_for_weights(typing: Any, dimensions: Any) -> Any:
-    """Return stack memory for a class's weights, which the compiler may keep in registers."""
+    """Return stack memory for a class's weights, which the compiler keeps in registers."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         room = cgutils.alloca_once(builder, ir.FloatType(), size=(len(dimensions) + 1) * LANES)
@@ -86,135 +137,86 @@ def _room_for_weights(typing: Any, dimensions: Any) -> Any:
     return types.CPointer(types.float32)(dimensions), emit
 
 
-@compiled
-def _train_two_classes(
-    columns: np.ndarray, labels: np.ndarray, cycles: int, dimensions: tuple[int, ...]
-) -> np.ndarray:
-    """Rosenblatt's rule. Class 0 keeps a score of zero, so only class 1 has weights to learn.
+@inlined
+def _train_two_classes(rows: Rows, weights: np.ndarray, held: np.ndarray) -> None:
+    """Make one cycle by Rosenblatt's rule. Class 0 keeps a score of zero, so only class 1 learns.
 
-    Each pass trains one cycle and scores the one before, so that the rows are read only once.
-    Only the length of ``dimensions`` matters: the function is compiled for each.
+    A sum is positive if its first terms exceed minus its last one. That saves an addition, so the
+    last weight is held with its sign reversed.
     """
-    bias = len(dimensions)
-    weights = carray(_room_for_weights(dimensions), (1, bias + 1, LANES))
-    previous = carray(_room_for_weights(dimensions), (1, bias + 1, LANES))
-    best = np.zeros((2, bias + 1, LANES), np.float32)
-    zero, fewest = _spread(0), _spread(np.inf)
+    bias, last = len(rows.dimensions), len(rows.dimensions) - 1
     for dimension in range(bias + 1):
-        store(weights, (0, dimension, 0), zero)
-    for finished in range(cycles + 1):
-        for dimension in range(bias + 1):
-            store(previous, (0, dimension, 0), _load(weights, 0, dimension))
-        errors = zero
-        for row in range(len(labels)):
-            score, previous_score = _load(weights, 0, bias), _load(previous, 0, bias)
-            for dimension in range(bias):
-                value = _load(columns, row, dimension)
-                score = score + value * _load(weights, 0, dimension)
-                previous_score = previous_score + value * _load(previous, 0, dimension)
-            # The processor takes this branch long before it has the score.
-            if labels[row]:
-                errors = where_greater(previous_score, zero, errors, errors + 1)
-                for dimension in range(bias + 1):
-                    old = _load(weights, 0, dimension)
-                    value = _load(columns, row, dimension) if dimension < bias else _spread(1)
-                    store(weights, (0, dimension, 0), where_greater(score, zero, old, old + value))
-            else:
-                errors = where_greater(previous_score, zero, errors + 1, errors)
-                for dimension in range(bias + 1):
-                    old = _load(weights, 0, dimension)
-                    value = _load(columns, row, dimension) if dimension < bias else _spread(1)
-                    store(weights, (0, dimension, 0), where_greater(score, zero, old - value, old))
-        if finished > 0:
-            for dimension in range(bias + 1):
-                new, old = _load(previous, 0, dimension), _load(best, 1, dimension)
-                store(best, (1, dimension, 0), where_greater(fewest, errors, new, old))
-            fewest = where_greater(fewest, errors, errors, fewest)
-            if lane_max(fewest) == 0:
-                break
-    return best
+        weight = _load(weights, 1, dimension)
+        store(held, (0, dimension, 0), 0 - weight if dimension == last else weight)
+    for row in range(len(rows.labels)):
+        loses, wins = _spread(rows.steps[row, 1, 0]), _spread(rows.steps[row, 1, 1])
+        first = _score(held, 0, rows.columns, row, rows.dimensions[1:])
+        rest = _load(rows.columns, row, last) * _load(held, 0, last)
+        step = where_greater(first, rest, wins, loses)
+        for dimension in range(bias):
+            value = _load(rows.columns, row, dimension) * (-1 if dimension == last else 1)
+            store(held, (0, dimension, 0), multiply_add(step, value, _load(held, 0, dimension)))
+        store(held, (0, bias, 0), _load(held, 0, bias) + step)
+    for dimension in range(bias + 1):
+        weight = _load(held, 0, dimension)
+        store(weights, (1, dimension, 0), 0 - weight if dimension == last else weight)
 
 
-@compiled
-def _train_many_classes(
-    columns: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    previous: np.ndarray,
-    cycles: int,
-    dimensions: tuple[int, ...],
-) -> np.ndarray:
-    """On a mistake, the true class's weights move toward the row and the winner's away.
+@inlined
+def _train_many_classes(rows: Rows, weights: np.ndarray) -> None:
+    """Make one cycle. On a mistake the true class's weights move toward the row, the winner's away.
 
-    A row's move is made in the pass over the classes that scores the next row. ``dimensions`` and
-    the scoring of the cycle before are as with two classes.
+    A row's move is made in the pass over the classes that scores the next row.
     """
-    bias = len(dimensions)
-    best = np.zeros(weights.shape, np.float32)
-    zero, one, lowest, fewest = _spread(0), _spread(1), _spread(-np.inf), _spread(np.inf)
-    last_row, last_winner = 0, _spread(labels[0])  # no mistake, so the first move is nothing
-    for finished in range(cycles + 1):
-        errors = zero
-        for row in range(len(labels)):
-            now = before = zero, lowest
-            for code in range(len(weights)):
-                wanted = _spread(labels[last_row] == code)
-                step = where_equal(last_winner, _spread(code), wanted - one, wanted)
-                _move(weights, code, step, columns, last_row, bias)
-                if row == 0:
-                    for dimension in range(bias + 1):
-                        store(previous, (code, dimension, 0), _load(weights, code, dimension))
-                now = _challenge(now, weights, code, columns, row, bias)
-                before = _challenge(before, previous, code, columns, row, bias)
-            errors = errors + where_equal(before[0], _spread(labels[row]), zero, one)
-            last_row, last_winner = row, now[0]
-        if finished > 0:
-            fewest = _keep_better(best, fewest, previous, errors)
-            if lane_max(fewest) == 0:
-                break
-    return best
+    bias, winner = len(rows.dimensions), _winner(rows, weights, 0)
+    for row in range(len(rows.labels)):
+        following, leader = min(row + 1, len(rows.labels) - 1), (_spread(0), _spread(-np.inf))
+        for code in range(len(rows.codes)):
+            loses, wins = _spread(rows.steps[row, code, 0]), _spread(rows.steps[row, code, 1])
+            step = where_equal(winner, rows.codes[code], wins, loses)
+            score = _load(weights, code, bias) + step
+            store(weights, (code, bias, 0), score)
+            for dimension in range(bias):
+                old = _load(weights, code, dimension)
+                moved = multiply_add(step, _load(rows.columns, row, dimension), old)
+                score = score + _load(rows.columns, following, dimension) * moved
+                store(weights, (code, dimension, 0), moved)
+            leader = _challenge(leader, rows.codes[code], score)
+        winner = leader[0]
 
 
 @inlined
-def _move(
-    weights: np.ndarray, code: int, step: Lanes, columns: np.ndarray, row: int, bias: int
-) -> None:
-    """Add a row, times a step of −1, 0 or 1, to one class's weights."""
-    for dimension in range(bias):
-        moved = multiply_add(step, _load(columns, row, dimension), _load(weights, code, dimension))
-        store(weights, (code, dimension, 0), moved)
-    store(weights, (code, bias, 0), _load(weights, code, bias) + step)
-
-
-@inlined
-def _challenge(
-    leader: Leader, weights: np.ndarray, code: int, columns: np.ndarray, row: int, bias: int
-) -> Leader:
-    """Score a row for one more class, which takes the lead where it scores higher."""
-    winner, highest = leader
-    score = _load(weights, code, bias)
-    for dimension in range(bias):
+def _score(weights: np.ndarray, code: int, columns: np.ndarray, row: int, terms: Sized) -> Lanes:
+    """Return a class's bias plus as many of a row's weighted coordinates as ``terms`` is long."""
+    score = _load(weights, code, weights.shape[1] - 1)
+    for dimension in range(len(terms)):
         score = score + _load(columns, row, dimension) * _load(weights, code, dimension)
-    winner = where_greater(score, highest, _spread(code), winner)
-    return winner, where_greater(score, highest, score, highest)
+    return score
 
 
-@hot
-def _count_errors(columns: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Lanes:
-    errors = _spread(0)
-    for row in range(len(labels)):
-        leader = _spread(0), _spread(-np.inf)
-        for code in range(len(weights)):
-            leader = _challenge(leader, weights, code, columns, row, columns.shape[1])
-        errors = errors + where_equal(leader[0], _spread(labels[row]), _spread(0), _spread(1))
-    return errors
+@inlined
+def _challenge(leader: Leader, code: float, score: Lanes) -> Leader:
+    winner, highest = leader
+    return where_greater(score, highest, code, winner), where_greater(
+        score, highest, score, highest
+    )
 
 
-@hot
-def _keep_better(best: np.ndarray, fewest: Lanes, weights: np.ndarray, errors: Lanes) -> Lanes:
-    """Copy ``weights`` to ``best`` in the lanes with a new low of errors, and return the lows."""
-    for code in range(best.shape[0]):
-        for dimension in range(best.shape[1]):
-            new, old = _load(weights, code, dimension), _load(best, code, dimension)
-            store(best, (code, dimension, 0), where_greater(fewest, errors, new, old))
-    return where_greater(fewest, errors, errors, fewest)
+@inlined
+def _winner(rows: Rows, weights: np.ndarray, row: int) -> Lanes:
+    leader = _spread(0), _score(weights, 0, rows.columns, row, rows.dimensions)
+    for code in range(1, len(rows.codes)):
+        score = _score(weights, code, rows.columns, row, rows.dimensions)
+        leader = _challenge(leader, rows.codes[code], score)
+    return leader[0]
+
+
+@inlined
+def _mistakes(rows: Rows, weights: np.ndarray, row: int, many: bool | None) -> Lanes:
+    """Return 1 in the lanes that misclassify a row, and 0 in the others."""
+    if many is not None:
+        return where_equal(_winner(rows, weights, row), rows.labels[row], 0, 1)
+    last = len(rows.dimensions) - 1
+    first = _score(weights, 1, rows.columns, row, rows.dimensions[1:])
+    rest = _load(rows.columns, row, last) * (0 - _load(weights, 1, last))
+    return where_greater(first, rest, rows.steps[row, 0, 0], rows.steps[row, 1, 0])

@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -30,12 +31,17 @@ class Evolution:
     """A finished search. A champion is an individual that was better than all before it."""
 
     champions: dict[int, FormulaModel]  # The keys are the generations in which they appeared.
+    classifiers: dict[int, Any]  # Each champion has the user's classifier, or None.
     history: list[dict[str, float]]  # It has one entry per generation.
     stopped: str  # This is "perfect", "patience" or "limit".
 
     @property
     def model(self) -> FormulaModel:
         return self.champions[max(self.champions)]
+
+    @property
+    def classifier(self) -> Any:
+        return self.classifiers[max(self.champions)]
 
 
 def evolve(
@@ -47,7 +53,7 @@ def evolve(
     shallowest, deepest = (int(depth) + 1 for depth in settings.initial_depths)
     create(rng, grammar, population, shallowest, deepest)
     breeding = int(settings.tournament_size), float(settings.crossover_probability)
-    champions: dict[int, FormulaModel] = {}
+    leaders: dict[int, np.ndarray] = {}
     history: list[dict[str, float]] = []
     best_loss, best_length, last_gain = math.inf, 0, 0
     for generation in range(settings.generations + 1):
@@ -59,7 +65,9 @@ def evolve(
         # Of equally fit individuals the shortest wins, since it is the easiest to read.
         if (losses[leader], lengths[leader]) < (best_loss, best_length):
             best_loss, best_length = float(losses[leader]), int(lengths[leader])
-            champions[generation] = scorer.model(population[leader])
+            leaders[generation] = population[leader].copy()
+        if best_loss == math.inf and scorer.refusal:
+            raise InputError(f"The fitness refused all of the first projections: {scorer.refusal}")
         if best_loss == math.inf:
             raise InputError(
                 "None of the first projections is finite on every training row; "
@@ -84,15 +92,15 @@ def evolve(
         )
         if generation % 10 == 0:
             _log.info("generation %d: fitness %.4f", generation, 1 - best_loss)
-        if best_loss == 0:
-            return Evolution(champions, history, "perfect")
-        if generation == settings.generations:
+        is_last = generation == settings.generations
+        if best_loss == 0 or is_last or generation - last_gain == settings.patience:
+            stopped = "perfect" if best_loss == 0 else "limit" if is_last else "patience"
             break
-        if generation - last_gain == settings.patience:
-            return Evolution(champions, history, "patience")
         breed(rng, grammar, population, losses, *breeding, spare)
         population, spare = spare, population
-    return Evolution(champions, history, "limit")
+    found = zip(*scorer.models(list(leaders.values())), strict=True)
+    champions, classifiers = (dict(zip(leaders, each, strict=True)) for each in found)
+    return Evolution(champions, classifiers, history, stopped)
 
 
 def _room_for_populations(settings: Settings) -> np.ndarray:

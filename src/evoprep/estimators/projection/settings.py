@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from evoprep.estimators.parameters import (
     BOOLEAN,
     FRACTION,
     NAMES,
     NONE,
-    PROBABILITY,
     Rule,
     check_parameters,
-    dict_of,
     one_of,
     whole,
 )
 from evoprep.gp.grammar import Grammar, new_grammar
 
-MAX_COMPONENTS = 32
 FITNESSES = ("perceptron", "fisher")
 # The paper has three groups of functions. Its division is protected, even when named alone.
 _SPELLED_OUT = {
@@ -27,26 +24,18 @@ _SPELLED_OUT = {
     "trigonometric": ("sin", "cos", "tan", "asin", "acos", "atan"),
     "div": ("protected_div",),
 }
-_DEPTHS = Rule(
-    lambda x: isinstance(x, list | tuple) and len(x) == 2 and all(map(whole(0, 10).accepts, x)),
-    "two depths from 0 to 10",
-)
-BREEDING = dict_of(
-    initial_depths=_DEPTHS,
-    max_depth=whole(1, 50),
-    tournament_size=whole(1),
-    crossover_probability=PROBABILITY,
+_CLASSIFIER = Rule(
+    lambda x: not isinstance(x, type) and all(hasattr(x, f) for f in ("get_params", "predict")),
+    "a classifier, such as KNeighborsClassifier(1)",
 )
 _RULES = {
-    "n_components": one_of("auto") | whole(1, MAX_COMPONENTS),
     "population_size": whole(2),
     "generations": whole(0),
     "functions": NAMES | NONE,
-    "fitness": one_of(*FITNESSES),
+    "fitness": one_of(*FITNESSES) | _CLASSIFIER,
     "patience": whole(1) | NONE,
     "cycles": whole(1),
     "validation_fraction": FRACTION | NONE,
-    "max_length": whole(1),
     "max_samples": whole(10) | NONE,
     "rescale": BOOLEAN,
     "initial_depths": Rule(lambda x: x[0] <= x[1], "the least depth and then the greatest"),
@@ -61,7 +50,7 @@ class Settings:
     population_size: int = 500
     generations: int = 100
     functions: Sequence[str] | None = None
-    fitness: str = "perceptron"
+    fitness: Any = "perceptron"
     patience: int | None = 50
     cycles: int = 500
     validation_fraction: float | None = None
@@ -75,6 +64,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_parameters(self, _RULES)
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the fitness is one of our two linear classifiers, and not the user's own."""
+        return isinstance(self.fitness, str)
 
     def grammar(self, n_features: int) -> Grammar:
         names = ("arithmetic", "quadratic") if self.functions is None else self.functions
