@@ -131,6 +131,12 @@ def test_the_first_releases_models_have_terms_but_its_pickles_cannot_be_saved(tm
         pickle.loads((RELEASE / "modern.pickle").read_bytes()).save(tmp_path / "model.json")
 
 
+def test_a_columns_contribution_is_its_terms_distance_from_their_mean():
+    found = model_of([x("rate"), x("insured")], [2, 1, 5]).contributions(TABLE)
+    expected = 2 * (TABLE["rate"] - TABLE["rate"].mean())
+    np.testing.assert_allclose(np.diff(found["rate"])[:, 0], expected, atol=1e-12)
+
+
 def test_a_warning_says_what_was_seen():
     model = replace(model_of([x("rate")], [1, 0]), ranges={"rate": [0.05, 0.9, 12, 13.73]})
     with pytest.warns(

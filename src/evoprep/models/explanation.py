@@ -8,7 +8,6 @@ import pandas as pd
 
 from evoprep.core.names import count, quote
 from evoprep.models.features import Feature
-from evoprep.models.formula import FormulaModel
 from evoprep.models.terms import knots
 
 if TYPE_CHECKING:
@@ -85,10 +84,8 @@ def contributions(model: "Model", X: np.ndarray) -> Iterator[tuple[str, np.ndarr
 
     That value is the median, or the commonest category. Each row's changes add up to zero.
     """
-    formula = model.formula
     for name in model.columns:
-        terms = formula.terms_reading(own := model.positions(name))
-        part = FormulaModel([formula.terms[at] for at in terms], formula.weights[:, [*terms, -1]])
+        part = model.formula.part(own := model.positions(name))
         actual, cells = part.scores(X), X[:, own]
         X[:, own] = [model.features[at].fill for at in own]
         change, X[:, own] = actual - part.scores(X), cells

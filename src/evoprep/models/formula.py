@@ -56,6 +56,13 @@ class FormulaModel:
         wanted = set(positions)
         return [at for at, read in self._reads.items() if not wanted.isdisjoint(read)]
 
+    def part(self, positions: Iterable[int]) -> Self:
+        """Return the model without the terms that read none of these columns."""
+        kept = self.terms_reading(positions)
+        return replace(
+            self, terms=[self.terms[at] for at in kept], weights=self.weights[:, [*kept, -1]]
+        )
+
     @cached_property
     def _reads(self) -> dict[int, list[int]]:
         weighted = np.flatnonzero(self.weights[:, :-1].any(axis=0)).tolist()

@@ -224,7 +224,9 @@ def _corners(points: np.ndarray, more: int) -> list[int]:
 def _values(model: "Model", name: str) -> Any:
     """Return cells that cover a column's training values, with a gap if the model reads gaps."""
     column, own = model.schema.columns[name], model.positions(name)
-    gap = [None] * any(model.features[at].kind == "gap" for at in {*own} & {*model.formula.used})
+    gap = [None] * bool(
+        model.formula.terms_reading(at for at in own if model.features[at].kind == "gap")
+    )
     if column.kind == "category":
         left_out = [UNSEEN] * (not column.complete)
         return pd.Series([*column.categories, *left_out, *gap], dtype="category")

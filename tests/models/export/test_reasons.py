@@ -6,9 +6,11 @@ import pytest
 from evoprep import load_model
 from evoprep.core.errors import InputError
 from evoprep.gp.programs import combine, constant
+from evoprep.models.export import writer
+from evoprep.models.export.sql import SqlWriter
 from evoprep.models.reason_texts import NO_REASON, REASONS
 from tests.models.export.cases import case, of_numbers
-from tests.models.export.engines import assert_agrees
+from tests.models.export.engines import assert_agrees, in_sqlite
 from tests.models.export.test_agreement import _train
 from tests.models.export.test_exports import MODEL, run
 from tests.models.loans import TABLE, clip, model_of, random_model, times, x
@@ -34,6 +36,15 @@ def test_other_models(engine, name):
 def test_a_messy_file(engine, seed, tmp_path):
     model, true, _, frames = _train(seed, tmp_path)
     assert_same(engine(model, frames["text"], reasons=True), model, true)
+
+
+def test_columns_take_turns_where_the_query_would_be_too_wide(monkeypatch):
+    model = random_model(3)
+    monkeypatch.setattr(SqlWriter, "most_columns", 110)
+    with pytest.raises(InputError, match="more columns of working"):
+        model.export("sql", reasons=True)
+    monkeypatch.setattr(writer, "_MOST_AT_ONCE", 20)
+    assert_same(in_sqlite(model, TABLE[:20], reasons=True), model, TABLE[:20])
 
 
 def test_ties_and_rows_that_no_value_explains(engine):

@@ -18,7 +18,7 @@ from evoprep.report.cells import spreadsheet_safe
 
 _DOUBLING = 20  # So many points double the odds, as is usual in credit scoring.
 _PER_LOG_ODDS = _DOUBLING / math.log(2)
-_MOST_BINS = 15
+_MOST_BINS, _MOST_POINTS = 15, 2**53
 _NEGLIGIBLE = 0.2  # Two bins are joined if that adds less to the mean squared error, in points.
 _FARTHEST = 9.0  # The table of totals ends at these log-odds, a chance of about 0.0001.
 # These quantiles stand for the training rows. In the last 1%, most lie far from the extreme.
@@ -50,47 +50,55 @@ def scorecard(model: Model) -> str:
         )
     card = [each for name in model.columns for each in _characteristics(model, name)]
     # Each column's lowest bin gets 0 points, and the table of totals holds the rest.
-    base = _points(model, {})[0] + sum(each.points.min() for each in card)
+    [usual] = model.formula.decisions(np.nan_to_num([[each.fill for each in model.features]]), 2)
+    if not (most := sum(np.ptp(each.points) for each in card)) < _MOST_POINTS:
+        raise InputError("This model's weights are too large for whole points.")
+    base = _scale(model) * usual + sum(each.points.min() for each in card)
     bins = [
         {"column": each.name, "bin": label, "points": int(points)}
         for each in card
         for label, points in zip(each.bins, each.points - each.points.min(), strict=True)
     ]
     notes = [{"column": "(note)", "bin": note} for note in _notes(model, card)]
-    rows = [*notes, *bins, *_totals(model, base, int(sum(np.ptp(each.points) for each in card)))]
+    rows = [*notes, *bins, *_totals(model, base, int(most))]
     table = spreadsheet_safe(pd.DataFrame(rows, dtype=object)).astype({"points": "Int64"})
     return table.to_csv(index=False, lineterminator="\n")
 
 
 def _points(model: Model, values: dict[int, np.ndarray]) -> np.ndarray:
-    """Return the exact points of rows that have these features' values, and are otherwise empty."""
-    rows = max(map(len, values.values()), default=1)
-    X = np.tile([each.fill for each in model.features], (rows, 1))
+    """Return the exact points that these values of features add to those of their usual ones."""
+    part, rows = model.formula.part(values), max(map(len, values.values()), default=1)
+    X = np.zeros((1 + rows, len(model.features)), order="F")
+    X[:, part.used] = np.nan_to_num([model.features[at].fill for at in part.used])
     for at, column in values.items():
-        X[:, at] = column
-    sign = 1 if model.class_of_interest else -1
-    return sign * _PER_LOG_ODDS * model.formula.decisions(np.nan_to_num(X), 2)
+        X[1:, at] = column
+    log_odds = part.decisions(X, 2)
+    return _scale(model) * (log_odds[1:] - log_odds[0])
+
+
+def _scale(model: Model) -> float:
+    return _PER_LOG_ODDS if model.class_of_interest else -_PER_LOG_ODDS
 
 
 def _characteristics(model: Model, name: str) -> Iterator[_Characteristic]:
-    column, features, [usual] = model.schema.columns[name], model.features, _points(model, {})
-    own = [at for at in model.positions(name) if at in model.formula.used]
+    column, features = model.schema.columns[name], model.features
+    own = [at for at in model.positions(name) if model.formula.terms_reading([at])]
     gaps = {at: np.ones(1) for at in own if features[at].kind == "gap"}
-    empty = _points(model, gaps) - usual
+    empty = _points(model, gaps)
     if column.kind == "category":
         read = categories_of(features[at] for at in own)[name]
         texts = [text for text in column.categories if text in read or column.yes_no]
         cells = pd.Series([*texts, UNSEEN], dtype="category")
-        exact = _points(model, {at: features[at].values(cells) for at in own}) - usual
+        exact = _points(model, {at: features[at].values(cells) for at in own})
         yield _rounded(name, [*texts, "(any other)"], exact, empty)
     elif len(gaps) == len(own):
         yield _rounded(name, ["(any value)"], np.zeros(1), empty)
     for at in (at for at in own if features[at].kind in ("number", *DATE_PARTS)):
         if values := _DISCRETE.get(features[at].kind, range(2 * column.yes_no)):
-            exact = _points(model, {at: np.array(values)}) - usual
+            exact = _points(model, {at: np.array(values)})
             yield _rounded(features[at].name, list(map(str, values)), exact, empty)
         else:
-            yield _binned(model, at, usual, empty)
+            yield _binned(model, at, empty)
         empty = np.zeros(1)  # An empty date counts once, with its first part.
 
 
@@ -100,7 +108,7 @@ def _rounded(name: str, bins: list[str], exact: np.ndarray, empty: np.ndarray) -
     return _Characteristic(name, [*bins, "(empty)"], exact.round(), errors, errors)
 
 
-def _binned(model: Model, at: int, usual: float, empty: np.ndarray) -> _Characteristic:
+def _binned(model: Model, at: int, empty: np.ndarray) -> _Characteristic:
     """Cut a column finely at its knots and at round numbers, and then join the likest bins."""
     name, is_date = model.features[at].column, model.features[at].kind == "year"
     known, knots, is_whole = Spread.of(model, name)
@@ -121,7 +129,7 @@ def _binned(model: Model, at: int, usual: float, empty: np.ndarray) -> _Characte
     sides = np.concatenate([edges, edges - 1 if is_whole else -just_above(-edges)])
     values = np.concatenate([sample.round() if is_whole else sample, sides])
     weights = np.repeat([1, 0.25], [len(sample), len(sides)])
-    exact = _points(model, {at: values}) - usual
+    exact = _points(model, {at: values})
     while True:
         places = np.searchsorted(edges, values, "right")
         sizes = np.bincount(places, weights)
