@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+import yaml
 from sklearn.datasets import load_wine
 from sklearn.feature_selection import SelectKBest
 from sklearn.neighbors import KNeighborsClassifier
@@ -12,6 +13,7 @@ from evoprep.compare.chains import chain_methods
 from evoprep.config.loading import load_config, merged
 from evoprep.core.errors import InputError
 from evoprep.datasets.dataset import Dataset
+from evoprep.experiment.own_code import use_folder
 from evoprep.experiment.run import run
 from evoprep.studies.statements import SEVEN
 from evoprep.studies.suite import claims, figures, origins
@@ -20,6 +22,7 @@ from evoprep.studies.suite.plan import OBJECTIVES, SCALINGS, plans, with_checked
 from evoprep.studies.suite.rules_of_thumb import settings
 from evoprep.studies.suite.scores import Grids
 from tests.studies.suite.simulated import CONFIG, grid, scores, tidy_files
+from tests.workflow.own_methods import blocks, write_methods
 
 X, y = load_wine(return_X_y=True)
 WINE = Dataset("wine", X, y).with_holdouts(0.5, 1, 0)
@@ -52,6 +55,29 @@ def test_an_added_selector_is_fitted_at_each_size():
     for size, k in {2: 2, 5: 5, 20: "all"}.items():
         model = make_pipeline(SelectKBest(k=k), StandardScaler(), KNeighborsClassifier())
         assert found.details[f"neighbours/{size}"] == model.fit(*train).score(*test)
+
+
+def test_an_added_objective_drives_the_search(tmp_path):
+    (tmp_path / "mine.py").write_text("def ends(X, y, features): return (features > 10).sum()")
+    entry = {"name": "mine", "function": f"{tmp_path}/mine.py:ends"}
+    suite = suite_with("selection", entry, sizes=[2], population=6, generations=3)
+    train, test = map(Dataset("ends", X[:, 11:], y).rows, WINE.splits[0])
+    expected = make_pipeline(StandardScaler(), KNeighborsClassifier()).fit(*train).score(*test)
+    assert fitted("selection", suite, "mine", "none").details["neighbours/2"] == expected
+
+
+@pytest.mark.parametrize("question", ["scaling", "selection", "projection"])
+def test_the_guides_methods_are_taken_and_repeat_no_fit_of_the_others(tmp_path, question):
+    def identities(suite):
+        methods, classifiers = QUESTIONS[question](suite[question])
+        chains = {**methods, **classifiers}
+        return {name: [link.method.digest for link in chain] for name, chain in chains.items()}
+
+    write_methods(tmp_path)
+    use_folder(tmp_path)
+    suite = with_checked_methods(load_config(yaml.safe_load(blocks("yaml")[-1]))["suite"])
+    own, more = identities(CONFIG), identities(suite)
+    assert len(more) > len(own) and all(more[name] == own[name] for name in own)
 
 
 @pytest.mark.slow
