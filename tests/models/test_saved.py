@@ -91,6 +91,7 @@ def test_an_edited_model_is_refused_or_gives_every_row_a_class(files, load, kind
         ({"kind": "other"}, "not a model.json"),
         ({"format": 9}, "has format 9, and this evoprep reads formats up to 3"),
         ({"classifier": {}, "formula": {}}, "damaged"),
+        ({"format": "3"}, "has format '3'"),
         ({"features": []}, "a column has no feature"),
         ({"columns": {}}, "damaged"),
         ({"classes": ["ill", "well"]}, "for each class|out of order"),
@@ -104,7 +105,7 @@ def test_parts_that_do_not_fit_are_named(files, load, kind, changes, message):
 
 
 def test_a_file_cut_short_is_refused(files, load):
-    with pytest.raises(InputError, match="cut short"):
+    with pytest.raises(InputError, match="cut short at line 1"):
         load(files["current"][:-20])
 
 

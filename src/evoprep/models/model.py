@@ -3,6 +3,7 @@
 It loads neither scikit-learn nor Numba, so that the commands which apply one start quickly.
 """
 
+import json
 import warnings
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -374,13 +375,17 @@ def load_model(path: PathLike | dict[str, Any]) -> Model:
         content = path if isinstance(path, dict) else read_json(path)
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name} is not a model.json, or is damaged or cut short at line {error.lineno}."
+        ) from None
     except (ValueError, RecursionError):
         content = None
     if not isinstance(content, dict) or content.get("kind") != KIND:
         raise InputError(f"{name} is not a model.json that evoprep run has saved, or is cut short.")
     if content.get("format") not in range(1, FORMAT + 1):
         raise InputError(
-            f"{name} has format {content.get('format')}, and this evoprep reads formats "
+            f"{name} has format {content.get('format')!r}, and this evoprep reads formats "
             f"up to {FORMAT}; use the version that saved it."
         )
     try:
