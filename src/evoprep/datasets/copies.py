@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 # Copies make this many times the repeats that chance gives. A few repeats need the larger excess,
 # since they may come from one crowded corner of the table, where the columns depend on each other.
@@ -16,6 +16,7 @@ _EXCESS, _EXCESS_OF_FEW, _FEW = 3, 10, 0.25
 _BY_CHANCE = 1e-3
 _MOST, _FEWEST_TOWERS = 2 / 3, 5
 _MOST_CUTS = 32
+_BLOCK = 100_000  # So many cells are hashed at a time.
 _CORRELATED_ROWS, _SAME_MEASURE = 200, 0.98
 _FEWEST_KINDS = 20  # A table with fewer different rows is a list of cases, and not a sample.
 
@@ -23,8 +24,10 @@ _FEWEST_KINDS = 20  # A table with fewer different rows is a list of cases, and 
 def row_hashes(ranks: np.ndarray, columns: range | None = None) -> np.ndarray:
     """Hash each row's cells in these columns. The hashes of two sets of columns add up."""
     hashes = np.zeros(ranks.shape[1], np.uint64)
-    for column in range(len(ranks)) if columns is None else columns:
-        hashes += pd.util.hash_array(ranks[column].astype(np.int64) + ((column + 1) << 32))
+    positions = np.arange(len(ranks)) if columns is None else np.array(columns)
+    for block in np.array_split(positions, 1 + len(positions) * len(hashes) // _BLOCK):
+        cells = ranks[block] + ((block[:, None] + 1) << 32)
+        hashes += pd.util.hash_array(cells.ravel()).reshape(cells.shape).sum(axis=0)
     return hashes
 
 
@@ -56,7 +59,8 @@ def find_copies(ranks: np.ndarray, sources: np.ndarray | None = None) -> np.ndar
 def _is_one_measure(ranks: np.ndarray) -> bool:
     """Say whether all columns rise and fall together, so that rows can have no near misses."""
     values = ranks[:, :_CORRELATED_ROWS].astype(float)
-    values = stats.zscore(values[np.ptp(values, axis=1) > 0], axis=1)
+    values = values[np.ptp(values, axis=1) > 0]
+    values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
     return bool((np.abs((values * values[:1]).mean(axis=1)) > _SAME_MEASURE).all())
 
 
@@ -78,7 +82,8 @@ def _may_coincide(
         sets, rows = max(sets, chances.sum() / 2), max(rows, (sizes * chances).sum())
     excess = _EXCESS_OF_FEW if repeated.sum() < _FEW * sizes.sum() else _EXCESS
     are_many = repeated.sum() >= excess * rows
-    if are_many and stats.poisson.sf(len(repeated) - 1, sets) < _BY_CHANCE:
+    # This is the Poisson chance of so many repeats or more.
+    if are_many and special.gammainc(len(repeated), sets) < _BY_CHANCE:
         return False
     # Oversampling shows even where many rows coincide: most rows of one class far outnumber
     # their near misses.

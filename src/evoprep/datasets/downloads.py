@@ -9,8 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from evoprep.core.files import atomic
-from evoprep.datasets.failures import DeadHost, Unavailable
+from evoprep.core.files import atomic, write_text
+
+
+class Unavailable(Exception):
+    """A source cannot supply a file. The message says why."""
+
+
+class DeadHost(Unavailable):
+    """A host will not supply any other file in this run either."""
 
 
 def verified(content: bytes, sha256: str, what: object) -> bytes:
@@ -36,8 +43,7 @@ class Downloads:
         return self.folder / "failures" / hashlib.sha256(key.encode()).hexdigest()[:16]
 
     def _give_up(self, key: str, reason: str) -> Unavailable:
-        with atomic(self._failure_note(key)) as partial:
-            partial.write_text(reason, encoding="utf-8")
+        write_text(reason, self._failure_note(key))
         return Unavailable(reason)
 
     def _refuse_if_failed(self, key: str) -> None:

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
-from scipy.sparse.csgraph import connected_components
 
 from evoprep.core.errors import InputError
 from evoprep.core.names import count, fold, listing, quote
@@ -20,6 +18,8 @@ from evoprep.reading.tables import UserTable
 _MOST_JUDGED_ROWS = 100_000
 _BY_CHANCE = 1e-6
 _AS_ALIKE = 0.15  # Columns whose classes' likeness differs by less may name the same subjects.
+
+Cells = np.ndarray | pd.Series
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,11 @@ def sorted_names(names: Iterable[str]) -> list[str]:
 def group_rows(table: UserTable, options: Mapping[str, Any]) -> Grouping:
     """Group a table as its entry in the config allows. Refuse it if the user has to decide."""
     features, keep = table.features, set(map(fold, Options.of(options).keep))
-    names = sorted_names(features)
-    ranks = _ranks(features, names, table.labels)
-    is_serial = _are_serial(features, names, ranks)
+    names = list(columns := _columns(features))
+    ranks = _ranks(columns, table.labels, len(features))
+    is_serial = _are_serial(columns, ranks)
     subjects, ids, notes = table.groups, [], []
-    if subjects is None and (found := _find_subjects(table, names, ranks, is_serial, keep)):
+    if subjects is None and (found := _find_subjects(table, columns, ranks, is_serial, keep)):
         subjects, ids = found.cells, [found.cells.name] * (found.kind == "code")
         notes.append(
             f"{quote(subjects.name)} names {count(subjects.nunique(), 'subject')}, whose rows are "
@@ -80,14 +80,15 @@ def seen_rows(training: pd.DataFrame, new: pd.DataFrame, allow_copies: bool = Fa
     The two have the same columns, of which the last holds the classes.
     """
     both, is_new = pd.concat([training, new]), np.arange(len(training) + len(new)) >= len(training)
-    names = sorted_names(training.columns[:-1])
-    ranks = _ranks(both, names, both.iloc[:, -1])
+    ranks = _ranks(_columns(both.iloc[:, :-1]), both.iloc[:, -1], len(both))
     # The two files may number their rows in the same way, or in different ways.
-    ranks = ranks[~_are_serial(training, names, ranks[:, ~is_new])]
+    ranks = ranks[~_are_serial(_columns(training.iloc[:, :-1]), ranks[:, ~is_new])]
     hashes = pd.Series(row_hashes(ranks))
     seen, old = hashes[is_new].isin(hashes[~is_new]).sum(), hashes[~is_new]
     if not seen or (not allow_copies and find_copies(ranks, is_new) is not None):
         return int(seen)
+    from scipy import stats  # It takes longer to import than most tables do to group.
+
     # Where few rows are possible, a new row has a match about as often as a training row has.
     matched = old.duplicated(keep=False).sum()
     counts = [[seen, len(new) - seen], [matched, len(old) - matched]]
@@ -95,36 +96,44 @@ def seen_rows(training: pd.DataFrame, new: pd.DataFrame, allow_copies: bool = Fa
     return int(seen) if is_excess and stats.fisher_exact(counts).pvalue < _BY_CHANCE else 0
 
 
-def _codes(cells: pd.Series) -> np.ndarray:
+def _columns(features: pd.DataFrame) -> dict[str, Cells]:
+    """Return the columns by their sorted names. Floats are arrays, as series are slow to make."""
+    floats = features.select_dtypes("float64")
+    arrays = dict(zip(floats.columns.tolist(), floats.to_numpy().T, strict=True))
+    return {n: arrays[n] if n in arrays else features[n] for n in sorted_names(features)}
+
+
+def _codes(cells: Any) -> np.ndarray:
     """Number the values in their order, which neither a unit nor the rows' order changes."""
+    if isinstance(cells, np.ndarray):
+        return np.where(np.isnan(cells), -1, np.unique(cells, return_inverse=True)[1])
     if isinstance(cells.dtype, pd.CategoricalDtype):
         cells = cells.cat.reorder_categories(sorted(cells.cat.categories, key=str))
     return pd.factorize(cells, sort=True)[0]
 
 
-def _ranks(features: pd.DataFrame, names: list[str], labels: pd.Series | None) -> np.ndarray:
-    """Return a row of codes for each of the named columns, and a last one for the labels."""
-    ranks = np.zeros((len(names) + 1, len(features)), np.int32)
-    for row, name in enumerate(names):
-        ranks[row] = _codes(features[name])
-    ranks[-1] = 0 if labels is None else _codes(labels)
+def _ranks(columns: Mapping[str, Cells], labels: pd.Series | None, rows: int) -> np.ndarray:
+    """Return a row of codes for each of the columns, and a last one for the labels."""
+    ranks = np.zeros((len(columns) + 1, rows), np.int32)
+    for row, cells in enumerate([*columns.values(), *([] if labels is None else [labels])]):
+        ranks[row] = _codes(cells)
     return ranks
 
 
-def _is_code(cells: pd.Series) -> bool:
+def _is_code(cells: Cells) -> bool:
     if cells.dtype.kind == "f":
-        return not (cells.to_numpy() % 1 > 0).any()
+        return not (np.floor(cells) < cells).any()
     return cells.dtype.kind not in "mM"
 
 
-def _are_serial(features: pd.DataFrame, names: list[str], ranks: np.ndarray) -> np.ndarray:
+def _are_serial(columns: Mapping[str, Cells], ranks: np.ndarray) -> np.ndarray:
     """Mark the rows of ``ranks`` that may be row numbers or time stamps, which never repeat."""
-    is_serial = np.zeros(len(ranks), bool)
-    for row in np.flatnonzero(ranks[:-1].max(axis=1, initial=0) >= len(features) - 1):
-        cells = features[names[row]]
-        is_serial[row] = cells.is_unique and (_is_code(cells) or cells.dtype.kind == "M")
+    is_serial, listed = np.zeros(len(ranks), bool), list(columns.values())
+    for row in np.flatnonzero(ranks[:-1].max(axis=1, initial=0) >= ranks.shape[1] - 1):
+        may_count = _is_code(listed[row]) or listed[row].dtype.kind == "M"
+        is_serial[row] = may_count and len(np.unique(ranks[row])) == ranks.shape[1]
     # If most columns are like that, they are measurements.
-    return is_serial & (2 * is_serial.sum() < len(names))
+    return is_serial & (2 * is_serial.sum() < len(columns))
 
 
 class _Candidate(NamedTuple):
@@ -146,7 +155,7 @@ class _Candidate(NamedTuple):
 
 def _find_subjects(
     table: UserTable,
-    names: list[str],
+    columns: Mapping[str, Cells],
     ranks: np.ndarray,
     is_serial: np.ndarray,
     keep: Collection[str],
@@ -155,7 +164,7 @@ def _find_subjects(
     judged = np.unique(row_hashes(ranks[~is_serial]), return_index=True)[1][:_MOST_JUDGED_ROWS]
     rows, found = Rows(ranks[:-1, judged], ranks[-1, judged]), []
 
-    def judge(cells: pd.Series, codes: np.ndarray, is_id: bool, column: int | None) -> None:
+    def judge(name: Any, cells: Cells, codes: np.ndarray, is_id: bool, column: int | None) -> None:
         kind: Kind = "id" if is_id else "code" if _is_code(cells) else "measure"
         if cells.dtype.kind not in "fiumM":
             # Text has no order, so any other value will do as the next one.
@@ -163,16 +172,18 @@ def _find_subjects(
             codes = np.append(shuffled, -1)[codes]
         likeness = rows.likeness(codes[judged], kind, column)
         if likeness.role(kind) != "category":
-            found.append(_Candidate(cells, kind, likeness))
+            found.append(
+                _Candidate(pd.Series(cells, table.features.index, name=name), kind, likeness)
+            )
 
-    for column, name in enumerate(names):
-        judge(table.features[name], ranks[column], False, column)
+    for column, (name, cells) in enumerate(columns.items()):
+        judge(name, cells, ranks[column], False, column)
     for name, texts in pd.concat([table.identifiers, table.excluded], axis=1).items():
         cells = texts.str.strip().replace("", np.nan)
         numbers = pd.to_numeric(cells, errors="coerce").astype(float)
         is_id = name in table.identifiers
         ordered = numbers if not is_id and 2 * numbers.count() > cells.count() else cells
-        judge(ordered, _codes(ordered), is_id, None)
+        judge(name, ordered, _codes(ordered), is_id, None)
 
     # The user's word on a column also settles those that follow from it, such as a subject's age.
     kept = [each.cells for each in found if fold(str(each.cells.name)) in keep]
@@ -199,6 +210,8 @@ def _joined(groups: np.ndarray | None, copies: np.ndarray) -> np.ndarray:
     """Merge the groups that hold copies of one row."""
     if groups is None:
         return np.unique(copies, return_inverse=True)[1]
+    from scipy import sparse
+
     others = groups.max() + 1 + copies
     links = sparse.coo_array((np.ones(len(groups)), (groups, others)), [others.max() + 1] * 2)
-    return connected_components(links, directed=False)[1][groups]
+    return sparse.csgraph.connected_components(links, directed=False)[1][groups]

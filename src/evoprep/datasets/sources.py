@@ -12,8 +12,7 @@ from urllib.parse import quote
 
 from evoprep.core.errors import InputError
 from evoprep.datasets.catalogue import Entry, Upstream, WheelCopy, read_catalogue
-from evoprep.datasets.downloads import Downloads, verified
-from evoprep.datasets.failures import Unavailable
+from evoprep.datasets.downloads import Downloads, Unavailable, verified
 from evoprep.datasets.generators import GENERATORS
 from evoprep.datasets.records import MISSING, SourceRecord, is_missing
 from evoprep.datasets.suite import Archive, read_suite

@@ -60,7 +60,8 @@ class Rows:
         self._values = np.ascontiguousarray(ranks[self._columns].T)
         self._pairs = np.clip(_PAIRS_IN_ALL // len(ranks), _FEWEST_PAIRS, _MOST_PAIRS)
         sums = np.zeros((y.max() + 1, len(self._columns)))
-        np.add.at(sums, y, self._values)
+        for at, column in enumerate(self._columns):
+            sums[:, at] = np.bincount(y, ranks[column])
         self._means = sums / np.bincount(y).clip(1)[:, None]
 
     def likeness(self, codes: np.ndarray, kind: Kind, column: int | None = None) -> Likeness:

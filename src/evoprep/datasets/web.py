@@ -20,7 +20,7 @@ from urllib3 import BaseHTTPResponse, Retry
 from urllib3.exceptions import ConnectTimeoutError, MaxRetryError, ProtocolError, ReadTimeoutError
 from urllib3.util import parse_url
 
-from evoprep.datasets.failures import DeadHost, Unavailable
+from evoprep.datasets.downloads import DeadHost, Unavailable
 
 Result = TypeVar("Result")
 
