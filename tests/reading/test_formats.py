@@ -23,7 +23,7 @@ from openpyxl.styles import Font
 from evoprep.compare.sources import find_sources
 from evoprep.core.errors import InputError
 from evoprep.reading import limits
-from evoprep.reading.tables import read_entry
+from evoprep.reading.tables import read_entry, read_table
 
 ROWS = [["size", "mass", "kind"], [1.025, 3, "a"], [2.5, 4, "b"], [4, 9, "a"], [0.5, 1, "b"]]
 TABLE = pd.DataFrame(ROWS[1:], columns=ROWS[0])
@@ -269,6 +269,14 @@ def test_spss_keeps_its_gaps_dates_and_long_durations(read):
     X, _ = read(statistical(pyreadstat.write_sav, frame, **about), dates="auto")
     assert X["n"].isna().tolist() == [True, False]
     assert (X["on"].dt.date.tolist(), X["took"].tolist()) == (days, [90_000, 60])
+
+
+def test_sas_data_sets_keep_their_numbers_gaps_and_text():
+    # ReadStat's command wrote this invented table, since no Python library writes the format.
+    X, y = read_table(Path(__file__).with_name("trees.sas7bdat.gz"), decimal=",")
+    numbers = pd.DataFrame({"size": [1.025, 2.5, 4, 0.5], "dose": [1.5, np.nan, 2, 0]})
+    pd.testing.assert_frame_equal(X, numbers.assign(zip=pd.Categorical(["007", "010"] * 2)))
+    assert y.tolist() == ["oak", "érable"] * 2
 
 
 def test_parquets_bytes_are_text_and_its_int96_dates_do_not_wrap(read):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from evoprep import read_table
 from evoprep.core.errors import InputError
-from evoprep.reading import limits
+from evoprep.reading import grid, limits, scanning
 
 CLEAN = """\
 id,age,dose,site,outcome
@@ -100,6 +100,27 @@ def test_numbers_keep_every_bit_with_either_decimal_mark(tmp_path_factory, value
         rows = [f"{value!r};a".replace(".", mark) for value in [0.5, *values]]
         path.write_text("\n".join(["x;y", *rows]))
         assert read_table(path)[0]["x"].tolist() == [0.5, *values]
+
+
+def test_rows_and_cells_may_fall_into_any_blocks(read, monkeypatch):
+    monkeypatch.setattr(grid, "_BLOCK", 30)
+    monkeypatch.setattr(scanning, "_BLOCK", 7)
+    for name in "clean", "totals and a remark", "thousands commas", "two files joined":
+        assert_clean(read(SAME_TABLE[name]))
+
+
+def test_lines_keep_their_numbers_below_a_value_of_several_lines(read):
+    content = CLEAN.replace("P1", '"P\n\n1"').replace("-2.75", "low")
+    with pytest.raises(InputError, match="line 7 has 'low'"):
+        read(content)
+
+
+def test_what_stands_far_down_a_long_table_counts(read):
+    rows = [f"{100 + row % 9},{row}.5,{row},a" for row in range(5000)]
+    rows[4000], rows[4500] = "044,0.5,-9,b", "code,dose,n,y"
+    X, y = read("\n".join(["code,dose,n,y", *rows, "Total,1,2,"]), na="-9", keep="n")
+    assert (len(X), X["code"][4000], X["dose"][4998], y[4000]) == (4999, "044", 4999.5, "b")
+    assert np.flatnonzero(X["n"].isna()).tolist() == [4000]
 
 
 def test_excel_and_parquet(tmp_path):

@@ -8,7 +8,7 @@ from evoprep.core.errors import InputError
 from evoprep.core.names import tidy, unquote
 from evoprep.reading.grid import Grid, packed, tidy_cells
 from evoprep.reading.layout import lay_out, usual_width
-from evoprep.reading.limits import split_lines
+from evoprep.reading.limits import LIMITS, check_shape, split_lines
 from evoprep.reading.options import Options
 
 # A tie goes to the earlier one: commas also turn up inside numbers, and spaces inside anything.
@@ -26,7 +26,12 @@ def read_delimited(text: str, options: Options) -> Grid:
     sample = "".join(first_lines(text, _SAMPLE_LINES))
     single = '"' not in text and "'" in text and _SINGLE_QUOTED.search(text)
     quotes = "'" if single else '"'
-    separator = _find_separator(sample, quotes)
+    separator, width = _find_separator(sample, quotes)
+    if len(text) > LIMITS["cells"]:
+        # Rows are counted once they are split. This spares the wait if they are plainly too many.
+        lines = (match[0] for match in re.finditer(r".+", text))
+        full = (line.count(separator) >= width - 1 and line.strip(",; \t") != "" for line in lines)
+        check_shape(sum(full) - _SAMPLE_LINES, width)
     kind = f"{_SEPARATORS[separator]}-separated text"
     grid = Grid.of(_rows(text, separator, quotes), kind, options, separator)
     grid.favours_decimal_comma = separator == ";"
@@ -37,10 +42,10 @@ def first_lines(text: str, most: int) -> list[str]:
     return [match[0] for match in islice(re.finditer(r"(?m)^.*?\S.*\n", text), most)]
 
 
-def _find_separator(sample: str, quotes: str) -> str:
-    """Return the separator that cuts the most lines into the same number of cells."""
+def _find_separator(sample: str, quotes: str) -> tuple[str, int]:
+    """Return the separator that cuts the most lines into the same number of cells, and that."""
     if (hint := _HINT.match(sample)) and hint[1] in _SEPARATORS:
-        return hint[1]
+        return hint[1], 1
     best, best_agreement, best_width = ",", 0, 1
     for separator in filter(sample.__contains__, _SEPARATORS):
         rows = "".join(_rows(sample, separator, quotes, strict=False).values()).split("\n")
@@ -49,7 +54,7 @@ def _find_separator(sample: str, quotes: str) -> str:
         narrowest = max(best_width, 2) if separator == " " else 2
         if width >= narrowest and agreement > best_agreement:
             best, best_agreement, best_width = separator, agreement, width
-    return best
+    return best, best_width
 
 
 def _rows(text: str, separator: str, quotes: str, strict: bool = True) -> dict[int, str]:
@@ -57,12 +62,8 @@ def _rows(text: str, separator: str, quotes: str, strict: bool = True) -> dict[i
 
     Unless ``strict``, stop quietly at a broken quote.
     """
-    signs = [
-        *"\"'=`\x1b",
-        *(" \t" if separator == " " else [separator + " "]),
-        *["---"] * ("|" in text),
-    ]
-    signs = [sign for sign in signs if sign[-1] in text and sign in text]
+    signs = [*"\"'=`\x1b", *(" \t" if separator == " " else [separator + " "])]
+    signs = [sign for sign in signs + ["---"] * ("|" in text) if sign[-1] in text and sign in text]
     end = text.find("\n", max(map(text.rfind, signs))) + 1 if signs else 0
     rows, numbered = {}, enumerate(split_lines(text[:end]), 1)
     for line, row in numbered:

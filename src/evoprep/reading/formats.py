@@ -16,7 +16,7 @@ from evoprep.reading.arff import is_arff, read_arff
 from evoprep.reading.columnar import read_columns
 from evoprep.reading.delimited import first_lines, read_delimited
 from evoprep.reading.grid import Grid
-from evoprep.reading.limits import LIMITS, check_limits, refusing, split_lines
+from evoprep.reading.limits import LIMITS, check_limits, check_lines, refusing, split_lines
 from evoprep.reading.options import Options
 from evoprep.reading.records import is_json, read_records
 from evoprep.reading.signatures import find_format
@@ -86,12 +86,12 @@ def _text(data: bytes, name: str, encoding: str) -> str:
         ) from None
     if text.endswith("\n\n") or not text.endswith("\n"):
         text = text.rstrip("\n") + "\n"
+    if len(text) > LIMITS["cells"]:
+        check_lines(text.count("\n"))
     if text.isspace():
         raise InputError(f"{name} is empty.")
-    start, longest = 0, LIMITS["characters in a line"]
-    while len(text) - start > longest and (
-        start := text.rfind("\n", start, start + longest + 1) + 1
-    ):
-        pass
-    check_limits(**{"characters in a line": len(text) - start})
+    for at in range(
+        0, len(text), LIMITS["characters in a line"]
+    ):  # A longer line has one of these.
+        check_limits(**{"characters in a line": text.find("\n", at) - text.rfind("\n", 0, at) - 1})
     return text

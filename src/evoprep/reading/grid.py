@@ -108,9 +108,8 @@ class Grid:
         """Return the texts of a column's different cells, and which of them each row has."""
         if name not in self._latest:
             coded = self.raw(name).dictionary_encode()
-            self._latest = {
-                name: (tidy_cells(coded.dictionary.to_pylist()), coded.indices.to_numpy())
-            }
+            texts = tidy_cells(coded.dictionary.to_pylist())
+            self._latest = {name: (texts, coded.indices.to_numpy())}
         (texts, rows), meanings = self._latest[name], self.meanings.get(name, {})
         return [meanings.get(text, text) for text in texts], rows
 

@@ -59,9 +59,7 @@ def learn_numbers(grid: Grid, names: Sequence[str]) -> dict[str, Learnt]:
             fails = sum(FAILS.values()) * numbers.having(FAILS["."])
             numbers = Numbers(numbers.read("."), numbers.flags - (numbers.flags & MARKS) + fails)
         if _holds_numbers(grid, name, numbers, ""):
-            are_shares = (
-                numbers.all_flags & PERCENT and not (numbers.values[numbers.filled] > 1).any()
-            )
+            are_shares = numbers.all_flags & PERCENT and all(numbers.values[numbers.filled] <= 1)
             found[name] = numbers, "%" if are_shares else ""
         elif unit := _unit(grid, name):
             bare = scan_numbers(grid.raw(name), gaps, unit)
@@ -96,9 +94,8 @@ def _scan(grid: Grid, names: Sequence[str], gaps: Collection[str]) -> Iterator[N
 
 def _fitting(grid: Grid, numbers: Numbers) -> str:
     """Return the decimal marks with which all cells are numbers."""
-    return "".join(
-        mark for mark in grid.options.decimal or ".," if not numbers.all_flags & FAILS[mark]
-    )
+    marks = grid.options.decimal or ".,"
+    return "".join(mark for mark in marks if not numbers.all_flags & FAILS[mark])
 
 
 def _read(grid: Grid, name: str, numbers: Numbers, mark: Any, unit: str) -> Learnt:
