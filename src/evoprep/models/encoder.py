@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -15,13 +16,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoprep.core.errors import InputError
-from evoprep.models.features import (
-    DATE_PARTS,
-    Feature,
-    categories_of,
-    encode,
-    feature_names,
-)
+from evoprep.models.features import DATE_PARTS, Feature, categories_of, encode, feature_names
 from evoprep.reading.schema import FEW_CATEGORIES, LOST_BY_PANDAS, Column, Schema
 
 _NUMBERS = Column(), Column(yes_no=True)
@@ -172,9 +167,7 @@ def _features(name: str, cells: Any, column: Column, y: np.ndarray | None) -> li
         features = [Feature(name, kind) for kind in kinds]
         if not gaps.all():
             medians = (float(np.median(each.values(cells)[~gaps])) for each in features)
-            features = [
-                replace(f, fill=median) for f, median in zip(features, medians, strict=True)
-            ]
+            features = list(map(partial(Feature, name), kinds, medians))
     if y is not None and _goes_with_class(gaps, y):
         features.append(Feature(name, "gap"))
     return features

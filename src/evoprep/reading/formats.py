@@ -90,8 +90,7 @@ def _text(data: bytes, name: str, encoding: str) -> str:
         check_lines(text.count("\n"))
     if text.isspace():
         raise InputError(f"{name} is empty.")
-    for at in range(
-        0, len(text), LIMITS["characters in a line"]
-    ):  # A longer line has one of these.
+    # A line that is too long covers one of these places.
+    for at in range(0, len(text), LIMITS["characters in a line"]):
         check_limits(**{"characters in a line": text.find("\n", at) - text.rfind("\n", 0, at) - 1})
     return text
