@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from shlex import quote as shell_quote
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ _MOST_JUDGED_ROWS = 100_000
 _BY_CHANCE = 1e-6
 _AS_ALIKE = 0.15  # Columns whose classes' likeness differs by less may name the same subjects.
 
-Cells = np.ndarray | pd.Series
+Cells: TypeAlias = np.ndarray | pd.Series
 
 
 @dataclass(frozen=True)

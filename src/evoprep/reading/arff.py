@@ -81,7 +81,7 @@ def read_arff(lines: Sequence[str], options: Options) -> Grid:
 
 
 def _declare(grid: Grid, name: str, kind: str, known: list[str], date_format: str) -> None:
-    grid.types[name] = {"": "category", "string": "text", "date": "text"}.get(kind, "number")
+    grid.types[name] = "text" if kind in ("string", "date") else "number" if kind else "category"
     if known and grid.counts(name).keys() - {"", *known}:
         spelled = grid.apply({name: Column.of_categories(known)})[name].astype(object).fillna("")
         if strays := [text for text in spelled if text and text not in known]:

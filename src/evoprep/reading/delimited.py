@@ -13,7 +13,8 @@ from evoprep.reading.options import Options
 
 # A tie goes to the earlier one: commas also turn up inside numbers, and spaces inside anything.
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
-_SAMPLE_LINES = 100
+_SAMPLE_LINES, _SAMPLE_SIZE = 100, 20_000_000
+_FILLED_LINE = re.compile(r"(?m)^[^\S\n]*+.++\n")
 _HINT = re.compile(r'(?im)"?sep=(.)"?$')  # Excel may name the separator in a first line.
 _MARKDOWN = re.compile(r"\s*+(```\w*|\|?(\s*+:?-{3,}+:?\s*+\|)++(\s*+:?-{3,}+:?)?)\s*+$")
 # A cell that only its single quotes hold together. Other cells simply lose theirs.
@@ -27,19 +28,20 @@ def read_delimited(text: str, options: Options) -> Grid:
     single = '"' not in text and "'" in text and _SINGLE_QUOTED.search(text)
     quotes = "'" if single else '"'
     separator, width = _find_separator(sample, quotes)
-    if len(text) > LIMITS["cells"]:
+    if len(text) * sample.count(separator) > len(sample) * LIMITS["cells"]:
         # Rows are counted once they are split. This spares the wait if they are plainly too many.
         lines = (match[0] for match in re.finditer(r".+", text))
         full = (line.count(separator) >= width - 1 and line.strip(",; \t") != "" for line in lines)
         check_shape(sum(full) - _SAMPLE_LINES, width)
     kind = f"{_SEPARATORS[separator]}-separated text"
-    grid = Grid.of(_rows(text, separator, quotes), kind, options, separator)
+    rows, end = _rows(text, separator, quotes)
+    grid = Grid.of(rows, kind, options, separator, text, end)
     grid.favours_decimal_comma = separator == ";"
     return lay_out(grid)
 
 
 def first_lines(text: str, most: int) -> list[str]:
-    return [match[0] for match in islice(re.finditer(r"(?m)^.*?\S.*\n", text), most)]
+    return [match[0] for match in islice(_FILLED_LINE.finditer(text, 0, _SAMPLE_SIZE), most)]
 
 
 def _find_separator(sample: str, quotes: str) -> tuple[str, int]:
@@ -48,7 +50,8 @@ def _find_separator(sample: str, quotes: str) -> tuple[str, int]:
         return hint[1], 1
     best, best_agreement, best_width = ",", 0, 1
     for separator in filter(sample.__contains__, _SEPARATORS):
-        rows = "".join(_rows(sample, separator, quotes, strict=False).values()).split("\n")
+        first, end = _rows(sample, separator, quotes, strict=False)
+        rows = [*first.values(), *sample[end:].split("\n")]
         filled = (row for row in rows if tidy(row.replace(separator, "")))
         width, agreement = usual_width(row.count(separator) + 1 for row in filled)
         narrowest = max(best_width, 2) if separator == " " else 2
@@ -57,10 +60,12 @@ def _find_separator(sample: str, quotes: str) -> tuple[str, int]:
     return best, best_width
 
 
-def _rows(text: str, separator: str, quotes: str, strict: bool = True) -> dict[int, str]:
-    """Pack the lines with quotes, padding and the like; the others are packed as they stand.
+def _rows(
+    text: str, separator: str, quotes: str, strict: bool = True
+) -> tuple[dict[int, str], int]:
+    """Pack the lines up to the last with quotes, padding or the like, and say where that ends.
 
-    Unless ``strict``, stop quietly at a broken quote.
+    Other lines are packed as they stand. Unless ``strict``, stop quietly at a broken quote.
     """
     signs = [*"\"'=`\x1b", *(" \t" if separator == " " else [separator + " "])]
     signs = [sign for sign in signs + ["---"] * ("|" in text) if sign[-1] in text and sign in text]
@@ -81,15 +86,13 @@ def _rows(text: str, separator: str, quotes: str, strict: bool = True) -> dict[i
             cells = tidy_cells(next(reader))
         except csv.Error:
             if not strict:
-                return rows
+                return rows, len(text)
             raise InputError(
                 f"Line {line} has a quote that is not closed where its value ends; "
                 f"inside a quoted value, write {quotes} as {quotes * 2}."
             ) from None
         rows[line] = packed(map(unquote, cells) if "'" in row else cells, separator)
-    if end < len(text):
-        rows[text.count("\n", 0, end) + 1] = text[end:]
-    return rows
+    return rows, end
 
 
 def _prepare(line: str, separator: str, quotes: str) -> str:

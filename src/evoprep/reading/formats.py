@@ -16,7 +16,7 @@ from evoprep.reading.arff import is_arff, read_arff
 from evoprep.reading.columnar import read_columns
 from evoprep.reading.delimited import first_lines, read_delimited
 from evoprep.reading.grid import Grid
-from evoprep.reading.limits import LIMITS, check_limits, check_lines, refusing, split_lines
+from evoprep.reading.limits import LIMITS, check_limits, refusing, split_lines
 from evoprep.reading.options import Options
 from evoprep.reading.records import is_json, read_records
 from evoprep.reading.signatures import find_format
@@ -86,8 +86,6 @@ def _text(data: bytes, name: str, encoding: str) -> str:
         ) from None
     if text.endswith("\n\n") or not text.endswith("\n"):
         text = text.rstrip("\n") + "\n"
-    if len(text) > LIMITS["cells"]:
-        check_lines(text.count("\n"))
     if text.isspace():
         raise InputError(f"{name} is empty.")
     # A line that is too long covers one of these places.

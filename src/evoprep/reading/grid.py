@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -53,12 +52,21 @@ class Grid:
     _latest: dict[str, Any] = field(default_factory=dict)  # A column is often asked for repeatedly.
 
     @classmethod
-    def of(cls, rows: Mapping[int, str], kind: str, options: Options, separator: str = ",") -> Self:
-        """Split rows that are `packed`, by their lines. The last may be followed by more lines."""
-        parts = (_split(text, separator.encode()) for text in ("\n", "".join(rows.values())))
-        blocks, counts = zip(*chain(*parts), strict=True)
+    def of(
+        cls,
+        rows: Mapping[int, str],
+        kind: str,
+        options: Options,
+        separator: str = ",",
+        text: str = "",
+        start: int = 0,
+    ) -> Self:
+        """Split `packed` rows, by their lines, and then the lines of a text from ``start`` on."""
+        mark = separator.encode()
+        parts = *_split("".join(["\n", *rows.values()]), 0, mark), *_split(text, start, mark)
+        blocks, counts = zip(*parts, strict=True)
         widths = np.concatenate(counts)
-        more = max(rows, default=0) + np.arange(1, len(widths) - len(rows))
+        more = text.count("\n", 0, start) + np.arange(1, len(widths) - len(rows))
         lines = np.append(np.fromiter(rows, int), more)
         return cls(pa.concat_arrays(blocks), widths.cumsum()[:-1], widths[1:], lines, kind, options)
 
@@ -68,7 +76,7 @@ class Grid:
             raise InputError("The table has column names but no rows.")
         check_shape(len(self.lines), width := len(names))
         is_wrong = self.widths < (shortest or width)
-        for at in np.flatnonzero(self.widths > width):
+        for at in np.flatnonzero(self.widths > width).tolist():
             is_wrong[at] = any(self.row(at)[width:])
         for at in np.flatnonzero(is_wrong & ~np.isin(self.lines, self.suspects)):
             raise InputError(
@@ -159,13 +167,13 @@ def packed(cells: Iterable[str], separator: str = ",") -> str:
     return "\n".join(cells).replace(separator, "\r").replace("\n", separator) + "\n"
 
 
-def _split(text: str, mark: bytes) -> Iterator[tuple[pa.Array, np.ndarray]]:
+def _split(text: str, start: int, mark: bytes) -> Iterator[tuple[pa.Array, np.ndarray]]:
     """Yield the cells of a block of lines, and how many each line has.
 
     A CSV reader would lose the lines' numbers and the rows of other lengths, and Arrow's takes much
     time and memory for each of many columns.
     """
-    start = cells = lines = 0
+    cells = lines = 0
     while start < len(text):
         end = text.find("\n", start + _BLOCK) + 1 or len(text)
         codes = np.frombuffer(data := text[start:end].encode(errors="replace"), np.uint8)

@@ -259,7 +259,7 @@ def _drop_empty(grid: Grid) -> dict[int, int]:
     wordless = np.arange(len(grid.lines))
     for places in grid.starts, grid.starts + grid.widths - 1:
         wordless = wordless[pc.match_substring_regex(grid.cells.take(places[wordless]), r"^\W*$")]
-    empty = [at for at in wordless if not any(grid.row(at))]
+    empty = [at for at in wordless.tolist() if not any(grid.row(at))]
     widths = dict(zip(grid.lines[empty], grid.widths[empty], strict=True))
     grid.skip_rows(dict.fromkeys(empty, ""))
     return widths

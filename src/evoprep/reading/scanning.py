@@ -1,5 +1,6 @@
 """What ``parse_number`` does for one cell, done by Arrow for millions, with both decimal marks."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,14 +22,16 @@ PERCENT, BOUND, PADDED = 16, 32, 64
 _FORMS = {"%$": PERCENT, "^[<>≤≥]": BOUND, "^0+[1-9][0-9]*$": PADDED}
 _DRESSED = 128  # The cell is not plain, which is how programs write numbers.
 # These are the shapes of plain numbers. The first that matches gives the flag.
-_WHOLE, _EXPONENT = "(0|1[01]*)", "([eE][-+]?[01]+)?$"
+_EXPONENT = "(?:[eE][-+]?[01]+)?"
 _SHAPES = {
-    rf"^-?({_WHOLE}|{STORED}[01]+(\.[01]+)?){_EXPONENT}": 0,
-    r"^-?1[01]{0,2},[01]{3}$": GROUPS["."],
-    r"^-?1[01]{0,2}\.[01]{3}$": GROUPS[","],
-    rf"^-?{_WHOLE},[01]+{_EXPONENT}": FAILS["."],
-    rf"^-?{_WHOLE}\.[01]+{_EXPONENT}": FAILS[","],
+    rf"(?:0|1+|{STORED}[01]+(?:\.[01]+)?){_EXPONENT}": 0,
+    r"1{1,3},[01]11": GROUPS["."],
+    r"1{1,3}\.[01]11": GROUPS[","],
+    rf"(?:0|1+),[01]+{_EXPONENT}": FAILS["."],
+    rf"(?:0|1+)\.[01]+{_EXPONENT}": FAILS[","],
+    "(?s:.*)": _DRESSED,
 }
+_SHAPE = re.compile("|".join(f"(-?{shape})" for shape in _SHAPES))
 _BLOCK = 100_000  # Work on so many cells stays in the processor's cache.
 
 
@@ -85,8 +88,8 @@ def scan_numbers(cells: pa.Array, gaps: Collection[str] = (), unit: str = "") ->
 def _plain(cells: pa.Array, codes: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Cast the plain numbers, and flag the other cells, and the gaps' ``codes``, as dressed.
 
-    They are told by their shapes, such as 1.01 for 3.05, since a table has few of those and a
-    pattern is slow to match. NumPy changes bytes many times as fast as Arrow replaces text.
+    They are told by their shapes, in which each digit but a leading zero is 1, since a table has
+    few of those and a pattern is slow to match. NumPy changes bytes far faster than Arrow does.
     """
     _, offsets, buffer = pa.concat_arrays([cells]).buffers()
     text = np.frombuffer(buffer, np.uint8)
@@ -94,21 +97,27 @@ def _plain(cells: pa.Array, codes: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     def changed(content: np.ndarray, valid: Any = None) -> pa.Array:
         return pa.LargeStringArray.from_buffers(len(cells), offsets, pa.py_buffer(content), valid)
 
-    above_one = text - ord("1")
-    shapes = changed(text - above_one * (above_one < 9)).dictionary_encode()
-    cases = [np.asarray(pc.match_substring_regex(shapes.dictionary, each)) for each in _SHAPES]
-    flags = np.select(cases, [*_SHAPES.values()], _DRESSED).astype(np.uint8).take(shapes.indices)
+    is_digit, follows_digit = text - ord("0") < 10, np.zeros(len(text) + 1, bool)
+    follows_digit[1:] = is_digit
+    follows_digit[np.frombuffer(offsets, np.int64, len(cells))] = False
+    becomes_one = is_digit & (follows_digit[:-1] | (text != ord("0")))
+    shapes = changed(text - (text - ord("1")) * becomes_one).dictionary_encode()
+    matches: Any = map(_SHAPE.fullmatch, shapes.dictionary.to_pylist())
+    cases = np.array([*_SHAPES.values()], np.uint8)[[match.lastindex - 1 for match in matches]]
+    flags = cases.take(shapes.indices)
     if len(codes):
         flags[pc.is_in(cells, codes)] = _DRESSED
-    for old, new in (",.", STORED + "0"):
-        text = text + (text == ord(old)) * np.uint8(ord(new) - ord(old))
+    for old, new in ((",", "."), (STORED, "0")):
+        if (is_old := text == ord(old)).any():
+            text = text + is_old * np.uint8(ord(new) - ord(old))
     valid = pa.py_buffer(np.packbits(flags != _DRESSED, bitorder="little"))
-    return np.asarray(changed(text, valid).cast(pa.float64())), flags
+    values = changed(text, valid).cast(pa.float64()).buffers()[1]
+    return np.frombuffer(values, float, len(cells)), flags
 
 
 def _dressed(tidied: list[str], gaps: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
     texts, is_gap = pa.array(tidied, TEXT), np.array([t.lower() in gaps for t in tidied], bool)
-    forms = [np.asarray(pc.match_substring_regex(texts, pattern)) for pattern in _FORMS]
+    forms = np.array([np.asarray(pc.match_substring_regex(texts, each)) for each in _FORMS])
     for pattern, replacement in DRESSING:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     both = np.empty((2, len(texts)))
@@ -117,11 +126,8 @@ def _dressed(tidied: list[str], gaps: Collection[str]) -> tuple[np.ndarray, np.n
         digits = pc.replace_substring_regex(valid, rf"[^-+0-9eE{mark}]", "")
         values[:] = pc.replace_substring(digits, ",", ".").cast(pa.float64())
     both /= np.where(pc.ends_with(texts, "%"), 100, 1)
-    fails, groups, forms = (
-        np.isnan(both),
-        abs(both) > abs(both[::-1]),
-        forms & ~np.isnan(both).all(0),
-    )
+    fails, groups = np.isnan(both), abs(both) > abs(both[::-1])
+    forms &= ~fails.all(axis=0)
     flags = np.dot([*FAILS.values(), *GROUPS.values(), *_FORMS.values()], [*fails, *groups, *forms])
     smaller = np.where(fails[0] | groups[0], both[1], both[0])
     return np.where(is_gap, np.inf, smaller), np.where(is_gap, 0, flags)
