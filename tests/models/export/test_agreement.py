@@ -117,3 +117,26 @@ def test_libreoffice(tables, tmp_path):
     for seed, found in in_libreoffice(books, tmp_path).items():
         model, true, *_ = tables[int(seed)]
         assert_agrees(found, model, true[:30])
+
+
+def test_thousands_that_pandas_misread_are_refused_but_text_and_clean_numbers_are_not(tmp_path):
+    amounts = pd.Series(range(400, 2400, 50))
+    written = amounts.map("{:,}".format).str.replace(",", ".")
+    file, new = tmp_path / "table.csv", tmp_path / "new.csv"
+    pd.DataFrame({"amount": written, "outcome": amounts > 900}).to_csv(file, index=False)
+    table = read_entry(file, {"target": "outcome", "decimal": ","})
+    model = _logistic(table.features, table.labels)
+    model = replace(model, schema=model.schema.written_as(table.schema))
+    for predict in model.predict, lambda frame: in_python(model, frame):
+        with pytest.raises(Exception, match=r"'1\.05' could be thousands"):
+            predict(pd.read_csv(file))
+    clean = pd.DataFrame({"amount": [950.5, 1250]})
+    assert_agrees(in_python(model, clean), model, clean)
+
+    model.save(tmp_path / "model.json")
+    new.write_text("amount;note\n1,25;a\n1.250;b\n")
+    with pytest.raises(SystemExit, match="0"):
+        main(
+            ["predict", str(tmp_path / "model.json"), str(new), "--out", str(tmp_path / "out.csv")]
+        )
+    assert pd.read_csv(tmp_path / "out.csv")["prediction"].tolist() == [False, True]
