@@ -78,7 +78,7 @@ class Grid:
         is_wrong = self.widths < (shortest or width)
         for at in np.flatnonzero(self.widths > width).tolist():
             is_wrong[at] = any(self.row(at)[width:])
-        for at in np.flatnonzero(is_wrong & ~np.isin(self.lines, self.suspects)):
+        for at in np.flatnonzero(is_wrong & ~np.isin(self.lines, self.suspects)).tolist():
             raise InputError(
                 f"Line {self.lines[at]} has {count(self.widths[at], 'value')} where the table has "
                 f"{count(width, 'column')}; look for a missing value, a stray quote, or a "

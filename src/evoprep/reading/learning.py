@@ -113,10 +113,11 @@ def _read(grid: Grid, name: str, numbers: Numbers, mark: Any, unit: str) -> Lear
 
 def _holds_numbers(grid: Grid, name: str, cells: Numbers, unit: str) -> bool:
     """Tell measurements from codes, and from categories such as 1, 2 and "3+"."""
-    bare: Any = False
+    is_clear, bare = _fitting(grid, cells) and not cells.all_flags & (BOUND | PADDED), np.False_
     if cells.all_flags & PERCENT:  # Beside "12%", a bare "12" could mean 12 or 0.12.
         bare = cells.filled & ~cells.having(PERCENT) & (cells.values != 0)
-    if _fitting(grid, cells) and not (cells.all_flags & (BOUND | PADDED) or np.any(bare)):
+        is_clear = is_clear and not bare.any()
+    if is_clear:
         return True
     must, numbers, bounds = grid.types.get(name) == "number", cells.filled, cells.having(BOUND)
     if not (must or numbers.any()):

@@ -155,7 +155,7 @@ def _interpret(
             grid.notes.append(f"Dropped as {reason}: {listing(names)}.")
     if not kept:
         raise InputError(f"The table has no column to learn from. {' '.join(grid.notes)}")
-    features = pd.DataFrame({name: learnt.values for name, learnt in kept.items()})
+    features = _frame({name: learnt.values for name, learnt in kept.items()})
     grid.notes.extend(_describe_features(features))
     for note in grid.notes:
         logger.info("%s", note)
@@ -173,6 +173,13 @@ def _interpret(
     schema = grid.schema({name: learnt.column for name, learnt in (kept | asked).items()})
     notes = grid.notes, grid.warnings
     return UserTable(features, labels, members, *notes, ids, beside, left_out, schema)
+
+
+def _frame(columns: dict[str, Any]) -> pd.DataFrame:
+    """pandas takes a matrix at once, but would check a wide table's columns one by one."""
+    if all(values.dtype == float for values in columns.values()):
+        return pd.DataFrame(np.array([*columns.values()]).T, columns=list(columns), copy=False)
+    return pd.DataFrame(columns)
 
 
 def _may_be_target(grid: Grid, name: str) -> bool:
