@@ -55,7 +55,7 @@ _SIZES = {
     "projection": ("n_components",),
 }
 # For each question: the tables in a job, and a generous guess at a fit's seconds.
-_JOBS = {TABLES: (100, 0.1), "scaling": (0.5, 0.5), "selection": (2, 1), "projection": (2, 2)}
+_JOBS = {TABLES: (100, 0.1), "scaling": (1, 0.3), "selection": (3, 1), "projection": (3, 2)}
 
 
 def sources(suite: Config) -> list[Source]:
