@@ -109,12 +109,13 @@ project:
     crossover_probability: 0.9
     max_depth: 17
     max_length: 200
+  fitness: [perceptron] # it always runs; add any classifier, as config/future_work.yaml does
   ellipses: {train_rows: 1000, test_rows: 1000, distance_ratio: 1.5}
   ripley_drawn: {train_rows: 250, test_rows: 1000}
   baselines: [perceptron, linear_svm, logistic, mlp, pca_logistic]
   margin: 0.03 # how far behind still counts as matching, in claims P2 and P3
   variants: # the paper's future work, on Ripley and Pima
-    options: [auto, validation, fisher, forest, svm, swapped] # swapped: Ripley's larger file trains
+    options: [auto, validation, fisher, forest, svm, swapped] # also network; swapped: Ripley's larger file trains
     repeats: 5
     validation_fraction: 0.3
 

@@ -63,8 +63,13 @@ def project_datasets():
     return list(dict.fromkeys(names))
 
 
+@once
+def project_jobs(dataset):
+    return project_plan.jobs(PROJECT, dataset)
+
+
 def project_fits(wildcards):
-    jobs = [name for dataset in project_datasets() for name in project_plan.jobs(PROJECT, dataset)]
+    jobs = [name for dataset in project_datasets() for name in project_jobs(dataset)]
     baselines = [name for name in jobs if Path(name).name == "baselines"]
     return {
         "runs": expand(project_plan.FITS, job=[name for name in jobs if name not in baselines]),

@@ -14,7 +14,7 @@ PROJECT_SOURCES = {
 }
 
 
-JOB_OF["project"] = lambda w: project_plan.jobs(PROJECT, w.job.partition("/")[0])[w.job]
+JOB_OF["project"] = lambda w: project_jobs(w.job.partition("/")[0])[w.job]
 TIDY_FILES["project"] = lambda: PROJECT_TABLES | {
     f"problems/{name}": project_plan.PROBLEM.format(dataset=name) for name in project_datasets()
 }
@@ -67,6 +67,6 @@ use rule score as project_score with:
         "logs/project_score.log",
     localrule: True
     params:
-        design="evoprep.studies.project.design",
+        design="evoprep.studies.project.collect",
         config=PROJECT,
-        code=lambda _: code_fingerprint("evoprep.studies.project.design"),
+        code=lambda _: code_fingerprint("evoprep.studies.project.collect"),

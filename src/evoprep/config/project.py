@@ -1,10 +1,11 @@
 """The config's ``project`` section."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from evoprep.config.fields import (
     AnyOf,
     Count,
+    Named,
     Number,
     OrNull,
     Section,
@@ -14,13 +15,19 @@ from evoprep.config.fields import (
     key,
     optional,
 )
+from evoprep.config.steps import NamedEstimator, name_or
 
 DatasetName = Literal["ellipse", "ellipse_rt", "ripley", "ripley_drawn", "pima"]
 FunctionGroup = Literal["arithmetic", "quadratic", "trigonometric"]
 Algebraic = Literal["add", "sub", "mul", "div", "square", "sqrt"]
 Transcendental = Literal["sin", "cos", "tan", "asin", "acos", "atan", "exp", "log"]
 Baseline = Literal["perceptron", "linear_svm", "logistic", "mlp", "pca_logistic"]
-Option = Literal["auto", "validation", "fisher", "forest", "svm", "swapped"]
+Option = Literal["auto", "validation", "fisher", "forest", "svm", "network", "swapped"]
+# These names stand beside a fitness's in the results, or in the folder of jobs.
+_TAKEN = "main", "bayes", "bayes_swapped", "afterwards", "baselines"
+Fitness: Any = name_or(
+    Literal["perceptron"], NamedEstimator, *_TAKEN, *get_args(Option), *get_args(Baseline)
+)
 Population = Annotated[Whole, key("Individuals in a generation.", ge=2, le=100_000)]
 
 
@@ -66,7 +73,7 @@ class Ellipses(Drawing):
 
 
 class Variants(Section):
-    options: AnyOf[Option] = key("Other searches, and two classifiers on the projections.")
+    options: AnyOf[Option] = key("Other searches, and classifiers on the projections.")
     repeats: Count = key("The most runs that an option gets on a data set.")
     validation_fraction: Number = key("The share of rows that `validation` scores.", ge=0.1, le=0.9)
 
@@ -81,6 +88,7 @@ class Project(Section):
     pima_populations: SomeOf[Population] = key("Sizes that get one run each on Pima's first split.")
     patience: OrNull[Count] = key("Generations without a gain that end a run, or null for no end.")
     search: ProjectionSearch = key("Settings that all runs share.")
+    fitness: Named[Fitness] = key("Classifiers that each get all the runs, as the perceptron does.")
     ellipses: Ellipses = key("How both ellipses are drawn.")
     ripley_drawn: Drawing = key("How the stand-in for Ripley's files is drawn.")
     baselines: AnyOf[Baseline] = key("Classifiers on the original features. P3 needs `logistic`.")

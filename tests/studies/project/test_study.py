@@ -10,18 +10,20 @@ import pytest
 import yaml
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from evoprep import GPProjection
-from evoprep.config.loading import load_config, merged
+from evoprep.config.loading import load_config, merged, read_config
+from evoprep.core.errors import InputError
 from evoprep.core.files import read_csv, write_csv
 from evoprep.core.installation import PIPELINE
 from evoprep.datasets.dataset import Dataset
 from evoprep.experiment.fits import details, write_fits
 from evoprep.experiment.store import Store
 from evoprep.models.formula import FormulaModel
-from evoprep.studies.project import design, plan, section
+from evoprep.studies.project import collect, design, plan, section
 from evoprep.studies.project.claims import judge
 from evoprep.studies.project.problems import as_dataset, hits, make_table, split_of
 from tests.estimators.projection.test_estimator import numpy_values
@@ -64,7 +66,7 @@ def study(config, folder, datasets=None):
             found = design.fit(job.settings, [folder / each for each in job.inputs], seed=0)
             write_fits(found["fits"], path := folder / plan.FITS.format(job=job_name))
             fits["baselines" if "baselines" in job_name else "runs"].append(path)
-    for name, frame in design.score(fits, config).items():
+    for name, frame in collect.score(fits, config).items():
         write_csv(frame, paths.setdefault(name, folder / f"{name}.csv"))
     return {name: read_csv(path) for name, path in paths.items()}
 
@@ -267,6 +269,46 @@ def test_one_run_of_one_data_set_is_reported_and_decides_no_claim(
     assert list(tmp_path.glob("tables/*_runs.csv"))
 
 
+NEAREST = {"name": "near", "class": "sklearn.neighbors.KNeighborsClassifier"}
+
+
+@pytest.mark.slow
+def test_an_added_fitness_is_shown_and_judged_and_changes_no_other_run(whole, claims, tmp_path):
+    config = WHOLE | {"fitness": ["perceptron", NEAREST]}
+    frames = study(config, tmp_path)
+    assert frames["runs"].equals(whole["runs"])
+    runs = frames["variants"].query("variant == 'near'").merge(frames["models"])
+    assert len(runs) == len(whole["runs"])
+    for run in runs.itertuples():
+        (X, y), (X_test, y_test) = rows_of(frames, run)
+        project = model_of(run).standardized
+        nearest = KNeighborsClassifier().fit(project(X).astype(float), y)
+        assert run.test_accuracy == nearest.score(project(X_test).astype(float), y_test)
+    judged = judge(frames, config, 0)[0].set_index("id")
+    assert judged.loc[claims.index].equals(claims)
+    ours, theirs = (
+        each.query("dataset == 'pima' and population == 30") for each in (runs, whole["runs"])
+    )
+    gap = ours["test_accuracy"].mean() - theirs["test_accuracy"].mean()
+    assert judged.loc["added/near/pima", "effect"] == pytest.approx(100 * gap)
+    section.write(tmp_path / "section.json", frames, config, 0)
+    for path in tmp_path.glob("tables/*.csv"):
+        assert "near" in path.read_text(encoding="utf-8").replace("inear", ""), path.name
+    assert len(list(tmp_path.glob("figures/*_projection_near.png"))) == 3
+    assert_legible(tmp_path)
+
+
+def test_an_added_fitness_changes_no_other_job_and_is_checked():
+    future = load_config(read_config(PIPELINE / "config/future_work.yaml"))["project"]
+    plain, jobs = plan.jobs(future | {"fitness": []}, "pima"), plan.jobs(future, "pima")
+    assert plain.items() < jobs.items()
+    assert {name.split("/")[1] for name in jobs.keys() - plain} == {"adaline", "neighbour"}
+    with pytest.raises(InputError, match="cannot be called 'fisher'"):
+        tiny(fitness=[NEAREST | {"name": "fisher"}])
+    with pytest.raises(InputError, match=r"project\.fitness.*must be a classifier"):
+        plan.jobs(tiny(fitness=[NEAREST | {"class": "sklearn.decomposition.PCA"}]), "pima")
+
+
 def test_a_study_without_data_says_so(tmp_path):
     config = tiny(datasets=["pima"])
     frames = study(config, tmp_path, datasets=[])
@@ -276,6 +318,7 @@ def test_a_study_without_data_says_so(tmp_path):
     assert "no runs on Pima" in text_of(tmp_path / "section.json")
 
 
+@pytest.mark.slow
 def test_the_workflow_draws_ripley_and_leaves_out_pima_when_their_files_are_missing(tmp_path):
     settings = {"datasets": ["ripley", "pima"], "variants": {"options": ["svm"]}}
     config = merged(yaml.safe_load(TINY.read_text()), {"project": settings})

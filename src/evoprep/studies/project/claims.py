@@ -8,7 +8,15 @@ import pandas as pd
 from evoprep.core.seeds import derive_seed
 from evoprep.experiment.contrast import INDEPENDENT, POINTS, Contrast, Splits
 from evoprep.experiment.findings import Finding, claims_table, robustness_table
-from evoprep.studies.project.plan import ELLIPSES, MAIN, RIPLEYS, SWAPPED, Config
+from evoprep.studies.added import Standing, with_added
+from evoprep.studies.project.plan import (
+    ELLIPSES,
+    MAIN,
+    RIPLEYS,
+    SWAPPED,
+    Config,
+    added_fitnesses,
+)
 from evoprep.studies.project.scores import BAYES, BAYES_SWAPPED, TITLES, by_dataset, lead
 from evoprep.studies.tidy import Frames
 
@@ -46,8 +54,26 @@ def judge(frames: Frames, config: Config, seed: int) -> tuple[pd.DataFrame, pd.D
     for other in margin / 2, margin * 2:
         findings = {"P2": p2(margin=other), "P3": p3(margin=other)}
         variations.append((f"a margin of {other:g}", findings))
+    for name in added_fitnesses(config):
+        variations.append((f"with {name} as the fitness", {"P2": p2(name), "P3": p3(variant=name)}))
     claims = claims_table("project", _STATEMENTS, {"P1": p1(), "P2": p2(), "P3": p3()})
+    claims = with_added(claims, "project", standings(runs, config, seed))
     return claims, robustness_table(variations)
+
+
+def standings(by_dataset: dict[str, Frames], config: Config, seed: int) -> list[Standing]:
+    """Set each of the user's fitnesses against the paper's, run by run, on each data set."""
+    return [
+        Standing(
+            name,
+            dataset,
+            {"the perceptron": lead(runs[name], runs[MAIN], derive_seed(seed, "gain", name))},
+            unit="split" if dataset == "pima" else "run",
+            rivals="the paper's fitness",
+        )
+        for name in added_fitnesses(config)
+        for dataset, runs in by_dataset.items()
+    ]
 
 
 def on_ellipses(runs: pd.DataFrame, summary: str = "median", rows: str = "train") -> Finding:
@@ -87,13 +113,14 @@ def on_pima(
     margin: float,
     rival: str = "logistic",
     shared: bool = False,
+    variant: str = MAIN,
 ) -> Finding:
     """Judge P3 split by split. With ``shared``, the interval allows for shared rows."""
     if MAIN not in runs:
         return Finding.not_run("the data set 'pima'")
     if rival not in runs:
         return Finding.not_run(f"the baseline {rival!r}")
-    ours, theirs = runs[MAIN], runs[rival]
+    ours, theirs = runs[variant], runs[rival]
     if (ours["n_components"] != 3).any():
         return Finding.not_run("a projection of Pima with n_components of 3")
     evidence = (

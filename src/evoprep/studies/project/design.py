@@ -1,7 +1,6 @@
-"""The study's methods on its splits, and the tidy files of their fits."""
+"""The study's methods on its splits."""
 
 import json
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from evoprep.core.files import PathLike, read_csv
+from evoprep.core.fingerprint import digest
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.dataset import Dataset, Split
 from evoprep.estimators.projection.estimator import GPProjection
@@ -23,17 +22,20 @@ from evoprep.experiment.baselines import BASELINES
 from evoprep.experiment.fits import details, read_fits
 from evoprep.experiment.method import Fit, Method
 from evoprep.experiment.run import run
+from evoprep.experiment.steps import load
 from evoprep.experiment.store import Store
 from evoprep.models.formula import FormulaModel
-from evoprep.studies.project.plan import MAIN, SWAPPED, Config
-from evoprep.studies.project.problems import as_dataset, error_mask, split_of
+from evoprep.studies.project.plan import CLASSIFIERS, MAIN, SWAPPED
+from evoprep.studies.project.problems import (
+    ACCURACIES,
+    SEARCH,
+    as_dataset,
+    as_mask,
+    plane_around,
+    split_of,
+)
 
 Settings = Mapping[str, Any]  # Those of one of the plan's jobs.
-
-_KEYS = ["dataset", "population", "repeat"]
-_ACCURACIES = ["train_accuracy", "test_accuracy"]
-_SEARCH = ["n_components", "generations", "stopped", "length", "formulas", "seed"]
-_OUTCOME = [*_ACCURACIES, *_SEARCH, "test_errors"]
 
 
 def fit(
@@ -54,23 +56,24 @@ def fit(
         return derive_seed(seed, name, dataset.name, repeat)
 
     methods = _afterwards(settings, files[1:]) if files[1:] else _baselines(settings, dataset)
-    # The MLP keeps scikit-learn's 200 epochs, whether or not it has converged by then.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return {"fits": run(dataset, methods, classifier_seed, store)}
+    return {"fits": run(dataset, methods, classifier_seed, store)}
 
 
 def _projections(settings: Settings) -> list[Method]:
     # The paper's method takes all rows and columns as they are.
     shared = settings["search"] | {"rescale": False, "max_samples": None, "random_state": None}
+    own = isinstance(shared.get("fitness"), Mapping)
+    fitness = {"fitness": load(shared["fitness"])} if own else {}
     return [
         Method(
             # Seeds derive from the name, so a variant's run has the seed of its main run.
             str(population),
-            GPProjection(preset="paper", population_size=population, **shared),
-            _describe_search,
+            GPProjection(preset="paper", population_size=population, **shared | fitness),
+            partial(_describe_search, traced=own or settings["variant"] == MAIN),
             responses=("predict",),
             splits=[repeat],
             labels={"method": settings["variant"], "population": population},
+            identity=digest(shared, population) if own else "",
         )
         for population, repeat in settings["runs"]
     ]
@@ -83,7 +86,9 @@ def _afterwards(settings: Settings, main_fits: Sequence[PathLike]) -> list[Metho
     for name, (population, repeat) in product(settings["classifiers"], settings["runs"]):
         found = main.loc[(population, repeat)]
         project = FunctionTransformer(FormulaModel.from_dict(json.loads(found.model)).standardized)
-        classifier = _classifier(name, BASELINES[name].estimator, repeat, **found[_SEARCH])
+        classifier = _classifier(
+            name, BASELINES[CLASSIFIERS[name]].estimator, repeat, **found[SEARCH]
+        )
         step = Method("projection", project, identity=found.model)
         methods.append(replace(classifier, preparation=(step,), labels={"population": population}))
     return methods
@@ -104,53 +109,38 @@ def _classifier(name: str, estimator: Any, repeat: int, **search: Any) -> Method
 
 
 def _describe(fit: Fit, **more: Any) -> dict[str, Any]:
-    errors = error_mask(fit.predictions["predict"] != fit.y_test)
-    return {**_accuracies(fit.estimator, fit), "test_errors": errors, **more}
+    right = fit.predictions["predict"] == fit.y_test
+    accuracies = _accuracy(fit.estimator, fit.X_train, fit.y_train), right.mean()
+    return dict(zip(ACCURACIES, accuracies, strict=True), test_errors=as_mask(~right), **more)
 
 
-def _accuracies(classifier: Any, fit: Fit) -> dict[str, float]:
-    return {
-        "train_accuracy": np.mean(classifier.predict(fit.X_train) == fit.y_train),
-        "test_accuracy": np.mean(classifier.predict(fit.X_test) == fit.y_test),
-    }
+def _accuracy(classifier: Any, X: pd.DataFrame, y: np.ndarray) -> float:
+    return np.mean(classifier.predict(X) == y)
 
 
-def _describe_search(fit: Fit) -> dict[str, Any]:
-    projection, stages = fit.estimator, fit.estimator.staged()
-    # Each generation's best individual meets the test rows only here, after the search has ended.
-    accuracies = {stage: _accuracies(stage, fit) for stage in set(stages)}
-    history = zip(projection.history_.to_dict("records"), stages, strict=True)
-    return _describe(
+def _describe_search(fit: Fit, traced: bool) -> dict[str, Any]:
+    projection = fit.estimator
+    found = _describe(
         fit,
         n_components=projection.n_components_,
-        generations=len(stages) - 1,
+        generations=len(projection.history_) - 1,
         stopped=projection.stopped_,
         length=projection.model_.length,
         formulas="; ".join(projection.formulas_),
         seed=fit.seed,
         model=json.dumps(projection.model_.to_dict(), separators=(",", ":")),
-        history=[entry | accuracies[stage] for entry, stage in history],
     )
+    if projection.classifier_ is not None and fit.X_train.shape[1] == 2:
+        # The report has the formulas but not the user's classifier, so its classes are kept.
+        points = pd.DataFrame(plane_around(fit.X_train.to_numpy()), columns=fit.X_train.columns)
+        found["regions"] = as_mask(projection.predict(points) == 1)
+    return found | {"history": _history(fit, found)} if traced else found
 
 
-def score(files: Mapping[str, Sequence[PathLike]], config: Config) -> dict[str, pd.DataFrame]:
-    """Return the tidy tables by name. They have a header even if no data set could be had."""
-    runs, baselines = (
-        details(read_fits(*files[name])).rename(columns={"split": "repeat"})
-        for name in ("runs", "baselines")
-    )
-    runs = runs.assign(variant=runs["method"])
-    main, variants = runs[runs["variant"] == MAIN], runs[runs["variant"] != MAIN]
-    history = [
-        {key: row[key] for key in _KEYS} | entry
-        for row in main.to_dict("records")
-        for entry in row["history"]
-    ]
-    baseline_columns = ["dataset", "method", "repeat", *_ACCURACIES, "test_errors"]
-    return {
-        "runs": main.reindex(columns=[*_KEYS, *_OUTCOME]),
-        "models": main.reindex(columns=[*_KEYS, "model"]),
-        "variants": variants.reindex(columns=["variant", *_KEYS, *_OUTCOME]),
-        "history": pd.DataFrame(history, columns=None if history else [*_KEYS, "generation"]),
-        "baselines": baselines.reindex(columns=baseline_columns),
-    }
+def _history(fit: Fit, last: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Each generation's best individual meets the test rows only here, after the search."""
+    stages, parts = fit.estimator.staged(), [(fit.X_train, fit.y_train), (fit.X_test, fit.y_test)]
+    scores = {stages[-1]: [last[name] for name in ACCURACIES]}
+    scores |= {each: [_accuracy(each, *part) for part in parts] for each in {*stages} - {*scores}}
+    history = zip(fit.estimator.history_.to_dict("records"), stages, strict=True)
+    return [entry | dict(zip(ACCURACIES, scores[stage], strict=True)) for entry, stage in history]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,12 @@ from evoprep.models.formula import FormulaModel
 from evoprep.report.figures import panels, shared_legend
 from evoprep.report.style import INK, PALETTE, new_figure
 from evoprep.studies.project.generators import bayes_classes, ellipse_classes
-from evoprep.studies.project.plan import ELLIPSES, Config
-from evoprep.studies.project.problems import as_dataset, split_of
-from evoprep.studies.project.scores import TITLES, repeated, shown_run
+from evoprep.studies.project.plan import ELLIPSES, MAIN, Config
+from evoprep.studies.project.problems import GRID, as_dataset, hits, plane_around, split_of
+from evoprep.studies.project.scores import TITLES, curves, searches, shown_run
 from evoprep.studies.tidy import Frames
 
 _MARKERS = "o^"
-_GRID = 300
 _CURVES = (("train", "Training", PALETTE[2], "-"), ("test", "Test", PALETTE[3], "--"))
 
 
@@ -34,7 +34,8 @@ def projection(run: pd.Series, frames: Frames) -> tuple[Figure, np.ndarray]:
     """Show two features before and after their projection. Also return which rows are left out."""
     model, X, y = _model_and_rows(run, frames)
     coordinates = model.standardized(X).astype(float)
-    figure, (before, after, edge_on) = new_figure(1, 3, height=3.4, gridspec_kw={"wspace": 0.08})
+    count = 3 if run["variant"] == MAIN else 2  # Only the perceptron's boundary is surely flat.
+    figure, (before, after, *rest) = new_figure(1, count, height=3.4, gridspec_kw={"wspace": 0.08})
     _scatter(before, X, y)
     before.set(title="Before", xlabel="x1", ylabel="x2")
 
@@ -53,13 +54,11 @@ def projection(run: pd.Series, frames: Frames) -> tuple[Figure, np.ndarray]:
         getattr(after, f"{axis}axis").set_major_locator(MaxNLocator(4, integer=True))
     after.set_title("After")
 
-    hidden |= _scatter(edge_on, _along_and_across(model, coordinates), y, clip=True)
-    edge_on.axhline(0, color=INK, linewidth=1)
-    edge_on.set(
-        title="After, boundary edge-on",
-        xlabel="Position along the boundary",
-        ylabel="Distance from the boundary",
-    )
+    for edge_on in rest:
+        hidden |= _scatter(edge_on, _along_and_across(model, coordinates), y, clip=True)
+        edge_on.axhline(0, color=INK, linewidth=1)
+        edge_on.set(title="After, boundary edge-on", xlabel="Position along the boundary")
+        edge_on.set(ylabel="Distance from the boundary")
     shared_legend(figure, where="lower center")
     return figure, hidden
 
@@ -85,38 +84,45 @@ def _scatter(axes: Any, points: np.ndarray, y: np.ndarray, clip: bool = False) -
     return hidden
 
 
+def _cases(names: list[str], config: Config) -> dict[tuple[str, str], str]:
+    """Return the title of each data set under each search."""
+    pairs = product(searches(config).items(), names)
+    return {(name, search): TITLES[name] + ending for (search, ending), name in pairs}
+
+
 def boundaries(
-    runs: Mapping[str, Frames], names: list[str], frames: Frames, distance_ratio: float
+    runs: Mapping[str, Frames], names: list[str], frames: Frames, config: Config
 ) -> Figure:
-    """Show what the flat boundary of each data set's projection is in the original plane."""
-    shown = {name: shown_run(runs[name]) for name in names}
-    titles = [f"{TITLES[name]}, run {run['repeat'] + 1}" for name, run in shown.items()]
+    """Show what the boundary of each data set's projection is in the original plane."""
+    shown = [(title, shown_run(runs[a][b])) for (a, b), title in _cases(names, config).items()]
+    titles = [f"{title}, run {run['repeat'] + 1}" for title, run in shown]
     figure, all_axes = panels(titles, len(names), height=3.5, width=1.5 + 2.5 * len(names))
-    for axes, name in zip(all_axes, names, strict=True):
-        model, X, y = _model_and_rows(shown[name], frames)
-        margin = 0.04 * np.ptp(X, axis=0)
-        grid = np.meshgrid(*np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, _GRID).T)
-        points = np.column_stack([side.ravel() for side in grid])
-        ours = model.predict(points).reshape(_GRID, _GRID)
+    for axes, (_, run) in zip(all_axes, shown, strict=True):
+        (model, X, y), name = _model_and_rows(run, frames), run["dataset"]
+        points = plane_around(X)
+        grid = points.T.reshape(2, GRID, GRID)
+        ours = model.predict(points) if run["variant"] == MAIN else ~hits(run["regions"], GRID**2)
         if name in ELLIPSES:
-            truth = ellipse_classes(name, points, distance_ratio)
+            truth = ellipse_classes(name, points, config["ellipses"]["distance_ratio"])
         else:
             truth = bayes_classes(points)
-        axes.contourf(*grid, ours, [-0.5, 0.5, 1.5], cmap=ListedColormap(PALETTE[:2]), alpha=0.2)
+        shades: dict[str, Any] = {"cmap": ListedColormap(PALETTE[:2]), "alpha": 0.2}
+        axes.contourf(*grid, ours.reshape(GRID, GRID).astype(int), [-0.5, 0.5, 1.5], **shades)
         _scatter(axes, X, y)
         dashed: dict[str, Any] = {"colors": INK, "linestyles": "dashed", "linewidths": 1}
-        axes.contour(*grid, truth.reshape(_GRID, _GRID), [0.5], zorder=3, **dashed)
+        axes.contour(*grid, truth.reshape(GRID, GRID), [0.5], zorder=3, **dashed)
         axes.set(xlabel="x1", ylabel="x2")
         axes.grid(False)
     shared_legend(figure, {"Ideal boundary": {"color": INK, "linestyle": "dashed"}}, "lower center")
     return figure
 
 
-def learning_curves(history: pd.DataFrame, names: list[str], config: Config) -> Figure:
+def learning_curves(frames: Frames, names: list[str], config: Config) -> Figure:
     """Show the accuracy of the best individual so far, over the generations."""
-    figure, all_axes = panels([TITLES[name] for name in names], 2 if len(names) == 4 else 3)
-    for axes, name in zip(all_axes, names, strict=True):
-        accuracies = repeated(history, config, name).pivot(index="generation", columns="repeat")
+    cases = _cases(names, config)
+    figure, all_axes = panels(cases.values(), 2 if len(names) % 2 == 0 else 3)
+    for axes, case in zip(all_axes, cases, strict=True):
+        accuracies = curves(frames, config, *case).pivot(index="generation", columns="repeat")
         for part, label, colour, dashes in _CURVES:
             runs = 100 * accuracies[f"{part}_accuracy"]
             line: dict[str, Any] = {"color": colour, "drawstyle": "steps-post"}

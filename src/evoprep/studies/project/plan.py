@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from evoprep.core.errors import inside
 from evoprep.experiment.jobs import Job, pack
+from evoprep.experiment.steps import Step, checked
 
 Config = Mapping[str, Any]  # The config's `project` section.
 Run = tuple[int, int]  # A population's size, and the number of a repeat.
@@ -16,7 +18,7 @@ SWAPPED = "swapped"  # Ripley's larger file trains, as the paper states the size
 ELLIPSES = ("ellipse", "ellipse_rt")
 RIPLEYS = ("ripley", "ripley_drawn")
 # These options train a classifier on the main runs' projections. The others change the search.
-_CLASSIFIERS = ("forest", "svm")
+CLASSIFIERS = {"forest": "forest", "svm": "svm", "network": "mlp"}
 # The guess at a run's time is high for many runs, so the jobs are planned long.
 _JOB_SECONDS = 90
 
@@ -36,6 +38,10 @@ def repeats(config: Config, dataset: str) -> int:
     return min(config["repeats"], budget(config, dataset).get("runs", config["repeats"]))
 
 
+def added_fitnesses(config: Config) -> dict[str, Step]:
+    return {entry["name"]: entry for entry in config["fitness"] if not isinstance(entry, str)}
+
+
 def jobs(config: Config, dataset: str) -> dict[str, Job]:
     """Return a data set's jobs, in the order of their rows in the tidy files."""
     population = budget(config, dataset)["population"]
@@ -48,11 +54,13 @@ def jobs(config: Config, dataset: str) -> dict[str, Job]:
 
     found = dict(_searches(config, dataset, MAIN, main_runs))
     main_fits = [FITS.format(job=name) for name in found]
+    for name in added_fitnesses(config):
+        found.update(_searches(config, dataset, name, main_runs))
     for option in options:
-        if option not in _CLASSIFIERS and (option != SWAPPED or dataset in RIPLEYS):
+        if option not in CLASSIFIERS and (option != SWAPPED or dataset in RIPLEYS):
             found.update(_searches(config, dataset, option, option_runs))
     problem = PROBLEM.format(dataset=dataset)
-    if classifiers := [option for option in options if option in _CLASSIFIERS]:
+    if classifiers := [option for option in options if option in CLASSIFIERS]:
         settings = {"dataset": dataset, "classifiers": classifiers, "runs": option_runs}
         seconds = len(option_runs) / 2
         found[f"{dataset}/afterwards"] = Job([problem, *main_fits], settings, seconds)
@@ -70,7 +78,9 @@ def _searches(
     rows = drawing(config, dataset).get("train_rows", 600)
     steps = (sizes["generations"] + 1) * rows * (sizes["n_components"] + 1)
     # A run that does not stop early takes this long for each member of its population.
-    seconds = 6e-11 * steps * (search["cycles"] + 50) * {"auto": 5, SWAPPED: 4}.get(variant, 1)
+    seconds = 4e-11 * steps * (search["cycles"] + 50) * {"auto": 5, SWAPPED: 3}.get(variant, 1)
+    if variant in added_fitnesses(config):
+        seconds = 2e-3 * (sizes["generations"] + 1)
     parameters = _parameters(config, dataset, variant)
     batches = pack(runs, [seconds * size for size, _ in runs], _JOB_SECONDS)
     for number, batch in enumerate(batches):
@@ -93,5 +103,8 @@ def _parameters(config: Config, dataset: str, variant: str) -> dict[str, Any]:
         "validation": {"validation_fraction": config["variants"]["validation_fraction"]},
         "fisher": {"fitness": "fisher"},
     }
+    if entry := added_fitnesses(config).get(variant):
+        with inside("project.fitness"):
+            changes[variant] = changes["validation"] | {"fitness": checked(entry, "classifier")}
     shared = {**search, **sizes, "breeding": breeding, "patience": config["patience"]}
     return shared | changes.get(variant, {})

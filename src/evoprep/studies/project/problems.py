@@ -1,4 +1,4 @@
-"""The study's data sets, as the tables under ``problems/``, and masks of their test rows."""
+"""The study's data sets, as the tables under ``problems/``, and what is kept of a fit to one."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,21 +11,32 @@ from evoprep.datasets.clean import read_clean
 from evoprep.datasets.dataset import Dataset, Split
 from evoprep.studies.project.generators import draw_ellipse, draw_ripley
 
+ACCURACIES = ["train_accuracy", "test_accuracy"]
+SEARCH = ["n_components", "generations", "stopped", "length", "formulas", "seed"]
+GRID = 300
+
 
 def split_of(dataset: Dataset, repeat: int) -> Split:
     """Return a repeat's split. If the data set has only one, all repeats share it."""
     return dataset.splits[repeat if len(dataset.splits) > 1 else 0]
 
 
-def error_mask(wrong: np.ndarray) -> str:
-    """Write which test rows are misclassified: bit i of the hexadecimal number is test row i."""
-    return hex(int.from_bytes(np.packbits(wrong, bitorder="little").tobytes(), "little"))
+def plane_around(X: np.ndarray) -> np.ndarray:
+    """Return the points of a square grid over two features, row by row."""
+    margin = 0.04 * np.ptp(X, axis=0)
+    grid = np.meshgrid(*np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, GRID).T)
+    return np.column_stack([side.ravel() for side in grid])
+
+
+def as_mask(marked: np.ndarray) -> str:
+    """Write which rows are marked, as misclassified ones are: bit i of the number is row i."""
+    return hex(int.from_bytes(np.packbits(marked, bitorder="little").tobytes(), "little"))
 
 
 def hits(mask: str, n_rows: int) -> np.ndarray:
-    """Read an ``error_mask``: tell which test rows are classified correctly."""
-    errors = int(mask, 16)
-    return np.array([not errors >> row & 1 for row in range(n_rows)])
+    """Read a mask: tell which rows are not marked."""
+    packed = np.frombuffer(int(mask, 16).to_bytes(n_rows // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(packed, count=n_rows, bitorder="little") == 0
 
 
 def make_table(
