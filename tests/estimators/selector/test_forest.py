@@ -9,11 +9,6 @@ from evoprep.estimators.selector.forest import Forest
 ALL = np.arange(12)
 
 
-def votes_on_new_rows(forest, subset):
-    """Ask every tree, where ``predict`` stops at a majority."""
-    return forest._votes(subset, out_of_bag=False, in_full=True)
-
-
 def table(n_classes, seed, n_rows=1400):
     return make_classification(
         n_rows, len(ALL), n_informative=6, n_classes=n_classes, class_sep=1.5, random_state=seed
@@ -49,7 +44,7 @@ def test_finds_a_rare_value_at_either_end(rare_value):
     X = np.zeros((3000, 1))
     X[y == 1, 0] = np.where(np.arange(1500) % 100 == 37, rare_value, 0)
     forest = Forest(X, y, np.array([[rare_value]]), n_trees=9, seed=0)
-    assert votes_on_new_rows(forest, np.arange(1)).tolist() == [[0, 9]]
+    assert forest.votes(np.arange(1)).tolist() == [[0, 9]]
 
 
 def test_cuts_lie_halfway_even_far_from_zero():
@@ -71,7 +66,7 @@ def test_new_rows_and_earlier_calls_shape_no_tree():
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 13])
-@pytest.mark.parametrize("n_rows", [14, 37, 300])
+@pytest.mark.parametrize("n_rows", [14, 37, 300, pytest.param(4200, marks=pytest.mark.slow)])
 def test_trees_on_one_feature_vote_as_scikit_learns_do(n_rows, n_classes):
     # Such a tree is the same whatever the order of its splits, and ties leave mixed leaves.
     rng = np.random.default_rng(n_rows)
@@ -81,7 +76,7 @@ def test_trees_on_one_feature_vote_as_scikit_learns_do(n_rows, n_classes):
     for _ in range(40):
         draws = np.bincount(samples.integers(n_rows, size=n_rows), minlength=n_rows)
         expected += DecisionTreeClassifier().fit(X, y, draws).predict_proba(X + 0.1) / 40
-    votes = votes_on_new_rows(Forest(X, y, X + 0.1, n_trees=40, seed=1), np.arange(1))
+    votes = Forest(X, y, X + 0.1, n_trees=40, seed=1).votes(np.arange(1))
     np.testing.assert_allclose(votes / 40, expected, atol=1e-6)
 
 
@@ -90,8 +85,6 @@ def test_stopping_at_a_majority_changes_no_answer(tied):
     X, y = table(5, seed=0, n_rows=600)
     X = np.round(X / 3) if tied else X
     forest, subset = Forest(X[:300], y[:300], X[300:], n_trees=15, seed=0), ALL[:4]
-    np.testing.assert_array_equal(
-        forest.predict(subset), votes_on_new_rows(forest, subset).argmax(axis=1)
-    )
+    np.testing.assert_array_equal(forest.predict(subset), forest.votes(subset).argmax(axis=1))
     right = forest.out_of_bag_votes(subset).argmax(axis=1) == np.sort(y[:300])
     assert forest.out_of_bag_accuracy(subset) == right.mean()

@@ -17,7 +17,7 @@ from evoprep.estimators.selector.objectives import PCALoss, Scoring
 from evoprep.estimators.selector.pca import standardized
 from evoprep.estimators.selector.search import OPTIMIZERS, Search, evolve
 from evoprep.estimators.selector.starts import STARTS
-from evoprep.estimators.selector.survival import FAR_CORNER, least_contributor
+from evoprep.estimators.selector.survival import FAR_CORNER, drop_least_contributor
 from evoprep.studies.select.generators import draw_benchmark
 
 
@@ -141,4 +141,6 @@ def test_the_subset_that_is_dropped_is_the_one_that_moocore_finds(levels):
         ranks = moocore.pareto_rank(costs)
         (worst,) = np.nonzero(ranks == ranks.max())
         areas = moocore.hv_contributions(costs[worst], [FAR_CORNER] * 2)
-        assert least_contributor(costs) == worst[np.argmin(areas)]
+        left = np.delete(costs, worst[np.argmin(areas)], axis=0)
+        assert drop_least_contributor(costs) == worst[np.argmin(areas)]
+        assert (costs[:-1] == left).all()

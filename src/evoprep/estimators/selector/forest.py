@@ -9,15 +9,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from evoprep.core.interrupts import interruptibly
 from evoprep.core.jit import compiled
 from evoprep.core.rng import Rng, new_rng
-from evoprep.estimators.selector.splits import choose_splits
+from evoprep.estimators.selector.splits import CUTS, choose_splits
 from evoprep.estimators.selector.tree import NODE, Sample, Trees, add_leaf, split_nodes, vote
 
 # As many trees grow together as have about this many rows, which the processor's cache holds.
 _ROWS_TOGETHER = 8000
+# Up to this many draws, float32 holds sums of squared counts exactly, in whatever order.
+_SHORT = 4096
 _u: Any = np.uint64
 
 
@@ -56,9 +59,14 @@ class Forest:
         draws = np.array([np.bincount(s, minlength=n_units)[units] for s in samples], np.uint32)
         self._n_classes, self._seed = int(labels[-1]) + 1, seed
         bits = int(max(np.bincount(labels, each).max() for each in draws)).bit_length()
-        places = min(32 // bits, self._n_classes)
+        is_short = max(n_train, draws.sum(axis=1).max()) <= _SHORT
+        width, copies = (16, 0x10001) if is_short else (32, 1)
+        onwards = np.repeat([0, -1], CUTS).astype(f"int{width}")
+        places = min(width // bits, self._n_classes)
         bands, place = np.divmod(labels, places)
-        self._sample = Sample(values, labels, draws << place * bits, bands, places, bits)
+        ranks = (copies * rankdata(values[:, :n_train], "dense", axis=1)).astype(np.uint32, "C")
+        tallies = copies * (draws << place * bits)
+        self._sample = Sample(values, ranks, labels, tallies, bands, places, bits, onwards)
         # For each tree, the rows that it drew and then the others.
         self._rows = np.argsort(draws == 0, axis=1, kind="stable").astype(np.uint32)
         self._sizes = np.count_nonzero(draws, axis=1)

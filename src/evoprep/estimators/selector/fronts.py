@@ -1,5 +1,6 @@
 """The trade-off between a subset's score and its size."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import moocore
@@ -37,7 +38,12 @@ class Formulation:
 
     def hypervolume(self, subsets: pd.DataFrame) -> float:
         """Return the share of the unit square of costs that the subsets dominate."""
-        return float(moocore.hypervolume(self.costs(subsets), ref=[1, 1]))
+        return self.growth(subsets, [len(subsets)])[0]
+
+    def growth(self, subsets: pd.DataFrame, ends: Iterable[int]) -> list[float]:
+        """Return the hypervolume of the subsets before each end."""
+        costs = self.costs(subsets)
+        return [float(moocore.hypervolume(costs[:end], ref=[1, 1])) for end in ends]
 
     def knee(self, front: pd.DataFrame) -> pd.Series:
         """Return the subset farthest beyond the line between the front's ends, else the best."""

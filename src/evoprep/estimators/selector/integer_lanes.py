@@ -8,15 +8,34 @@ from numba import types
 from evoprep.core.jit import intrinsic
 
 
+def _filled(builder: Any, word: Any, vector: Any) -> Any:
+    """Fill a vector with copies of 32 bits. Lanes of 16 bits need their number in both halves."""
+    words = ir.VectorType(word.type, vector.count * vector.element.width // 32)
+    first = builder.insert_element(words(None), word, word.type(0))
+    return builder.bitcast(builder.shuffle_vector(first, first, words(None)), vector)
+
+
 @intrinsic
-def add_above(typing: Any, tallies: Any, amounts: Any, values: Any, cuts: Any) -> Any:
-    """Return ``tallies + amounts * (values > cuts)``."""
+def set_where(typing: Any, lanes: Any, mask: Any, word: Any) -> Any:
+    """Return the lanes with a word's number wherever the mask is negative."""
 
-    def emit(context: Any, builder: Any, signature: Any, lanes: Any) -> Any:
-        above = builder.fcmp_ordered(">", lanes[2], lanes[3])
-        return builder.select(above, builder.add(lanes[0], lanes[1]), lanes[0])
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        is_set = builder.icmp_signed("<", values[1], values[1].type(None))
+        return builder.select(is_set, _filled(builder, values[2], values[0].type), values[0])
 
-    return tallies(tallies, amounts, values, cuts), emit
+    return lanes(lanes, mask, word), emit
+
+
+@intrinsic
+def add_above(typing: Any, tallies: Any, amount: Any, rank: Any, cuts: Any) -> Any:
+    """Return ``tallies + amount * (rank > cuts)``, where ``amount`` and ``rank`` are words."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        amounts, ranks = (_filled(builder, word, values[0].type) for word in values[1:3])
+        above = builder.sext(builder.icmp_signed(">", ranks, values[3]), amounts.type)
+        return builder.add(values[0], builder.and_(above, amounts))
+
+    return tallies(tallies, amount, rank, cuts), emit
 
 
 @intrinsic
@@ -24,7 +43,9 @@ def count_at(typing: Any, tallies: Any, shift: Any, mask: Any, like: Any) -> Any
     """Return ``tallies >> shift & mask``, as floats ``like`` the last argument."""
 
     def emit(context: Any, builder: Any, signature: Any, lanes: Any) -> Any:
-        counts = builder.and_(builder.lshr(lanes[0], lanes[1]), lanes[2])
+        counts = builder.and_(
+            builder.lshr(builder.zext(lanes[0], lanes[1].type), lanes[1]), lanes[2]
+        )
         return builder.sitofp(counts, lanes[3].type)
 
     return like(tallies, shift, mask, like), emit

@@ -116,11 +116,13 @@ def _similarities(first: np.ndarray, second: np.ndarray, weights: np.ndarray) ->
     return np.exp(exponents, out=exponents)
 
 
-def _inverse_factor(matrix: np.ndarray) -> np.ndarray:
-    """Return the triangular ``F`` for which ``F.T @ F`` is the inverse of a symmetric matrix."""
+def _cholesky(matrix: np.ndarray) -> np.ndarray:
     factor, failed = lapack.spotrf(matrix.T, lower=True)
-    if failed:  # Rounding can outweigh a small ridge where many rows are alike.
-        return _inverse_factor(matrix + np.diag(0.01 * matrix.diagonal()))
+    # Rounding can outweigh a small ridge where many rows are alike.
+    return _cholesky(matrix + np.diag(0.01 * matrix.diagonal())) if failed else factor
+
+
+def _inverted(factor: np.ndarray) -> np.ndarray:
     return lapack.strtri(factor, lower=True, overwrite_c=True)[0]
 
 
@@ -139,21 +141,23 @@ class _Block:
         self._together = None if groups is None else groups[:, None] == groups
 
     def _fitted(self, similarities: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return the kernel matrix's Cholesky factor, and ``P @ targets``."""
         matrix = similarities + 1  # The constant stands for an intercept.
-        matrix[np.diag_indices(len(matrix))] += ridge / self._weights[:, 0]
-        factor = _inverse_factor(matrix)
-        return factor, factor.T @ (factor @ self._targets)
+        matrix.flat[:: len(matrix) + 1] += ridge / self._weights[:, 0]
+        factor = _cholesky(matrix)
+        return factor, lapack.spotrs(factor, self._targets, lower=True)[0]
 
-    def _divider(self, factor: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    def _divider(self, root: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """Return what divides by each group's square of ``P``, which is ``root.T @ root``."""
         if self._together is None:
-            diagonal = np.einsum("ij,ij->j", factor, factor)[:, None]
+            diagonal = np.einsum("ij,ij->j", root, root)[:, None]
             return lambda values: values / diagonal
-        within = _inverse_factor(factor.T @ factor * self._together)
-        return lambda values: within.T @ (within @ values)
+        within = _cholesky(root.T @ root * self._together)
+        return lambda values: lapack.spotrs(within, values, lower=True)[0]
 
     def error(self, weights: np.ndarray, ridge: float) -> float:
         factor, duals = self._fitted(_similarities(self.steps, self.steps, weights), ridge)
-        return float(np.sum(self._weights * self._divider(factor)(duals) ** 2))
+        return float(np.sum(self._weights * self._divider(_inverted(factor))(duals) ** 2))
 
     def descent(
         self, weights: np.ndarray, ridge: float, asked: np.ndarray
@@ -161,7 +165,8 @@ class _Block:
         """Return the error, and how fast it falls with each asked weight and log(ridge)."""
         similarities = _similarities(self.steps, self.steps, weights)
         factor, duals = self._fitted(similarities, ridge)
-        inverse, divided = factor.T @ factor, self._divider(factor)
+        root = _inverted(factor)
+        inverse, divided = root.T @ root, self._divider(root)
         residuals = divided(duals)
         pulls = divided(self._weights * residuals)
         if self._together is None:
@@ -181,4 +186,4 @@ class _Block:
 
     def predict(self, weights: np.ndarray, ridge: float, steps: np.ndarray) -> np.ndarray:
         duals = self._fitted(_similarities(self.steps, self.steps, weights), ridge)[1]
-        return (_similarities(steps, self.steps, weights) + 1) @ duals
+        return _similarities(steps, self.steps, weights) @ duals + duals.sum(axis=0)

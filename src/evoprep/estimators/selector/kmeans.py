@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evoprep.core.interrupts import interruptibly
-from evoprep.core.jit import aligned_empty, compiled, hot
+from evoprep.core.jit import compiled, hot
 from evoprep.core.lanes import spread, store, where_greater
 from evoprep.core.rng import Rng, below, new_rng, uniform
-from evoprep.estimators.selector.distances import BLOCK, fill_blocks, squared_distances
+from evoprep.estimators.selector.distances import BLOCK, in_blocks, squared_distances
 
 MAX_ROUNDS = 300
 
@@ -16,48 +16,42 @@ MAX_ROUNDS = 300
 class _State(NamedTuple):
     points: np.ndarray
     blocks: np.ndarray  # the same, laid out for distances
-    norms: np.ndarray
     centres: np.ndarray
     centre_norms: np.ndarray
     nearest: np.ndarray  # each point's nearest centre
     squares: np.ndarray  # ... and its squared distance
-    sums: np.ndarray  # of each cluster's points; the last column counts them
 
 
 def k_means(points: np.ndarray, n_clusters: int, n_starts: int, seed: int) -> np.ndarray:
     """Return each point's cluster, from the start that ends with the least inertia."""
-    n_points, n_features = points.shape
-    n_blocks = -(-n_points // BLOCK)
-    order = np.arange(n_blocks * BLOCK) % n_points
-    norms, nearest, squares = aligned_empty((3, len(order)), np.float32)
-    state = _State(
-        points=points.astype(np.float32, order="C"),
-        blocks=aligned_empty((n_blocks, n_features, BLOCK), np.float32),
-        norms=norms,
-        centres=np.empty((n_clusters, n_features), np.float32),
-        centre_norms=np.empty(n_clusters, np.float32),
-        nearest=nearest,
-        squares=squares,
-        sums=np.zeros((n_starts, n_clusters + 1, n_features + 1)),
+    steps, rng = MAX_ROUNDS * n_starts * n_clusters * points.size / 4, new_rng(seed)
+    return interruptibly(
+        steps, _best_start, points.astype(np.float32, "C"), n_clusters, n_starts, rng
     )
-    # The points begin in a spare cluster; after that, only those that move cost anything.
-    clusters = np.full((n_starts, n_points), n_clusters)
-    steps = MAX_ROUNDS * n_starts * n_clusters * points.size / 4
-    return clusters[interruptibly(steps, _best_start, state, order, clusters, new_rng(seed))]
 
 
 @compiled
-def _best_start(state: _State, order: np.ndarray, clusters: np.ndarray, rng: Rng) -> int:
-    fill_blocks(state.points, order, state.blocks, state.norms)
-    best, least_inertia = 0, np.inf
-    for start in range(len(clusters)):
+def _best_start(points: np.ndarray, n_clusters: int, n_starts: int, rng: Rng) -> np.ndarray:
+    n_points, n_features = points.shape
+    order = np.zeros(-(-n_points // BLOCK) * BLOCK, np.int64)
+    for row in range(n_points):
+        order[row] = row
+    centres, room = (
+        np.empty((n_clusters, n_features), np.float32),
+        np.empty((3, len(order)), np.float32),
+    )
+    state = _State(points, in_blocks(points, order), centres, room[0], room[1], room[2])
+    best, least_inertia = order, np.inf
+    for _ in range(n_starts):
+        # The points begin in a spare cluster; after that, only those that move cost anything.
+        clusters, sums = np.full(n_points, n_clusters), np.zeros((n_clusters + 1, n_features + 1))
         _draw_centres(state, rng)
         for _ in range(MAX_ROUNDS):
-            _find_nearest(state, len(state.centres))
-            if not _move_points(state, clusters[start], state.sums[start]):
+            _find_nearest(state, n_clusters)
+            if not _move_points(state, clusters, sums):
                 break
         if _inertia(state) < least_inertia:
-            best, least_inertia = start, _inertia(state)
+            best, least_inertia = clusters, _inertia(state)
     return best
 
 
@@ -70,13 +64,11 @@ def _find_nearest(state: _State, n_centres: int) -> None:
         state.centre_norms[centre] = norm
     for block in range(len(state.blocks)):
         nearest, least = spread(np.float32(0), BLOCK), spread(np.float32(np.inf), BLOCK)
-        for first in range(0, n_centres, 2):
-            pair = first, min(first + 1, n_centres - 1)
-            norms = state.centre_norms[pair[0]], state.centre_norms[pair[1]]
-            both = squared_distances(state.blocks, state.norms, block, state.centres, pair, norms)
-            for i in range(2):
-                nearest = where_greater(least, both[i], pair[i], nearest)
-                least = where_greater(least, both[i], both[i], least)
+        for centre in range(n_centres):
+            norm = state.centre_norms[centre]
+            squares = squared_distances(state.blocks, block, state.centres, centre, norm)
+            nearest = where_greater(least, squares, centre, nearest)
+            least = where_greater(least, squares, squares, least)
         store(state.nearest, (block * BLOCK,), nearest)
         store(state.squares, (block * BLOCK,), least)
 
@@ -107,7 +99,10 @@ def _draw_centres(state: _State, rng: Rng) -> None:
 
 @hot
 def _move_points(state: _State, clusters: np.ndarray, sums: np.ndarray) -> bool:
-    """Move points to their nearest centres and centres to their means; tell if any moved."""
+    """Move points to their nearest centres and centres to their means; tell if any moved.
+
+    ``sums`` has those of each cluster's points, and their number in its last column.
+    """
     n_features, moved = state.points.shape[1], False
     for row in range(len(clusters)):
         old, new = clusters[row], int(state.nearest[row])

@@ -146,10 +146,10 @@ class Silhouette(Objective):
                 f"The silhouette of {self._scoring.clusters} clusters needs more rows than "
                 f"clusters, but there are {len(X)} rows."
             )
-        self._X = np.ascontiguousarray(X)
+        self._columns = np.ascontiguousarray(X.T)
 
     def compute(self, subset: np.ndarray) -> float:
-        points = self._X.take(subset, axis=1)
+        points = np.ascontiguousarray(self._columns[subset].T)
         clusters = k_means(points, self._scoring.clusters, self._scoring.kmeans_starts, self._seed)
         return mean_silhouette(points, clusters)
 
@@ -193,7 +193,7 @@ class UserObjective(Objective):
             self._function, X, y, **{"groups": self._groups} if takes_groups else {}
         )
         rng, sizes = np.random.default_rng(self._seed), np.geomspace(1, min(X.shape[1], 100), 20)
-        scores = [self.score(np.sort(rng.permutation(X.shape[1])[: round(n)])) for n in sizes]
+        scores = [self.compute(np.sort(rng.permutation(X.shape[1])[: round(n)])) for n in sizes]
         self.worst = min(scores)
         self.best = max(scores) if max(scores) > self.worst else self.worst + abs(self.worst) + 1
 

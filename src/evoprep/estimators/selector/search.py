@@ -1,11 +1,11 @@
-"""SMS-EMOA and NSGA-II over subsets of features, built from DEAP's operators."""
+"""SMS-EMOA and NSGA-II over subsets of features, with DEAP's selection."""
 
 import random
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, cycle
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from deap import base, tools
 from evoprep.estimators.progress import SILENT, Progress
 from evoprep.estimators.selector.fronts import Formulation
 from evoprep.estimators.selector.starts import STARTS
-from evoprep.estimators.selector.survival import least_contributor
+from evoprep.estimators.selector.survival import drop_least_contributor
 
 _GLOBAL_GENERATOR = threading.RLock()
 
@@ -139,30 +139,33 @@ class _Run:
         return subset
 
     def _child(self, mother: _Subset, father: _Subset) -> _Subset:
-        child = _Subset(mother)
+        """Cross uniformly, and flip bits. DEAP's operators draw the same numbers, but slowly."""
+        child, draws = _Subset(mother), iter(random.random, None)
+        bits, size = np.frombuffer(child, bool), len(child)
         if random.random() < self.search.crossover_rate:
-            tools.cxUniform(child, _Subset(father), indpb=0.5)
-        tools.mutFlipBit(child, indpb=self.search.mutation_rate / len(child))
+            np.putmask(bits, np.fromiter(draws, float, size) < 0.5, np.frombuffer(father, bool))
+        bits ^= np.fromiter(draws, float, size) < self.search.mutation_rate / size
         return child
 
 
 def _sms_emoa(run: _Run, population: list[_Subset]) -> list[_Subset]:
     """Run a generation: breed one subset at a time, and drop the one that adds least."""
-    _drop_least_contributors(population, run.search.population)
+    costs = np.array([subset.costs for subset in population] + [(0.0, 0.0)] * run.search.population)
+
+    def drop_surplus() -> None:
+        while len(population) > run.search.population:
+            del population[drop_least_contributor(costs[: len(population)])]
+
+    drop_surplus()
     for _ in range(run.search.population):
         if run.exhausted:
             break
         # Most children are dropped at once, so the next few can be bred and scored in advance.
         run.prefetch(tools.selRandom(population, 2) for _ in range(run.threads))
         population.append(run.breed(*tools.selRandom(population, 2)))
-        _drop_least_contributors(population, run.search.population)
+        costs[len(population) - 1] = population[-1].costs
+        drop_surplus()
     return population
-
-
-def _drop_least_contributors(population: list[_Subset], count: int) -> None:
-    while len(population) > count:
-        costs = np.fromiter(chain.from_iterable([subset.costs for subset in population]), float)
-        del population[least_contributor(costs.reshape(-1, 2))]
 
 
 def _nsga2(run: _Run, population: list[_Subset]) -> list[_Subset]:

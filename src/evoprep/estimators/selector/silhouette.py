@@ -3,82 +3,33 @@
 import numpy as np
 
 from evoprep.core.interrupts import interruptibly
-from evoprep.core.jit import aligned_empty, compiled
+from evoprep.core.jit import compiled, hot
 from evoprep.core.lanes import lane_sum, load, square_root, store
-from evoprep.estimators.selector.distances import BLOCK, fill_blocks, squared_distances
+from evoprep.estimators.selector.distances import BLOCK, in_blocks, squared_distances
 
 
 def mean_silhouette(points: np.ndarray, clusters: np.ndarray) -> float:
     """Return the mean Euclidean silhouette. One cluster alone has none, and gets the worst, -1."""
     sizes = np.bincount(clusters)
-    counts = sizes.tolist()
-    if max(counts) == len(points):
+    if sizes[clusters[0]] == len(points):
         return -1.0
-    # No block mixes clusters: filler completes each cluster's last one.
-    n_blocks = sum(-(-count // BLOCK) for count in counts)
-    blocks = aligned_empty((n_blocks, points.shape[1], BLOCK))
-    room = aligned_empty((len(sizes) + 2, n_blocks * BLOCK))
-    room.fill(0)
-    places, norms, is_point, sums = np.zeros((2, room.shape[1]), np.int64), *room[:2], room[2:]
-    layout = places[0], places[1], is_point
-    _lay_out(clusters, len(sizes), *layout)
-    interruptibly(len(points) * points.size, _sum_distances, points, *layout, blocks, norms, sums)
-    return _total_silhouette(sums, sizes, places[1], is_point) / len(points)
+    return interruptibly(len(points) * points.size, _total, points, clusters, sizes) / len(points)
 
 
 @compiled
-def _lay_out(
-    clusters: np.ndarray,
-    n_clusters: int,
-    order: np.ndarray,
-    cluster_at: np.ndarray,
-    is_point: np.ndarray,
-) -> None:
-    """Give the points places in order of their cluster, and note what each place holds."""
-    place = 0
-    for cluster in range(n_clusters):
+def _total(points: np.ndarray, clusters: np.ndarray, sizes: np.ndarray) -> float:
+    # The points take places in order of their cluster. Filler completes each cluster's last block.
+    most, n_places = len(points) + len(sizes) * BLOCK, 0
+    order, cluster_at, is_point = np.zeros(most, np.int64), np.zeros(most, np.int64), np.zeros(most)
+    for cluster in range(len(sizes)):
         for row in range(len(clusters)):
             if clusters[row] == cluster:
-                order[place], cluster_at[place], is_point[place] = row, cluster, 1
-                place += 1
-        place = -(-place // BLOCK) * BLOCK
-
-
-@compiled
-def _sum_distances(
-    points: np.ndarray,
-    order: np.ndarray,
-    cluster_at: np.ndarray,
-    is_point: np.ndarray,
-    blocks: np.ndarray,
-    norms: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    """Add to ``sums`` the distances from each cluster to each place in ``order``."""
-    fill_blocks(points, order, blocks, norms)
-    for block in range(len(blocks)):
-        first = block * BLOCK
-        weights = load(is_point, (first,), BLOCK)
-        for a in range(0, first + BLOCK, 2):
-            if not is_point[a]:
-                continue
-            b, target = a + 1, (cluster_at[a], first)
-            rows, their_norms = (order[a], order[b]), (norms[a], norms[b])
-            squares = squared_distances(blocks, norms, block, points, rows, their_norms)
-            from_a, from_b = square_root(squares[0]), square_root(squares[1]) * is_point[b]
-            store(sums, target, load(sums, target, BLOCK) + from_a + from_b)
-            # A pair from two blocks is measured once, and counts for both of its points.
-            if a < first:
-                sums[cluster_at[first], a] += lane_sum(from_a * weights)
-                sums[cluster_at[first], b] += lane_sum(from_b * weights)
-
-
-@compiled
-def _total_silhouette(
-    sums: np.ndarray, sizes: np.ndarray, cluster_at: np.ndarray, is_point: np.ndarray
-) -> float:
-    total = 0.0
-    for place in range(len(cluster_at)):
+                order[n_places], cluster_at[n_places], is_point[n_places] = row, cluster, 1
+                n_places += 1
+        n_places = -(-n_places // BLOCK) * BLOCK
+    sums, total = np.zeros((len(sizes), n_places)), 0.0
+    _sum_distances(points, order, cluster_at, is_point, in_blocks(points, order[:n_places]), sums)
+    for place in range(n_places):
         own = cluster_at[place]
         if not is_point[place] or sizes[own] == 1:
             continue
@@ -89,3 +40,27 @@ def _total_silhouette(
         if within != between:
             total += (between - within) / max(between, within)
     return total
+
+
+@hot
+def _sum_distances(
+    points: np.ndarray,
+    order: np.ndarray,
+    cluster_at: np.ndarray,
+    is_point: np.ndarray,
+    blocks: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Add to ``sums`` the distances from each cluster to each place in ``order``."""
+    for block in range(len(blocks)):
+        first = block * BLOCK
+        for place in range(first + BLOCK):
+            if not is_point[place]:
+                continue
+            norm, target = blocks[place // BLOCK, -1, place % BLOCK], (cluster_at[place], first)
+            distances = square_root(squared_distances(blocks, block, points, order[place], norm))
+            store(sums, target, load(sums, target, BLOCK) + distances)
+            # A pair from two blocks is measured once, and counts for both of its points.
+            if place < first:
+                weighted = distances * load(is_point, (first,), BLOCK)
+                sums[cluster_at[first], place] += lane_sum(weighted)

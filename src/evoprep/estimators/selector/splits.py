@@ -9,25 +9,26 @@ from typing import Any
 import numpy as np
 
 from evoprep.core.jit import hot, inlined
-from evoprep.core.lanes import lane_max, load, multiply_add, spread, where_equal, where_greater
+from evoprep.core.lanes import lane_max, load, multiply_add, spread, where_greater
 from evoprep.core.rng import Rng
 from evoprep.estimators.selector.integer_lanes import (
     add_above,
     count_at,
     first_of,
     lanes_equal,
+    set_where,
 )
 from evoprep.estimators.selector.tree import Sample, Trees
 
 CUTS = 16
-_LANES = np.arange(CUTS, dtype=np.float32)
+_LANES = np.arange(CUTS, dtype=np.uint32)
 # The high bits of a congruential generator are random enough to draw features, and cost less.
 _MULTIPLIER = np.uint64(0xD1342543DE82EF95)
 # An unsigned index spares each look-up the test for a negative one.
 _u: Any = np.uint64
 
 
-@hot
+@inlined
 def choose_splits(
     sample: Sample, trees: Trees, number: int, features: np.ndarray, rng: Rng
 ) -> None:
@@ -39,113 +40,100 @@ def choose_splits(
     zero, state = spread(np.float32(0), CUTS), rng[0]
     while number:
         node, bag, tried = trees.nodes[number], trees.bag, _u(0)
-        best = zero, zero + np.inf, zero  # in each lane: purity, cut, feature
+        start, size = _u(node.start), _u(node.end) - _u(node.start)
+        best = zero, zero  # in each lane: purity and feature
         # Any feature that tells two rows apart does so perfectly.
-        upto = one if node.end - node.start == 2 else min(_u(3), n_tries)
+        upto = one if size == 2 else min(_u(3), n_tries)
         while tried < upto:
             for i in range(tried, upto):
                 state = state * _MULTIPLIER + one
                 drawn = i + ((state >> _u(32)) * (n_features - i) >> _u(32))
                 features[i], features[drawn] = features[drawn], features[i]
             three = features[tried], features[min(tried + one, upto - one)], features[upto - one]
-            several = upto - tried > one
-            cuts = _draw_cuts(sample.values, node, bag, three, several)
-            sums, n_draws = _count(sample, node, bag, three, several, cuts)
-            best = _better(best, _purity(sums[0], n_draws), cuts[0], three[0])
-            if several:
-                best = _better(best, _purity(sums[1], n_draws), cuts[1], three[1])
-                best = _better(best, _purity(sums[2], n_draws), cuts[2], three[2])
+            cuts = _draw_cuts(sample, bag, start, size, three)
+            sums, n_draws = _count(sample, node, bag, three, cuts)
+            best = _better(best, sums[0], n_draws, three[0])
+            if upto - tried > one:
+                best = _better(best, sums[1], n_draws, three[1])
+                best = _better(best, sums[2], n_draws, three[2])
             tried = upto
             if tried < n_tries:
                 if not lanes_equal(best[0], n_draws):
                     upto = min(tried + _u(3), n_tries)
             elif lanes_equal(best[0], zero) == 2**CUTS - 1:
                 upto = min(tried + one, n_features)
-        winners = lanes_equal(best[0], spread(lane_max(best[0]), CUTS))
-        trees.cuts[number] = first_of(best[1], winners)
-        node.feature, number = np.int32(first_of(best[2], winners)), node.next
+        purity = lane_max(best[0])
+        winners = lanes_equal(best[0], spread(purity, CUTS))
+        node.feature = np.int32(first_of(best[1], winners))
+        lane = _u(first_of(load(_LANES, (0,), CUTS), winners))
+        row = bag[start + lane * max(size, _u(CUTS)) // _u(CUTS)]
+        if lane == 0:
+            row = _first_cut(sample.ranks, node.feature, bag, start, size)
+        trees.cuts[number] = sample.values[node.feature, row] if purity else np.inf
+        number = node.next
     rng[0] = state
 
 
 @inlined
-def _draw_cuts(values: np.ndarray, node: Any, bag: np.ndarray, three: Any, several: bool) -> Any:
-    """Return the values of evenly spaced rows: of all three features if ``several``, else one."""
-    start, size, (a, b, c) = _u(node.start), _u(node.end) - _u(node.start), three
-    cuts_a = cuts_b = cuts_c = spread(np.float32(np.inf), CUTS)
-    position, lanes = start * _u(CUTS), load(_LANES, (0,), CUTS)
-    for _ in range(min(size, _u(CUTS))):
-        row = bag[position // _u(CUTS)]
-        cuts_a = where_equal(lanes, 0, values[a, row], cuts_a)
-        if several:
-            cuts_b = where_equal(lanes, 0, values[b, row], cuts_b)
-            cuts_c = where_equal(lanes, 0, values[c, row], cuts_c)
-        lanes, position = lanes - 1, position + max(size, _u(CUTS))
-    if size > CUTS:
-        cuts_a = _with_lowest(cuts_a, values, a, bag, start, size)
-        if several:
-            cuts_b = _with_lowest(cuts_b, values, b, bag, start, size)
-            cuts_c = _with_lowest(cuts_c, values, c, bag, start, size)
+def _draw_cuts(sample: Sample, bag: np.ndarray, start: int, size: int, three: Any) -> Any:
+    """Return the three features' ranks in evenly spaced rows. Spare lanes repeat the last."""
+    ranks, (a, b, c) = sample.ranks, three
+    blank, mask = spread(sample.onwards[0], CUTS), load(sample.onwards, (CUTS,), CUTS)
+    cuts_a = set_where(blank, mask, ranks[a, _first_cut(ranks, a, bag, start, size)])
+    cuts_b = set_where(blank, mask, ranks[b, _first_cut(ranks, b, bag, start, size)])
+    cuts_c = set_where(blank, mask, ranks[c, _first_cut(ranks, c, bag, start, size)])
+    for lane in range(_u(1), min(size, _u(CUTS))):
+        row = bag[start + lane * max(size, _u(CUTS)) // _u(CUTS)]
+        mask = load(sample.onwards, (_u(CUTS) - lane,), CUTS)
+        cuts_a = set_where(cuts_a, mask, ranks[a, row])
+        cuts_b = set_where(cuts_b, mask, ranks[b, row])
+        cuts_c = set_where(cuts_c, mask, ranks[c, row])
     return cuts_a, cuts_b, cuts_c
 
 
 @inlined
-def _with_lowest(
-    cuts: Any, values: np.ndarray, feature: int, bag: np.ndarray, start: int, size: int
-) -> Any:
-    """If the first cut repeats the middle one, try the lowest value, which may be rare, instead."""
-    lowest = values[feature, bag[start]]
-    if lowest != values[feature, bag[start + size // _u(2)]]:
-        return cuts
-    i, end = start, start + size
-    while i < end:
-        lowest, i = min(lowest, values[feature, bag[i]]), i + _u(1)
-    return where_equal(load(_LANES, (0,), CUTS), 0, lowest, cuts)
+def _first_cut(ranks: np.ndarray, feature: int, bag: np.ndarray, start: int, size: int) -> Any:
+    """Return the first row or, if the middle one ties with it, the lowest, which may be rare."""
+    row = bag[start]
+    if size > CUTS and ranks[feature, row] == ranks[feature, bag[start + size // _u(2)]]:
+        lowest, i = ranks[feature, row], start
+        while i < start + size:
+            rank = ranks[feature, bag[i]]
+            row, lowest, i = bag[i] if rank < lowest else row, min(rank, lowest), i + _u(1)
+    return row
 
 
 @inlined
-def _count(
-    sample: Sample, node: Any, bag: np.ndarray, three: Any, several: bool, cuts: Any
-) -> tuple[Any, Any]:
+def _count(sample: Sample, node: Any, bag: np.ndarray, three: Any, cuts: Any) -> tuple[Any, Any]:
     """Return the sums of ``_add_class`` for each feature, and the node's number of draws."""
-    values, bands, (a, b, c) = sample.values, sample.bands, three
-    start, end = _u(node.start), _u(node.end)
-    zero, mask = spread(np.float32(0), CUTS), spread(np.uint32((1 << sample.bits) - 1), CUTS)
-    n_draws, sums_a = zero, (zero, zero, zero)
+    ranks, bands, (a, b, c) = sample.ranks, sample.bands, three
+    i, end, tree = _u(node.start), _u(node.end), node.tree
+    zero, mask = spread(np.float32(0), CUTS), (1 << sample.bits) - 1
+    n_draws, sums_a, masks = zero, (zero, zero, zero), spread(np.uint32(mask), CUTS)
     sums_b = sums_c = sums_a
-    while start < end:
-        band, band_end = bands[bag[start]], end
-        if bands[bag[end - _u(1)]] != band:
-            band_end = start
-            while bands[bag[band_end]] == band:
-                band_end += _u(1)
-        above_a = above_b = above_c = total = spread(np.uint32(0), CUTS)
-        for i in range(start, band_end):
+    while i < end:
+        above_a = above_b = above_c = spread(sample.onwards[0], CUTS)
+        band, total = bands[bag[i]], 0
+        while i < end:
             row = bag[i]
-            amount = spread(sample.tallies[node.tree, row], CUTS)
-            total = add_above(total, amount, zero + 1, zero)
-            above_a = add_above(above_a, amount, spread(values[a, row], CUTS), cuts[0])
-            if several:
-                above_b = add_above(above_b, amount, spread(values[b, row], CUTS), cuts[1])
-                above_c = add_above(above_c, amount, spread(values[c, row], CUTS), cuts[2])
+            if bands[row] != band:
+                break
+            amount = sample.tallies[tree, row]
+            above_a = add_above(above_a, amount, ranks[a, row], cuts[0])
+            above_b = add_above(above_b, amount, ranks[b, row], cuts[1])
+            above_c = add_above(above_c, amount, ranks[c, row], cuts[2])
+            total, i = total + amount, i + _u(1)
         for place in range(sample.places):
+            in_class = total >> place * sample.bits & mask
+            if not in_class:
+                continue
             shift = spread(np.uint32(place * sample.bits), CUTS)
-            count = count_at(total, shift, mask, zero)
+            count = spread(np.float32(in_class), CUTS)
             n_draws += count
-            sums_a = _add_class(sums_a, count_at(above_a, shift, mask, zero), count)
-            if several:
-                sums_b = _add_class(sums_b, count_at(above_b, shift, mask, zero), count)
-                sums_c = _add_class(sums_c, count_at(above_c, shift, mask, zero), count)
-        start = band_end
+            sums_a = _add_class(sums_a, count_at(above_a, shift, masks, zero), count)
+            sums_b = _add_class(sums_b, count_at(above_b, shift, masks, zero), count)
+            sums_c = _add_class(sums_c, count_at(above_c, shift, masks, zero), count)
     return (sums_a, sums_b, sums_c), n_draws
-
-
-@hot
-def _better(best: Any, purity: Any, cuts: Any, feature: int) -> Any:
-    return (
-        where_greater(purity, best[0], purity, best[0]),
-        where_greater(purity, best[0], cuts, best[1]),
-        where_greater(purity, best[0], feature, best[2]),
-    )
 
 
 @hot
@@ -156,8 +144,12 @@ def _add_class(sums: Any, right: Any, count: Any) -> Any:
 
 
 @hot
-def _purity(sums: Any, n_draws: Any) -> Any:
-    """It grows as impurity falls, up to ``n_draws``. A cut that splits nothing off gets NaN."""
+def _better(best: Any, sums: Any, n_draws: Any, feature: int) -> Any:
+    """Purity grows as impurity falls, up to ``n_draws``. It is NaN if a cut splits nothing off."""
     n_right, squares_left, squares_right = sums
     n_left = n_draws - n_right
-    return multiply_add(squares_left, n_right, squares_right * n_left) / (n_left * n_right)
+    purity = multiply_add(squares_left, n_right, squares_right * n_left) / (n_left * n_right)
+    return (
+        where_greater(purity, best[0], purity, best[0]),
+        where_greater(purity, best[0], feature, best[1]),
+    )

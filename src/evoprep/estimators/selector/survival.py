@@ -8,10 +8,16 @@ from evoprep.core.jit import compiled
 FAR_CORNER = 1e9
 
 
-def least_contributor(costs: np.ndarray) -> int:
-    """Return the first row of the worst front that adds the least to that front's hypervolume."""
-    order = np.lexsort(costs.T[::-1])
-    return _least_contributor(costs, order, *np.empty((2, len(costs)), np.int64))
+def drop_least_contributor(costs: np.ndarray) -> int:
+    """Find the first row of the worst front that adds the least to that front's hypervolume.
+
+    Move the later rows up in its place, and return it.
+    """
+    # Complex numbers sort by their real part first, and faster than np.lexsort does.
+    order = costs.view(complex)[:, 0].argsort(kind="stable")
+    dropped = _least_contributor(costs, order, order.copy(), order.copy())
+    costs[dropped:-1] = costs[dropped + 1 :]
+    return dropped
 
 
 @compiled

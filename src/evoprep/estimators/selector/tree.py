@@ -31,15 +31,19 @@ _u: Any = np.uint64
 class Sample(NamedTuple):
     """What the trees learn from. The training rows come first, in order of class.
 
-    A *tally* packs the counts of several classes into 32 bits, so one addition serves them all.
+    A *tally* packs the counts of several classes into one number, so one addition serves them all.
+    On a short table a rank or a tally needs only 16 bits, and so twice as many fit in a register.
+    It is then stored in both halves of its 32-bit word, which a register is filled with fastest.
     """
 
     values: np.ndarray  # features × rows
+    ranks: np.ndarray  # of the training rows' values
     labels: np.ndarray
     tallies: np.ndarray  # trees × rows: how often the row was drawn, in its class's place
     bands: np.ndarray  # rows of one band have classes that share a tally
     places: int  # for classes, in a tally
     bits: int  # of each place
+    onwards: np.ndarray  # a vector of 0 and one of -1, in the type of a rank: a sliding mask
 
 
 class Trees(NamedTuple):
@@ -66,7 +70,7 @@ def add_leaf(
     node.next, trees.chains[size] = trees.chains[size], number
 
 
-@hot
+@inlined
 def split_nodes(sample: Sample, trees: Trees, number: int, free: int) -> int:
     """Split a chain's nodes at their cuts. Take new nodes from ``free`` on, and return the next."""
     values, bag, half, one = sample.values, trees.bag, _u(len(trees.bag) // 2), _u(1)
@@ -97,9 +101,8 @@ def _share_vote(sample: Sample, nodes: np.ndarray, leaf: Any, free: int, bag: np
         if label != part.label:
             part.rest, part, free = free, nodes[free], free + _u(1)
             part.label, part.share, part.rest = label, 0, 0
-        draws = np.float32(
-            sample.tallies[leaf.tree, bag[i]] >> (label % sample.places * sample.bits)
-        )
+        tally = sample.tallies[leaf.tree, bag[i]] >> (label % sample.places * sample.bits)
+        draws = np.float32(tally & ((1 << sample.bits) - 1))
         part.share, n_draws, i = part.share + draws, n_draws + draws, i + _u(1)
     leaf.share /= n_draws
     while leaf.rest:

@@ -71,7 +71,7 @@ def describe_search(n_trees: int, fit: Fit) -> Details:
     front, history = selector.front_, selector.history_
     formulation = Formulation(_objective(fit, selector.objective), selector.size)
     ends = history["generation"].searchsorted(range(selector.generations + 1), side="right")
-    volumes = [formulation.hypervolume(history[:end]) for end in ends]
+    volumes = formulation.growth(history, ends)
     # Bit i of a mask stands for feature i; as lists, the histories would be five times as large.
     bits = [1 << feature for feature in range(selector.n_features_in_)]
     masks = [hex(sum(map(bits.__getitem__, features))) for features in history["features"]]
