@@ -13,7 +13,8 @@ from tests.workflow.harness import CHECKOUT, Folder, tiny
 REACHED = {
     "signed_log": ("scale", "table4_accuracy"),
     "lexicase": ("scale", "methods"),
-    "coverage": ("select", "added_methods"),
+    "coverage": ("select", "formulations_synthetic"),
+    "medians": ("project", "ripley_drawn_baselines"),
 }
 
 
@@ -37,7 +38,6 @@ def own_folder(path, **options):
     )
     folder = Folder(path, merged(config, second), **options)
     folder.configure(
-        studies=["scale", "select", "project"],
         scale={"scenarios": [*config["scale"]["scenarios"], lexicase]},
         select={"datasets": ["synthetic"], "inits": ["fixed"], "sensitivity": []},
         project={"datasets": ["ripley"]},
