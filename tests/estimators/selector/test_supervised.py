@@ -70,6 +70,16 @@ def test_a_rare_class_counts():
     assert kept(X, y, max_features=2, max_samples=300) == [0, 6]
 
 
+@pytest.mark.slow
+def test_a_dozen_rows_in_a_long_table_are_enough_for_a_class():
+    X = normal(1500, 5)
+    y = np.arange(1500) < 12
+    X[y, 3] += 3
+    selector = ParetoSelector().fit(X, y)
+    assert selector.get_support(indices=True).tolist() == [3]
+    assert selector.front_["score"].max() > 0.3
+
+
 def test_a_wide_table_gives_its_shifted_columns():
     X, y = normal(120, 2500), np.arange(120) % 2
     X[:, 100:105] += 1.2 * y[:, None]
@@ -139,6 +149,13 @@ def test_threads_and_units_change_nothing():
     pd.testing.assert_frame_equal(one.history_, other.history_)
 
 
-def test_copes_with_a_class_of_one_row_and_says_what_it_ignores():
+def test_one_stray_label_does_not_spoil_the_score():
+    X = normal(150, 3)
+    selector = ParetoSelector().fit(X, [2, *(X[1:, 1] > 0)])
+    assert selector.get_support(indices=True).tolist() == [1]
+    assert selector.front_["score"].max() > 0.7
+
+
+def test_says_what_it_ignores():
     with pytest.warns(UserWarning, match="ignores generations"):
-        assert len(kept(normal(7, 3), [0, 0, 0, 1, 1, 1, 2], generations=3)) >= 1
+        ParetoSelector(generations=3).fit(normal(7, 3), np.arange(7) % 2)

@@ -5,7 +5,8 @@ is exp(-distance). That is about their chance of sharing a leaf in a random tree
 columns much as a forest does. But its error is smooth in the weights, and has a gradient.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ _SEARCHED_ROWS, _PREDICTING_ROWS = 250, 700
 _LEAST_RIDGE, _MOST_WEIGHT = 0.01, 20.0
 _MOST_STEPS, _WORTH_A_STEP = 5, 0.02  # The second is a share of the error.
 
+_FULL_CLASS = 10  # A class of fewer rows counts for less, or one stray label would spoil the score.
+
 
 class Kernel(NamedTuple):
     weights: np.ndarray  # One for each column. Those with a weight of 0 are not in the subset.
@@ -28,7 +31,10 @@ class Kernel(NamedTuple):
 
 def balanced_targets(y: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the classes' centred indicators, and row weights that make all classes count alike."""
-    weights, indicators = 1 / np.bincount(y)[y], y[:, None] == np.arange(n_classes)
+    weights, indicators = (
+        1 / np.bincount(y).clip(_FULL_CLASS)[y],
+        y[:, None] == np.arange(n_classes),
+    )
     return indicators - np.average(indicators, 0, weights), weights / weights.mean()
 
 
@@ -36,7 +42,7 @@ class KernelRidge:
     """Fits any kernel to some rows. ``owners`` says which column each feature came from."""
 
     def __init__(self, rows: Dataset, owners: np.ndarray, n_columns: int, n_classes: int) -> None:
-        targets, weights = balanced_targets(rows.y, n_classes)
+        weights = balanced_targets(rows.y, n_classes)[1]
         X, self._n_rows = rows.X, len(rows.y)
         cuts = np.quantile(X, _QUANTILES, axis=0, weights=weights, method="inverted_cdf")
         # A cut at the highest value would part no rows.
@@ -47,15 +53,10 @@ class KernelRidge:
         steps = self._steps(X)
         # The mean distance between two rows that a weight of 1 gives each column.
         self.spreads = np.bincount(self._owners, 2 * steps.var(axis=0) * self._shares, n_columns)
-
-        def dealt(most: int) -> list[_Block]:
-            by_class, count = np.argsort(rows.y, kind="stable"), -(-len(X) // most)
-            return [
-                _Block(steps[at], targets[at], weights[at], rows.subset(at).groups)
-                for at in (by_class[first::count] for first in range(count))
-            ]
-
-        self._blocks, self._predictors = dealt(_SEARCHED_ROWS), dealt(_PREDICTING_ROWS)
+        self._blocks, self._predictors = (
+            [_Block(replace(rows, X=steps).subset(at), n_classes) for at in _dealt(rows.y, most)]
+            for most in (_SEARCHED_ROWS, _PREDICTING_ROWS)
+        )
 
     def _steps(self, X: np.ndarray) -> np.ndarray:
         return (X[:, self._features] > self._cuts).astype(np.float32)
@@ -106,6 +107,20 @@ class KernelRidge:
         return np.mean([b.predict(weights, kernel.ridge, steps) for b in self._predictors], axis=0)
 
 
+def _dealt(y: np.ndarray, most: int) -> Iterator[np.ndarray]:
+    """Deal rows into blocks. A rare class serves in several, so that each can learn it."""
+    count, by_class = -(-len(y) // most), np.argsort(y, kind="stable")
+    classes = np.split(np.arange(len(y)), np.cumsum(np.bincount(y))[:-1])
+    for block in range(count):
+        turns = (np.arange(len(y)) - block) % count
+        wanted = [max(np.sum(turns[each] == 0), most // (4 * len(classes))) for each in classes]
+        places = [
+            each[turns[each].argsort(kind="stable")[:n]]
+            for each, n in zip(classes, wanted, strict=True)
+        ]
+        yield by_class[np.concatenate(places)]
+
+
 def _similarities(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Steps are 0 or 1, so their distance is ``a (1 - b) + (1 - a) b``: a product of matrices."""
     used = weights > 0
@@ -133,12 +148,11 @@ class _Block:
     ``P @ targets``, divided by its own square of ``P``.
     """
 
-    def __init__(
-        self, steps: np.ndarray, targets: np.ndarray, weights: np.ndarray, groups: np.ndarray | None
-    ) -> None:
-        self.steps, self._targets = steps, targets.astype(np.float32)
+    def __init__(self, rows: Dataset, n_classes: int) -> None:
+        targets, weights = balanced_targets(rows.y, n_classes)
+        self.steps, self._targets = rows.X, targets.astype(np.float32)
         self._weights = weights.astype(np.float32)[:, None]
-        self._together = None if groups is None else groups[:, None] == groups
+        self._together = None if rows.groups is None else rows.groups[:, None] == rows.groups
 
     def _fitted(self, similarities: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
         """Return the kernel matrix's Cholesky factor, and ``P @ targets``."""
