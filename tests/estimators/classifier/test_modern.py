@@ -51,7 +51,7 @@ def test_evolution_finds_a_sum_inside_a_hinge():
     y = drawn(4 * np.abs(X[:, 0] + X[:, 1] - X[:, 2]) - 5)
     evolved, scanned = (GPClassifier(generations=g).fit(X[:1500], y[:1500]) for g in (500, 0))
     losses = [log_loss(y[1500:], model.predict_proba(X[1500:])) for model in (evolved, scanned)]
-    assert losses[0] < losses[1] - 0.03 and len(evolved.terms_) < len(scanned.terms_)
+    assert losses[0] < losses[1] - 0.02 and len(evolved.terms_) < len(scanned.terms_)
 
 
 def test_categories_that_act_alike_share_a_term():

@@ -49,7 +49,7 @@ _DAMPING = 1e-3
 _RATIO_COLUMNS = 12
 # A column joins a ratio only if its highest value is this many times its lowest.
 _LEAST_SPREAD = 1.5
-_NUDGES = 3
+_NUDGES = 16
 
 
 class Breeding(NamedTuple):
@@ -102,13 +102,17 @@ class Evolution:
                 found += map(self._feature, self._evolve(is_used, clipped, test, price))
         return [feature for feature in found if feature]
 
-    def neighbours(self, feature: Feature) -> list[Feature]:
-        """Return an evolved feature with its numbers changed a little."""
+    def neighbours(self, feature: Feature, test: ScoreTest) -> list[Feature]:
+        """Return an evolved feature with its numbers moved a little, in the best direction."""
         if feature.genes is None:
             return []
+        genes = self._nudged(np.tile(feature.genes, (_NUDGES, 1)), chance=1)
+        inputs = self._inputs(np.array([column.clipped for column in self._columns]))
         with np.errstate(all="ignore"):
-            found = map(self._feature, self._nudged(np.tile(feature.genes, (_NUDGES, 1))))
-            return [feature for feature in found if feature]
+            best = highest(test.gains(_outputs(genes, inputs)), 1)[0]
+            # The test cannot tell a step from its opposite.
+            genes[best - 1]["weight"] = 2 * feature.genes["weight"] - genes[best]["weight"]
+            return [found for at in (best, best - 1) if (found := self._feature(genes[at]))]
 
     def _random(self, is_used: np.ndarray) -> np.ndarray:
         """Return a random population, which prefers the columns that the model uses."""
@@ -121,9 +125,9 @@ class Evolution:
         genes["weight"] = np.where(genes["input"] < 0, constants, signs)
         return genes
 
-    def _nudged(self, genes: np.ndarray) -> np.ndarray:
-        sizes = 0.5 ** self._rng.integers(1, 5, genes.shape)
-        sizes *= self._rng.random(genes.shape) < _NUDGING
+    def _nudged(self, genes: np.ndarray, chance: float = _NUDGING) -> np.ndarray:
+        sizes = 0.5 ** self._rng.integers(2, 6, genes.shape)
+        sizes *= self._rng.random(genes.shape) < chance
         genes["weight"] += sizes * self._rng.normal(size=genes.shape)
         return genes
 

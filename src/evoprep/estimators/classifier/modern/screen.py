@@ -20,15 +20,15 @@ from evoprep.estimators.classifier.modern.softmax import (
     with_intercept,
 )
 
-_FALSE_DISCOVERIES = 0.25  # At most this share of the columns that pass is expected to be noise.
-_LEVEL = 0.08  # However many columns pass, a column of noise has at most this chance to.
+_FALSE_DISCOVERIES = 0.2  # At most this share of the columns that pass is expected to be noise.
+_LEVEL = 0.09  # However many pass, a column of noise has at most this chance in each test.
 _FALSE_ALARM = 0.02  # None passes unless chance would this rarely give so many.
 # Each kind of effect gets a share of a column's chance to pass.
 _TREND, _BEND, _STRETCH, _PAIR, _TRIPLE = 0.65, 0.1, 0.1, 0.1, 0.05
 _EDGES = np.append(ndtri(np.array([0, 0.06, 0.2, 0.35, 0.5, 0.65, 0.8, 0.94])), np.inf)
 _MOST_FEATURES = 100
 _TRIPLE_FEATURES = 16  # A wider table has too many triples to try.
-_PRECISION = 5.0
+_PRECISION = 10.0
 _BLOCK_CELLS = 2**17
 _PAIR_WORK = 1e11  # Pairs are shortlisted on as many rows as so many multiplications allow.
 _FEWEST_PAIR_ROWS = 250
@@ -51,10 +51,12 @@ class Screen:
             scores = ndtri(rankdata(X.T[self._positions[block]], axis=1) / (len(X) + 1))
             standardize(scores)
             self._scores[block] = scores
-        # A column may matter only beside others, so those that fail are tested again beside them.
-        if self.admits_more(fit_softmax(np.ones((1, len(X))), task)) and not self._passed.all():
-            design = with_intercept(self._scores[self._passed])
-            self.admits_more(fit_softmax(design, task, _PRECISION))
+        if self.admits_more(fit_softmax(np.ones((1, len(X))), task)):
+            self._admit_companions()
+            # A column may matter only beside others, so those that fail are tested beside them.
+            if not self._passed.all():
+                design = with_intercept(self._scores[self._passed])
+                self.admits_more(fit_softmax(design, task, _PRECISION))
 
     @property
     def passed(self) -> list[int]:
@@ -78,6 +80,17 @@ class Screen:
         self._passed[new[highest(-log_p[new], room)]] = True
         return len(new) > 0
 
+    def _admit_companions(self) -> None:
+        """Admit the columns that clearly go with one that has passed.
+
+        Such a column either goes with the class as well, or corrects the other one.
+        """
+        Z, waiting = self._scores, np.flatnonzero(~self._passed)
+        correlations = np.abs(Z @ Z[self._passed].T).max(axis=1)[waiting] / Z.shape[1]
+        chance = -ndtri(_FALSE_ALARM / (2 * len(Z) * self._passed.sum())) / np.sqrt(Z.shape[1])
+        best = highest(correlations, _MOST_FEATURES - self._passed.sum())
+        self._passed[waiting[best][correlations[best] > chance]] = True
+
     def _log_p_values(self, model: Softmax, places: np.ndarray) -> np.ndarray:
         """Return for each feature the least p-value of its effects, by Bonferroni's rule."""
         Z, test, found = self._scores, ScoreTest(model), []
@@ -87,8 +100,8 @@ class Screen:
             effects = [(z, _TREND), (z * z, _BEND), (z * Z[pairs[block]], _PAIR / len(Z))]
             for low, high in pairwise(_EDGES):
                 effects.append(((low < z) & (z <= high), _STRETCH / (len(_EDGES) - 1)))
-            if len(Z) <= _TRIPLE_FEATURES:
-                triples = [_best_triple(Z, model.residuals, each) for each in z]
+            if 2 < len(Z) <= _TRIPLE_FEATURES:
+                triples = [_best_triple(Z, model.residuals, place) for place in places[block]]
                 effects.append((np.array(triples), 2 * _TRIPLE / len(Z) ** 2))
             tails = [log_p_values(test, model, each) - np.log(share) for each, share in effects]
             found.append(np.min(tails, axis=0))
@@ -114,11 +127,14 @@ def log_p_values(test: ScoreTest, model: Softmax, candidates: np.ndarray) -> np.
     squares = novel * novel
     scores = novel @ model.residuals.T
     variances = squares @ model.curvatures.T + 1e-6
+    # The errors of a model with many terms are smaller than its own probabilities make them.
+    leverages = (test.probes[: test.known] ** 2).sum(axis=0) / (test.curvatures + 1e-12)
+    dispersions = (model.residuals**2).sum(axis=1) / (model.curvatures @ (1 - leverages) + 1e-9)
     skews = (squares * novel) @ (model.curvatures * (1 - 2 * model.chances)).T
     # A few rows of a rare class give a long tail, as of a Poisson count and not a normal one.
     stretch = np.maximum(scores * skews / variances**2, 1e-4)
     deviances = 2 * ((1 + stretch) * np.log1p(stretch) - stretch) / stretch**2
-    deviances = (deviances * scores**2 / variances).max(axis=1)
+    deviances = (deviances * scores**2 / (variances * dispersions + 1e-6)).max(axis=1)
     # On few rows the statistic is bounded, as a squared correlation is; Bartlett corrects for that.
     rows = model.task.weights.sum()
     deviances = -max(rows - 2.5, 0) * np.log1p(-np.minimum(deviances / rows, 0.99))
@@ -145,6 +161,8 @@ def partners(
     return best, strengths
 
 
-def _best_triple(Z: np.ndarray, residuals: np.ndarray, z: np.ndarray) -> np.ndarray:
-    best, strengths = partners(Z, residuals * z, np.arange(len(Z)))
-    return z * Z[strengths.argmax()] * Z[best[strengths.argmax()]]
+def _best_triple(Z: np.ndarray, residuals: np.ndarray, place: int) -> np.ndarray:
+    """Return the product of one row of ``Z`` with the two others that best fit the residuals."""
+    rest = np.delete(Z, place, axis=0)
+    best, strengths = partners(rest, residuals * Z[place], np.arange(len(rest)))
+    return Z[place] * rest[strengths.argmax()] * rest[best[strengths.argmax()]]

@@ -46,12 +46,14 @@ _MOST_ROUNDS = 40
 _PATIENCE = 2  # The search ends after this many rounds in a row with next to no gain.
 _LEAST_GAIN = 0.004  # A gain counts if it exceeds this share of the loss and costs.
 _FIRST_EVOLUTION = 2  # Evolution first runs in this round, so that plain terms get their chance.
+_CURVED_SHARE = 0.2
 _PARENTS = 14
-_NEW_PARENTS = 2
+_PAIR_ROWS = 1000
 _PARTNERS = 32
 _LONE_TERMS = 10
 _TUNED_TERMS = 10
-_NEW_TERMS = 2
+_NEW_TERMS = 3
+_GROWTH = 0.5
 _EXTRA_MOVES = 6
 _MERGES = 3
 _CHANCE_GAIN = 1.5  # A search gains at most this much by chance, per nat of its terms' cost.
@@ -114,14 +116,14 @@ class Search:
             [tuple(f._replace(feature=moved[f.feature]) for f in t) for t in terms]
         )
         self._record(found)
-        idle, evolved = 0, list[Feature]()
+        idle, evolved, fruitless = 0, list[Feature](), False
         for number in range(_MOST_ROUNDS if training.columns else 0):
-            # Evolution takes over where the scan stalls, and goes on while it finds terms.
             used = _features(found.terms)
-            due = idle == 1 or number in (0, _FIRST_EVOLUTION) or not set(evolved).isdisjoint(used)
-            breed = number > 0 and (
-                self.always_breed or not used or any(map(_is_curved, found.terms))
-            )
+            if bred := {feature for feature in evolved if feature.genes is not None}:
+                fruitless = bred.isdisjoint(used)
+            # Evolution takes over where the scan stalls, and goes on while it finds terms.
+            due = number in (0, _FIRST_EVOLUTION) or idle == 1 or not set(evolved).isdisjoint(used)
+            breed = number > 0 and not fruitless and (self.always_breed or _is_curved(found))
             evolved = (
                 self.evolution.proposals(used, found.model, training.price, breed) if due else []
             )
@@ -182,12 +184,12 @@ class Search:
         replacements = [(Factor(feature),) for feature in evolved] + merges
         choice = Stepwise(found, [*self._candidates(found, evolved), *known, *merges], overlapping)
         costs, before = self._costs(choice.pool, self.training.price), self._total(found)
-        start, added = choice.chosen, _NEW_TERMS + len(found.terms) // 3 + len(known)
+        start, added = choice.chosen, _NEW_TERMS + int(len(found.terms) * _GROWTH) + len(known)
         most = min(len(found.terms) + added, MOST_TERMS)
         choice.improve(costs, added + _EXTRA_MOVES, most)
         for term in replacements if overlapping else []:
             if choice.chosen.sum() <= MOST_TERMS:
-                choice.try_out(term, costs, _EXTRA_MOVES)
+                choice.try_out(term, costs)
         if (choice.chosen == start).all():
             return found, False
         if self._total(trial := choice.refitted()) >= before:
@@ -221,8 +223,9 @@ class Search:
     def _paired(self, found: TermList) -> list[Feature]:
         """Return the two columns whose product best fits the model's errors, and a random one."""
         columns = self.training.columns
-        standardize(values := np.array([feature.clipped for feature in columns]))
-        best, strengths = partners(values, found.model.residuals, np.arange(len(columns)))
+        rows = slice(None, None, 1 + len(found.model.design[0]) // _PAIR_ROWS)
+        standardize(values := np.array([feature.clipped[rows] for feature in columns]))
+        best, strengths = partners(values, found.model.residuals[:, rows], np.arange(len(columns)))
         first = highest(strengths, 1)[0]
         return [columns[first], columns[best[first]], *self._some(columns, 1)]
 
@@ -252,7 +255,9 @@ class Search:
         """Return the two most promising of the small changes to a term."""
         options, values = [], []
         for index, factor in enumerate(term):
-            near = self.sets.neighbours(factor.feature) + self.evolution.neighbours(factor.feature)
+            near = self.sets.neighbours(factor.feature) + self.evolution.neighbours(
+                factor.feature, test
+            )
             changed = [*shifted(factor, self.rng), *(_along(factor, other) for other in near)]
             rest = others(term, index)
             scale = values_of(rest) if rest else 1.0
@@ -271,6 +276,10 @@ def _features(terms: Iterable[Term]) -> list[Feature]:
     return [factor.feature for term in terms for factor in term]
 
 
-def _is_curved(term: Term) -> bool:
-    """Tell whether columns of many values interact in a term, as any bent sum makes them do."""
-    return sum(len(f.feature.positions) for f in term if len(f.feature.levels) > 2) > 1
+def _is_curved(found: TermList) -> bool:
+    """Tell whether columns of many values interact strongly, as any bent sum makes them do."""
+    sizes = (found.model.coefficients[:, 1:] ** 2).sum(axis=0)
+    reads = [
+        sum(len(f.feature.positions) for f in t if len(f.feature.levels) > 2) for t in found.terms
+    ]
+    return bool(sizes[np.greater(reads, 1)].sum() >= _CURVED_SHARE * sizes.sum())

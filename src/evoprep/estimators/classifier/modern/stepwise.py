@@ -50,12 +50,15 @@ class Stepwise:
         self._targets += model.residuals @ self._design.T
         self._hessians = grams + np.diag(precisions(model.precision, size))
         self.chosen = np.arange(size) < known
+        self._solutions: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
 
     def _solved(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the chosen terms' weights for each score, and their covariances."""
-        at = np.flatnonzero(self.chosen)
-        covariances = np.linalg.inv(self._hessians[:, at[:, None], at])
-        return (covariances @ self._targets[:, at, None])[:, :, 0], covariances
+        if (key := self.chosen.tobytes()) not in self._solutions:
+            at = np.flatnonzero(self.chosen)
+            covariances = np.linalg.inv(self._hessians[:, at[:, None], at])
+            self._solutions[key] = (covariances @ self._targets[:, at, None])[:, :, 0], covariances
+        return self._solutions[key]
 
     def total(self, costs: np.ndarray) -> float:
         """Return the loss, but for a constant, plus the chosen terms' costs."""
@@ -108,14 +111,19 @@ class Stepwise:
             if not self._make_best(profits):
                 break
 
-    def try_out(self, term: Term, costs: np.ndarray, moves: int) -> None:
+    def try_out(self, term: Term, costs: np.ndarray) -> None:
         """Try a term that may pay only once it has replaced several, as a ratio its columns."""
         before, total, place = self.chosen, self.total(costs), self.pool.index(term)
-        is_new = np.arange(len(costs)) == place
-        if not before[place]:
-            self.chosen = before | is_new
-            self.improve(np.where(is_new, -1e30, costs), moves, 0)
-            self.chosen = self.chosen if self.total(costs) < total - _LEAST_PROFIT else before
+        self.chosen = before | (np.arange(len(costs)) == place)
+        while not before[place]:
+            weights, covariances = self._solved()
+            worths = (weights**2 / np.diagonal(covariances, axis1=1, axis2=2)).sum(axis=0) / 2
+            at = np.flatnonzero(self.chosen)
+            profits = np.where(at == place, 0, costs[at] - worths)
+            if not profits.max() > _LEAST_PROFIT:
+                break
+            self.chosen[at[profits.argmax()]] = False
+        self.chosen = self.chosen if self.total(costs) < total - _LEAST_PROFIT else before
 
     def shrink(self, sizes: Sequence[int], limit: int, moves: int = 0, add: bool = False) -> None:
         """Get within a limit by the least loss per size saved, then make the best moves there."""

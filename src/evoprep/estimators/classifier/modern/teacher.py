@@ -1,14 +1,16 @@
 """Distillation: the formula, as the student, also learns from rows that a teacher has labelled.
 
 A search among thousands of terms finds some that fit the noise of a small table. An average of a
-linear model and a forest is much steadier, and its rows act as a prior that matters less the
-more real rows there are.
+linear model, a forest and a kernel model is much steadier, and its rows act as a prior that matters
+less the more real rows there are.
 """
 
 import numpy as np
+from numpy.random import RandomState
+from scipy.linalg import eigh
 from scipy.optimize import minimize
 from sklearn import config_context
-from sklearn.tree import ExtraTreeClassifier
+from sklearn.tree import ExtraTreeRegressor
 
 from evoprep.estimators.classifier.modern.softmax import (
     Task,
@@ -23,10 +25,14 @@ from evoprep.estimators.classifier.modern.softmax import (
 _NEIGHBOURS = 20  # A row's partner is the nearest of this many random rows.
 _FEW_LEVELS = 10  # A column with no more values than this gets none in between.
 _EVIDENCE_UPDATES = 3
-_TREES = 50
-_BAG = 0.75  # A tree learns from this share of the rows.
+_TREES = 60
+_BAG = 0.65  # A tree learns from this share of the rows.
 _TRIES = 1.5  # A node tries this many times the square root of the number of columns.
 _SMOOTHING = 0.02  # The forest's votes move this far towards the classes' shares.
+_CENTRES = 200
+_SHARPNESS = 2.5  # At the mean squared distance between rows, the kernel is exp(-_SHARPNESS).
+_RIDGES = np.array([0.01, 0.03, 0.1, 0.3, 1, 3, 10])
+_KERNEL_GAIN = 6.0  # It turns a difference of probabilities into about one of log-odds.
 _BLEND_PRECISION = 5.0  # This prior pulls the models towards equal weights.
 
 
@@ -77,17 +83,41 @@ def forest_votes(
     X, votes = np.ascontiguousarray(columns.T, np.float32), np.zeros((columns.shape[1], classes))
     groups = np.arange(len(y)) if groups is None else groups
     tries = min(int(np.ceil(_TRIES * np.sqrt(len(columns)))), len(columns))
-    state = np.random.RandomState(rng.integers(2**32))
-    tree, present = ExtraTreeClassifier(max_features=tries, random_state=state), np.unique(y)
+    # Regression on the classes' indicators splits as Gini's index does, and checks its input less.
+    tree = ExtraTreeRegressor(max_features=tries, random_state=RandomState(rng.integers(2**32)))
+    indicators = np.ascontiguousarray(labelled(y, classes, weights).targets.T)
     with config_context(skip_parameter_validation=True, assume_finite=True):
         for _ in range(_TREES):
             bag = rng.permutation(groups.max() + 1)[groups] < _BAG * (groups.max() + 1)
-            tree.fit(X[: len(y)], y, weights * bag, check_input=False)
-            shares = tree.predict_proba(X, check_input=False)
+            tree.fit(X[: len(y)], indicators, weights * bag, check_input=False)
+            shares = tree.predict(X, check_input=False)
+            shares = np.column_stack([1 - shares, shares]) if classes == 2 else shares
             shares[: len(y)][bag] = 0
-            votes[:, : len(present)] += shares
-    votes[:, np.append(present, np.setdiff1d(range(classes), present))] = votes + 1e-9
+            votes += shares
+    votes += 1e-9
     return votes.T / votes.sum(axis=1)
+
+
+def kernel_scores(columns: np.ndarray, task: Task, rng: np.random.Generator) -> np.ndarray:
+    """Return the scores of Gaussian kernel ridge regression, in Nyström's approximation.
+
+    The task's rows come first, and each of them is held out.
+    """
+    real, squares = len(task.weights), (columns * columns).sum(axis=0)
+    centres = rng.permutation(real)[:_CENTRES]
+    distances = squares + squares[centres, None] - 2 * columns[:, centres].T @ columns
+    kernel = np.exp(distances * (-_SHARPNESS / max(distances.mean(), 1e-9)))
+    # In this basis both the penalty and the fit are diagonal, so each ridge is cheap to try.
+    penalty = kernel[:, centres] + 1e-6 * np.eye(len(centres))
+    sizes, basis = eigh((kernel[:, :real] * task.weights) @ kernel[:, :real].T, penalty)
+    design = basis.T @ kernel[:, :real]
+    targets = task.targets - np.average(task.targets, 1, task.weights, keepdims=True)
+    sums, influences = (targets * task.weights) @ design.T, design * design * task.weights
+    inverses = 1 / (sizes + _RIDGES[:, None])
+    errors = [(targets - sums * each @ design) / (1 - each @ influences) for each in inverses]
+    best = np.argmin([(each * each @ task.weights).sum() for each in errors])
+    new = sums * inverses[best] @ basis.T @ kernel[:, real:]
+    return _KERNEL_GAIN * np.hstack([targets - errors[best], new])
 
 
 def blend(members: np.ndarray, offsets: np.ndarray, task: Task) -> np.ndarray:
@@ -128,4 +158,6 @@ def teacher_scores(
     trees = _scores(forest_votes(clipped, y, weights, classes, rng, groups) + _SMOOTHING * shares)
     offsets = _scores(shares)
     members = np.array([lines, trees]) - offsets
+    if groups is None:  # The kernel model can hold out only single rows.
+        members = np.vstack([members, kernel_scores(design[1:], task, rng)[None]])
     return offsets + np.tensordot(blend(members[:, :, :real], offsets, task), members, 1)

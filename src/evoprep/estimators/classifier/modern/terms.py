@@ -11,7 +11,7 @@ from evoprep.estimators.classifier.modern.features import KNOT_COST, Feature
 from evoprep.estimators.classifier.modern.softmax import standardize
 
 _MOST_FACTORS = 3
-_PRODUCT_COST = 1.5  # Each further factor costs this many nats.
+_PRODUCT_COST = 3.0  # Each further factor costs this many nats.
 _LEAST_SCALE = 0.15  # Without a floor, the prior would let a term of a few rows have any weight.
 
 

@@ -81,7 +81,10 @@ class Sample:
         clipped = _clipped(columns)
         scores = teacher_scores(clipped, self.y, self.weights, self.classes, rng, self.groups)
         targets = np.hstack([task.targets, softmax(scores[:, rows:])[0]])
-        extended = Task(targets, np.append(self.weights, np.ones(_SYNTHETIC_ROWS)))
+        extended = Task(
+            targets,
+            np.append(self.weights, np.ones(_SYNTHETIC_ROWS)),
+        )
         return TrainingSet(columns, extended, rows, log_loss(scores[:, :rows], task))
 
 
