@@ -21,12 +21,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from evoprep import GPProjection, ParetoSelector
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.dataset import Dataset, Split
 from evoprep.experiment.baselines import BASELINES
 from evoprep.experiment.fits import details, read_fits, scores, warning_counts, write_fits
 from evoprep.experiment.jobs import announce_forced, pack
-from evoprep.experiment.method import Method
+from evoprep.experiment.method import Method, warm_up
 from evoprep.experiment.run import run
 from evoprep.experiment.store import Store, store_for_job
 
@@ -325,3 +326,11 @@ def test_probabilities_are_scored_over_all_classes_where_rows_lack_one(side):
     assert found["neg_log_loss"] == pytest.approx(np.log(of_truth).mean())
     areas = [roc_auc_score(truth == label, said[:, label]) for label in set(truth)]
     assert found["roc_auc_ovr"] == pytest.approx(np.mean(areas))
+
+
+@pytest.mark.parametrize("cls", [GPProjection, ParetoSelector])
+def test_warming_up_shortens_a_search_but_does_not_choose_another(cls, monkeypatch):
+    monkeypatch.setattr(cls, "fit", lambda self, X, y: CALLS.append(self.generations))
+    warm_up(cls())
+    warm_up(cls(generations=77))
+    assert [cls().generations, 2] == CALLS

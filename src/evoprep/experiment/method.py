@@ -90,4 +90,8 @@ class Method:
 def warm_up(estimator: Any) -> None:
     """Have one of our searches compile or load its machine code, by a short fit to noise."""
     X, y = np.random.default_rng(0).normal(size=(60, 6)), np.arange(60) % 2
-    clone(estimator).set_params(generations=2).fit(X, y)
+    params = estimator.get_params()
+    # Under "auto", a number of generations would choose another search than the one to be run.
+    is_auto = "auto" in (params.get("preset"), params.get("objective"))
+    is_chosen = not is_auto or estimator.generations != type(estimator)().generations
+    clone(estimator).set_params(**{"generations": 2} if is_chosen else {}).fit(X, y)
