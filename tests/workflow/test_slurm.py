@@ -13,6 +13,7 @@ import pytest
 from tests.advise.examples import SETTINGS
 from tests.compare.examples import entry, table, write_tables
 from tests.workflow.harness import RUNS, Folder, wait_until
+from tests.workflow.own_methods import assert_each_reached_its_study, own_folder
 from tests.workflow.slurm import ask, history, needs_slurm, on_slurm, private_slurm
 
 
@@ -117,3 +118,16 @@ def test_a_job_that_the_cluster_has_forgotten_is_judged_by_its_files(tmp_path):
 
     assert process.transcript.read_text().count("SLURM forgot the job") == 1
     assert len((tmp_path / "mine.py.fits").read_text().splitlines()) == 2 * 3
+
+
+@needs_slurm
+@pytest.mark.slow
+def test_a_users_methods_reach_their_studies_on_a_cluster(tmp_path):
+    folder = own_folder(tmp_path / "my study")
+    with private_slurm(tmp_path / "cluster") as folder.prefix:
+        folder.run(*on_slurm(folder), cores=2)
+        jobs = history(folder.prefix)
+    assert {job.state for job in jobs} == {"COMPLETED"}
+    rules = {job.name.partition("/")[0] for job in jobs}
+    assert rules >= {"scale_evolve", "select_search", "project_evolve"}
+    assert_each_reached_its_study(folder)
