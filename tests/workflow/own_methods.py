@@ -38,7 +38,10 @@ def own_folder(path, **options):
     )
     folder = Folder(path, merged(config, second), **options)
     folder.configure(
-        scale={"scenarios": [*config["scale"]["scenarios"], lexicase]},
+        scale={
+            "methods": second["scale"]["methods"][-3:],
+            "scenarios": [*config["scale"]["scenarios"], lexicase],
+        },
         select={"datasets": ["synthetic"], "inits": ["fixed"], "sensitivity": []},
         project={"datasets": ["ripley"]},
     )
