@@ -39,7 +39,7 @@ def own_folder(path, **options):
     folder = Folder(path, merged(config, second), **options)
     folder.configure(
         scale={
-            "methods": second["scale"]["methods"][-3:],
+            "methods": [*config["scale"]["methods"], second["scale"]["methods"][-1]],
             "scenarios": [*config["scale"]["scenarios"], lexicase],
         },
         select={"datasets": ["synthetic"], "inits": ["fixed"], "sensitivity": []},
