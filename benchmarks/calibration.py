@@ -14,7 +14,7 @@ from benchmarks.common import quick_advice_settings, show
 from benchmarks.suite import load
 from evoprep.advise.advice import advise
 from evoprep.advise.goal import AUC
-from evoprep.advise.performance import on_test_file
+from evoprep.advise.holdout import read_holdout
 from evoprep.advise.problem import read_problem
 from evoprep.datasets.suite import read_suite
 from evoprep.experiment.contrast import POINTS, Contrast
@@ -35,8 +35,9 @@ def promised_and_held_out(name, data_dir, folder):
     table.iloc[test].to_parquet(folder / "rest.parquet", index=False)
 
     problem = read_problem(folder / "part.parquet", {"target": "target", **options})
-    advice = advise(problem, quick_advice_settings(), seed=0, with_rivals=False)
-    held_out = on_test_file(advice.model, problem, folder / "rest.parquet")
+    holdout = read_holdout(problem, folder / "rest.parquet")
+    advice = advise(problem, quick_advice_settings(), seed=0, with_rivals=False, holdout=holdout)
+    held_out = advice.tested
     lead = held_out.against(advice.scores)[AUC].interval
     return {
         "Rows": len(train),

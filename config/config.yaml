@@ -162,7 +162,8 @@ advise:
   max_rows: 5000
   max_features: 200
   scaling: { classifiers: [neighbours], population: 50, generations: 100 }
-  subset: { population: 30, generations: 20, max_rows: 1000 }
-  projection: { population: 300, generations: 50, fitness: fisher, max_length: 25 }
+  subset: { max_rows: 1000 }
+  projection: {}
+  boosting: { max_iter: 100, learning_rate: 0.1, max_leaf_nodes: 31, max_bins: 255 }
   formula: { population: 200, generations: 500 }
   unsupervised: { population: 50, generations: 40, explained: 0.9 }

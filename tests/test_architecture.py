@@ -21,7 +21,7 @@ LAYERS = [
     {"studies"},
     {"advise"},
     {"config"},
-    {"cli", "__init__"},
+    {"cli", "recommendation", "__init__"},
 ]
 LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names}
 

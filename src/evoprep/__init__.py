@@ -15,6 +15,7 @@ _HOMES = {
     "Standardizer": "evoprep.estimators.standardizer",
     "load_model": "evoprep.models.model",
     "read_table": "evoprep.reading.tables",
+    "recommend": "evoprep.recommendation",
 }
 
 __all__ = list(_HOMES)

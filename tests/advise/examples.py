@@ -7,11 +7,15 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from evoprep.advise.advice import advise as advise_on_problem
+from evoprep.advise.holdout import read_inputs
 from evoprep.advise.problem import read_problem
-from evoprep.advise.report import advise_on_file, write_advice
+from evoprep.advise.report import write_advice
 
 TINY = Path(__file__).with_name("tiny.yaml")
 SETTINGS = yaml.safe_load(TINY.read_text())["advise"]
+# This leaves out the seven scalings of the paper's GP, which one test covers.
+SMALL = SETTINGS | {"folds": 3, "scaling": SETTINGS["scaling"] | {"classifiers": ["neighbours"]}}
 
 
 def planted(rows=200, seed=0):
@@ -53,13 +57,14 @@ def problem_in(frame, folder, **entry):
     return read_problem(folder / "table.csv", entry)
 
 
-def advise(frame, folder, settings=SETTINGS, store=None, processes=0, **entry):
+def advise(frame, folder, settings=SETTINGS, store=None, processes=0, test=None, **entry):
     frame.to_csv(folder / "table.csv", index=False)
-    return advise_on_file(folder / "table.csv", entry, settings, 0, store, processes)
+    problem, holdout = read_inputs(folder / "table.csv", entry, settings["folds"], test)
+    return advise_on_problem(problem, settings, 0, store, processes, holdout=holdout)
 
 
-def first_screen(advice, folder, test=None):
+def first_screen(advice, folder):
     """Write the advice's files, but for the figures, which take seconds to draw."""
     with patch("evoprep.report.style.figure_bytes", return_value=b""):
-        write_advice(advice, "table.csv", folder, test)
+        write_advice(advice, "table.csv", folder)
     return (folder / "recommendation.txt").read_text()

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -11,20 +12,18 @@ from evoprep import load_model
 from evoprep.advise.advice import advise as advise_on_problem
 from evoprep.advise.claims import judge
 from evoprep.advise.design import with_splits
-from evoprep.advise.performance import on_test_file
+from evoprep.advise.holdout import read_holdout
 from evoprep.advise.procedure import Procedure
 from evoprep.advise.report import rounded, write_advice
 from evoprep.cli import main
 from evoprep.core.errors import InputError
 from evoprep.core.seeds import derive_seed
 from evoprep.experiment.store import Store
-from tests.advise.examples import SETTINGS, advise, first_screen, loans, planted, problem_in
+from tests.advise.examples import SETTINGS, SMALL, advise, first_screen, loans, planted, problem_in
 from tests.report.reading import compile_tables, text_of
 
-# This leaves out the seven scalings of the paper's GP, which the first table covers.
-SMALL = SETTINGS | {"folds": 3, "scaling": SETTINGS["scaling"] | {"classifiers": ["neighbours"]}}
 
-
+@pytest.mark.slow
 def test_what_was_planted_is_found_and_all_names_stay_text(tmp_path):
     advice = advise(planted(), tmp_path, SETTINGS | {"folds": 3}, target="outcome")
     write_advice(advice, "<u>.csv", tmp_path)
@@ -45,6 +44,7 @@ def test_what_was_planted_is_found_and_all_names_stay_text(tmp_path):
     compile_tables(sorted((tmp_path / "tables").glob("*.tex")), tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["plain", "copies", "subjects"])
 def test_on_noise_nothing_is_recommended(kind, tmp_path):
     rng, who = np.random.default_rng(1), np.arange(200) // (1 if kind == "plain" else 5)
@@ -59,6 +59,7 @@ def test_on_noise_nothing_is_recommended(kind, tmp_path):
     assert bool(grouping) == (kind != "plain") and all(sentence in text for sentence in grouping)
 
 
+@pytest.mark.slow
 def test_a_leak_and_the_order_of_time_are_no_predictors_unless_kept(tmp_path):
     frame = loans(400).assign(
         lost=lambda t: t["age"].where(t["status"] == "bad"),
@@ -75,6 +76,7 @@ def test_a_leak_and_the_order_of_time_are_no_predictors_unless_kept(tmp_path):
     assert "lost" in kept.model.columns and "day" in kept.sample.X
 
 
+@pytest.mark.slow
 def test_a_rare_class_keeps_its_rows_and_is_weighted_back(tmp_path):
     def payments(rows, seed):
         y = np.arange(rows) % 200 == 0
@@ -94,13 +96,16 @@ def test_a_rare_class_keeps_its_rows_and_is_weighted_back(tmp_path):
     assert "right for 99.5% of the rows" in first_screen(advice, tmp_path)
 
 
+@pytest.mark.slow
 def test_the_promise_is_the_procedures_own_whatever_the_cores_and_is_stored(tmp_path):
     store = Store(tmp_path / "fits")
     advice = advise(loans(200), tmp_path, SMALL, store, processes=2, target="status")
     dataset, promised = with_splits(advice.problem.dataset, SMALL, 0), advice.scores.of("saved")
 
     def fitted(split):
-        procedure = Procedure(advice.problem.goal, SMALL, None, derive_seed(0, "advise", split))
+        procedure = Procedure(
+            advice.problem.goal, SMALL, random_state=derive_seed(0, "advise", split)
+        )
         return procedure.fit(*dataset.rows(dataset.splits[split].train))
 
     X, y = dataset.rows(dataset.splits["1/2"].test)
@@ -113,12 +118,13 @@ def test_the_promise_is_the_procedures_own_whatever_the_cores_and_is_stored(tmp_
     assert again.model.to_dict() == advice.model.to_dict()
 
 
+@pytest.mark.slow
 def test_a_failed_baseline_is_named_and_never_beaten(tmp_path):
     frame = loans(300).assign(branch=np.arange(300) % 30)
     with patch.object(HistGradientBoostingClassifier, "fit", side_effect=ValueError("No luck.")):
         advice = advise(frame, tmp_path, SMALL, processes=1, target="status", groups="branch")
     text = first_screen(advice, tmp_path)
-    assert "'boosting' and 'prepared/boosting' failed" in text and "No luck." in text
+    assert "'boosting' failed" in text and "No luck." in text
     claims = pd.read_csv(tmp_path / "claims.csv", index_col="id")
     assert claims.loc["cost", "verdict"] == "inconclusive"
     assert "not compared with gradient boosting, as a fit failed" in claims.loc["cost", "evidence"]
@@ -133,6 +139,7 @@ def test_a_mistake_found_in_a_forked_process_keeps_its_plain_message(tmp_path):
         advise(frame, tmp_path, SMALL, processes=1, target="y")
 
 
+@pytest.mark.slow
 def test_without_a_target_one_of_each_set_of_copies_is_kept_and_no_old_model(tmp_path):
     rng = np.random.default_rng(0)
     copies = rng.normal(size=(150, 3)).repeat(3, axis=1) + rng.normal(0, 0.05, (150, 9))
@@ -151,11 +158,20 @@ def test_rounding_a_formula_spares_names():
     )
 
 
+@pytest.mark.slow
 def test_a_metric_gets_its_threshold_and_a_test_file_its_scores(tmp_path):
     later = loans(seed=1)
     later.to_csv(tmp_path / "later.csv", index=False)
-    advice = advise(loans(), tmp_path, SMALL, target="status", metric="f1", terms=2)
-    text = first_screen(advice, tmp_path, tmp_path / "later.csv")
+    advice = advise(
+        loans(1000),
+        tmp_path,
+        SMALL,
+        test=tmp_path / "later.csv",
+        target="status",
+        metric="f1",
+        terms=2,
+    )
+    text = first_screen(advice, tmp_path)
     model = load_model(tmp_path / "model.json")
     assert len(model.formula.terms) <= 2 and model.cutoffs[0] < 0.45
     flagged = model.predict(later) == "bad"
@@ -166,13 +182,13 @@ def test_a_metric_gets_its_threshold_and_a_test_file_its_scores(tmp_path):
         and "That agrees with the promise" in text
     )
     later.assign(status=np.where(flagged, "good", "bad")).to_csv(tmp_path / "odd.csv", index=False)
-    finding = judge(advice, on_test_file(advice.model, advice.problem, tmp_path / "odd.csv"))[
-        "test"
-    ]
+    odd = read_holdout(advice.problem, tmp_path / "odd.csv")
+    finding = judge(replace(advice, holdout=odd))["test"]
     assert finding.verdict == "contradicted" and "it is worse than promised" in finding.evidence
     assert "saved because --terms asks" in text_of(tmp_path / "report.html")
 
 
+@pytest.mark.slow
 def test_the_loans_from_advice_to_predictions(tmp_path, capsys):
     """One test, since the advice takes seconds and workers would each repeat a fixture."""
     frame, later = loans(1500), loans(4000, seed=1)
@@ -213,7 +229,7 @@ def test_the_loans_from_advice_to_predictions(tmp_path, capsys):
     assert len(silent) and (silent.filter(like="reason") == "income is empty").any(axis=1).all()
     for factor in (100, 0.01):
         notes = command("predict", rows.assign(RATE=factor * rows["RATE"]))[1]
-        assert "Warning: 'rate' is far outside its training range" in notes
+        assert "Warning: 'rate' is" in notes and "Check its unit" in notes
     assert "The model needs 'rate'" in command("predict", rows.drop(columns="RATE"))
 
     prepared, _ = command("prepare", frame)

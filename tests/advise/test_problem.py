@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from evoprep.advise.design import ALL_ROWS, SAMPLE, with_splits
-from evoprep.advise.problem import check_test_file
+from evoprep.advise.holdout import read_holdout
 from evoprep.advise.validation import inner_folds
 from evoprep.core.errors import InputError
 from tests.advise.examples import SETTINGS, loans, planted, problem_in
@@ -116,9 +116,11 @@ def test_a_test_file_shares_no_row_and_no_group_with_the_table(tmp_path, entry):
     new = visits(10, 2, seed=1)
     new.assign(animal=new["animal"] + 37).to_csv(path, index=False)
     with pytest.raises(InputError, match="holds 3 of the 10 groups that 'animal' names"):
-        check_test_file(problem, path)
+        read_holdout(problem, path)
     pd.concat([new, visits()[:4]]).drop(columns=["animal", "m0"]).to_csv(path, index=False)
     with pytest.raises(InputError, match="holds 4 of the 24 rows"):
-        check_test_file(problem, path)
+        read_holdout(problem, path)
     new.assign(animal=new["animal"] + 40).to_csv(path, index=False)
-    assert pd.factorize(check_test_file(problem, path))[0].tolist() == list(np.arange(20) // 2)
+    assert pd.factorize(read_holdout(problem, path).rows.groups)[0].tolist() == list(
+        np.arange(20) // 2
+    )

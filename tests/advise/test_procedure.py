@@ -1,47 +1,35 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from evoprep.advise.features import Features
 from evoprep.advise.goal import Goal
-from evoprep.advise.procedure import Procedure, choose_model, chosen_by_most, without_idle_terms
+from evoprep.advise.procedure import Procedure, choose_model
+from evoprep.advise.validation import best_of
 from tests.advise.examples import SETTINGS, planted
 
 GOAL = Goal(2, 1)
 
 
-def by_fold(losses, areas):
-    return pd.DataFrame({"neg_log_loss": np.negative(losses), "roc_auc": areas})
+def validation(*strengths):
+    """Each fold's chances follow a signal of this strength, and the same noise."""
+    y, noise = np.arange(2000) % 2, np.random.default_rng(0).normal(size=2000)
+    chances = (expit(each * (2 * y - 1) + noise) for each in strengths)
+    return best_of([[GOAL.answers(np.c_[1 - p, p], [0, 1], y, None) for p in chances]], GOAL)
 
 
 @pytest.mark.parametrize(
-    ("losses", "areas", "reason"),
+    ("strengths", "reason"),
     [
-        ([0.40, 0.42, 0.41], [0.82] * 3, "logistic ahead"),
-        ([0.30, 0.60, 0.45], [0.82] * 3, "logistic not ahead"),  # Its lead is unsteady.
-        ([0.40, 0.42, 0.41], [0.801] * 3, "logistic not ahead"),  # Its lead is too small to notice.
+        ([0.6, 0.6, 0.6], "logistic ahead"),
+        ([0.9, 0.49, 0.9], "logistic not ahead"),  # Its lead is unsteady.
+        ([0.501] * 3, "logistic not ahead"),  # Its lead is too small to notice.
     ],
 )
-def test_logistic_regression_needs_a_steady_and_noticeable_lead(losses, areas, reason):
-    formula, logistic = by_fold([0.5] * 3, [0.8] * 3), by_fold(losses, areas)
-    assert choose_model(formula, logistic, GOAL) == reason
-    assert choose_model(formula[:1], logistic[:1], GOAL) == "too few rows"
-
-
-def test_last_terms_that_gain_nothing_lose_their_columns():
-    fold = [
-        {"terms": len(columns), "columns": list(columns), "neg_log_loss": -loss, "roc_auc": area}
-        for columns, loss, area in [("a", 0.6, 0.7), ("ab", 0.4, 0.9), ("abc", 0.41, 0.9)]
-    ]
-    assert without_idle_terms([fold] * 3, GOAL) == [["a", "b"]] * 3
-
-
-def test_stand_ins_share_their_votes():
-    alike = pd.DataFrame(np.eye(4), list("abcd"), list("abcd"))
-    choices = ["ac", "ac", "bcd", "b", "d"]
-    assert chosen_by_most(choices, alike) == ["c"]
-    alike.loc["a", "b"] = alike.loc["b", "a"] = 0.9
-    assert chosen_by_most(choices, alike) == ["c", "a"]
+def test_logistic_regression_needs_a_steady_and_noticeable_lead(strengths, reason):
+    assert choose_model(validation(0.5, 0.5, 0.5), validation(*strengths)) == reason
+    assert choose_model(validation(0.5), validation(0.9)) == "too few rows"
 
 
 def test_screening_keeps_the_features_that_separate_the_classes():

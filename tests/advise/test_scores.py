@@ -69,7 +69,9 @@ def test_a_model_of_noise_is_rarely_above_guessing():
         areas = []
         for held in folds == np.arange(5)[:, None]:
             scores = X[held] @ (X[~held & (y == 1)].mean(axis=0) - X[~held].mean(axis=0))
-            areas.append(goal.score("roc_auc", (np.c_[-scores, scores], None), y[held]))
+            areas.append(
+                goal.score("roc_auc", goal.answers(np.c_[-scores, scores], [0, 1], y[held], None))
+            )
         frame = pd.DataFrame({"split": range(5), "approach": "formula", "roc_auc": areas})
         alarms += outcome(frame) == "better"
     assert alarms <= 0.025 * 200

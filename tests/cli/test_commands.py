@@ -7,9 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
+from evoprep import load_model
 from evoprep.advise.plan import table_name
 from evoprep.cli import main
 from evoprep.cli.launch import Launch
@@ -38,6 +41,9 @@ def succeed(command, folder, **environment):
         ("x,y\n" + "1,a\n1,b\n" * 6, ["t.csv", "--target", "y"], "No column varies"),
         ("x,y\n" + "1,a\n2,b\n" * 6, ["t.csv", "--target=y", "--test=t.csv"], "other rows"),
         ("x,y\n" + "1,a\n2,b\n" * 6, ["t.csv", "--metric", "f1"], "--metric needs a --target"),
+        ("", ["t.csv", "--target=y", "--cost=0"], "--cost must be above"),
+        ("", ["t.csv", "--target=y", "--cost=nan"], "--cost must be a number"),
+        ("", ["t.csv", "--target=y", "--model=tree"], "not a valid value for --model"),
         ("", ["absent.csv"], "There is no file"),
         ("", ["--target", "y"], "--target needs a table"),
         ("", ["--out", "t.csv"], "--out must name a folder"),
@@ -68,6 +74,7 @@ def test_snakemakes_own_word_for_the_folder_counts_as_out():
     assert (launch.folder, launch.extra) == (Path("other"), ["-k"])
 
 
+@pytest.mark.slow
 def test_the_tutorial_works_as_written(tmp_path):
     tutorial = (CHECKOUT / "docs/tutorial.md").read_text()
     commands = "".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL))
@@ -76,14 +83,22 @@ def test_the_tutorial_works_as_written(tmp_path):
         evoprep() {{ python -c '{EVOPREP[-1]}' "$@"; }}
     """
     done = succeed(["bash", "-ec", functions + commands], tmp_path, PYTHON=sys.executable)
-    assert "Model: wine-evoprep/model.json\nReport: wine-evoprep/report.html" in done.stdout
+    assert "Model: loans-evoprep/model.json\nReport: loans-evoprep/report.html" in done.stdout
     assert "localrule" not in done.stdout + done.stderr
-    assert "The columns predict the class" in (tmp_path / "wine-evoprep/report.html").read_text()
+    assert "The columns predict the class" in (tmp_path / "loans-evoprep/report.html").read_text()
     predicted, new = (pd.read_csv(tmp_path / name) for name in ("predictions.csv", "new.csv"))
-    assert (predicted["prediction"] == new["cultivar"]).mean() > 0.8
+    assert roc_auc_score(new["status"] == "bad", predicted["p_bad"]) > 0.75
+    card = pd.read_csv(tmp_path / "scorecard.csv").query("bin != '(empty)'")
+    points = card.groupby("column")["points"]
+    debt, income = (points.get_group(name).diff()[1:] for name in ("debt_ratio", "income"))
+    assert (np.outer(debt, income) <= 0).all() and debt.any() and income.any()
 
     (code,) = re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL)
-    assert float(succeed([sys.executable, "-c", code], tmp_path).stdout.split()[0]) > 0.8
+    assert "The odds of 'bad'" in succeed([sys.executable, "-c", code], tmp_path).stdout
+    ours, theirs = (
+        load_model(tmp_path / folder / "model.json") for folder in ("", "loans-evoprep")
+    )
+    assert ours.formula_ == theirs.formula_
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -14,7 +14,8 @@ from sklearn.inspection import permutation_importance
 from sklearn.metrics import get_scorer
 
 from evoprep import GPClassifier, GPProjection, ParetoSelector, load_model
-from evoprep.advise.classifiers import Logistic
+from evoprep.advise.candidates import Regression
+from evoprep.advise.features import Features
 from evoprep.cli import main
 from evoprep.estimators.scalings import fit_scaling
 from evoprep.reading.tables import read_entry
@@ -26,7 +27,8 @@ ZSCORE = partial(fit_scaling, method="zscore")
 def trained(path, **options):
     """Return a logistic regression, in which a mistake in any column shows."""
     table = read_entry(path, {"target": "outcome"} | options)
-    model = Logistic(50).fit(table.features, (table.labels == "late").to_numpy(int)).model_
+    y, features = (table.labels == "late").to_numpy(int), Features(50, labelled=True)
+    model = Regression().fit(features.fit_transform(table.features, y), y).saved(features)
     schema = model.schema.written_as(table.schema)
     model = replace(model, target="outcome", classes=["early", "late"], schema=schema)
     return model.with_preparation(table.features, ZSCORE).with_training_ranges(table.features)

@@ -1,6 +1,6 @@
 """The advice on one table: the saved model, and what its cross-validation showed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -8,16 +8,16 @@ from typing import Any
 import pandas as pd
 
 from evoprep.advise import design
-from evoprep.advise.classifiers import cut_to
 from evoprep.advise.design import ALL_ROWS, SAMPLE
 from evoprep.advise.features import Features, likeness, stand_ins
-from evoprep.advise.goal import first_best
+from evoprep.advise.goal import first_best, pooled
+from evoprep.advise.holdout import Holdout
 from evoprep.advise.leaks import Suspect, left_out, suspects
-from evoprep.advise.performance import Performance
+from evoprep.advise.performance import Performance, on_holdout
 from evoprep.advise.problem import Problem
 from evoprep.advise.procedure import USUAL_SCALING
 from evoprep.advise.scores import Scores, runs_table
-from evoprep.advise.validation import pooled
+from evoprep.advise.validation import recorded
 from evoprep.core.seeds import derive_seed
 from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.scalings import METHODS, fit_scaling
@@ -33,6 +33,7 @@ def advise(
     store: Store | None = None,
     processes: int = 0,
     with_rivals: bool = True,
+    holdout: Holdout | None = None,
 ) -> "Advice":
     """Make all fits. ``settings`` are the config's ``advise``. Only a ``store`` touches files."""
     dataset = design.with_splits(problem.dataset, settings, seed)
@@ -46,12 +47,13 @@ def advise(
     over = Splits(1 - 1 / settings["folds"], rows=len(sample.y), groups=sample.n_groups)
     goal = problem.goal.on_sample(dataset.y, sample.y)
     scores = Scores(runs_table(fits, test_rows), over, goal)
-    return Advice(problem, sample, settings, seed, found, leaks, fits, scores)
+    return Advice(problem, dataset, sample, settings, seed, found, leaks, fits, scores, holdout)
 
 
 @dataclass(frozen=True)
 class Advice:
     problem: Problem
+    dataset: Dataset  # The problem's table, with its splits.
     sample: Dataset  # These rows and columns were cross-validated.
     settings: Mapping[str, Any]
     seed: int
@@ -59,6 +61,7 @@ class Advice:
     left_out: list[str]  # These columns give the outcome away.
     fits: pd.DataFrame
     scores: Scores
+    holdout: Holdout | None
 
     @property
     def supervised(self) -> bool:
@@ -127,17 +130,26 @@ class Advice:
         lead = scores.lead(f"{classifier}/{best}", f"{classifier}/{USUAL_SCALING}", metric)
         return best if classifier == "gp" or lead.outcome == "better" else USUAL_SCALING
 
+    def performance(self, splits: Iterable[str], **options: Any) -> Performance:
+        """Return what the models of these splits said of their test rows."""
+        goal, said = self.scores.goal, self.folds["predictions"]
+        answers = pooled(recorded(said[name], self.dataset, name, goal) for name in splits)
+        return Performance(answers, self.problem.classes, goal, **options)
+
     @cached_property
     def held_out(self) -> Performance:
-        """What each split's model said of its test rows."""
-        goal = self.scores.goal
-        answers, y = pooled(list(self.folds["predictions"]), goal)
-        return Performance(answers, y, self.problem.classes, goal, self.rounds)
+        return self.performance(self.folds.index, rounds=self.rounds)
 
-    def formula_scores(self, most_terms: float) -> pd.Series:
-        """Return each split's test score of its longest formula within so many terms."""
-        by_split = (details["shorter"] for details in self.folds["details"])
-        return cut_to(most_terms, by_split)[self.scores.metric]
+    @cached_property
+    def tested(self) -> Performance | None:
+        return self.holdout and on_holdout(self.model, self.problem.goal, self.holdout)
+
+    def cut_to(self, most: float, key: str, method: str = "saved") -> pd.Series:
+        """Return each split's test score within so many terms or columns, as ``key`` says."""
+        fits = self.fits[self.fits["method"] == method].set_index("split").loc[self.folds.index]
+        by_split = (details.get(key, [[0, None]]) for details in fits["details"])
+        within = ([each[0], *(one for one in each if one[0] <= most)] for each in by_split)
+        return pd.Series([each[-1][1] for each in within], dtype=float)
 
     @property
     def projection(self) -> dict[str, Any]:

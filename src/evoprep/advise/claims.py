@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from evoprep.advise.advice import Advice
-from evoprep.advise.goal import AUC, first_best
+from evoprep.advise.goal import AUC, COST, first_best
 from evoprep.advise.performance import Performance
 from evoprep.advise.problem import Problem
 from evoprep.advise.scores import CLASSIFIERS, Scores, shown
@@ -24,6 +24,8 @@ STATEMENTS = {
     "formula": "The formula is as accurate as a random forest",
     "saved": "The saved model is as accurate as a random forest",
     "cost": "The saved model is as accurate as gradient boosting",
+    "constraints": "The saved model is as accurate as one without the constraints",
+    "mistakes": "The saved model's mistakes cost less than flagging all rows or none",
     "test": "The scores on the test file agree with the promise",
 }
 _MOST_NAMED = 12
@@ -33,10 +35,11 @@ _RIVALS = {
     "forest": "a random forest",
     "boosting": "gradient boosting",
 }
+_KINDS: dict[str | None, str] = {"formula": "a formula", "logistic": "a logistic regression"}
 _SIDES = {"better": "ahead of", "inconclusive": "not told apart from", "worse": "behind"}
 
 
-def judge(advice: Advice, test: Performance | None = None) -> dict[str, Finding]:
+def judge(advice: Advice) -> dict[str, Finding]:
     if not advice.supervised:
         return {"subset": _unsupervised_subset(advice)}
     scores, signal = advice.scores, _signal(advice)
@@ -44,11 +47,15 @@ def judge(advice: Advice, test: Performance | None = None) -> dict[str, Finding]
         "signal": signal,
         **{f"scaling/{name}": _scaling(advice, name, signal) for name in scores.classifiers},
         "subset": _subset(advice),
-        "projection": _standing(scores, "projection", "The projection to two dimensions"),
+        "projection": _standing(
+            scores, "projection", "The projection of the kept columns to two dimensions"
+        ),
         "formula": _standing(scores, "formula", "The formula"),
         "saved": _saved(advice),
         "cost": _against(scores, "saved", "boosting", "The saved model"),
-        **({"test": _test(advice, test)} if test else {}),
+        **({"constraints": _constraints(advice)} if advice.problem.constraints else {}),
+        **({"mistakes": _mistakes(advice)} if scores.goal.cost else {}),
+        **({"test": _test(advice, advice.tested)} if advice.tested else {}),
     }
 
 
@@ -142,15 +149,15 @@ def _keep(advice: Advice) -> str:
 
 
 def _subset(advice: Advice) -> Finding:
-    if advice.model.approach == "logistic":
-        return Finding(
-            "inconclusive", f"{_keep(advice)}, since the saved model adds up small effects"
-        )
+    extra = [name for name in advice.kept if name not in advice.model.columns]
     if len(advice.kept) == advice.sample.X.shape[1]:
-        return Finding("inconclusive", f"{_keep(advice)}, since the formulas or a forest use each")
+        users = "the saved model or a forest" if extra else "the saved model"
+        return Finding("inconclusive", f"{_keep(advice)}, since {users} uses each")
     finding = _against(advice.scores, "subset", "forest", "A forest on these")
-    remedy = ", though a forest needs more" * (finding.verdict == "contradicted")
-    return _after(f"{_keep(advice)}. They are all that the saved model needs{remedy}", finding)
+    use = "They are what the saved model reads"
+    if extra:
+        use = f"The saved model does without {listing(extra, _MOST_NAMED)}, which a forest needs"
+    return _after(f"{_keep(advice)}. {use}", finding)
 
 
 def _unsupervised_subset(advice: Advice) -> Finding:
@@ -179,11 +186,54 @@ def _standing(scores: Scores, approach: str, subject: str) -> Finding:
 
 def _saved(advice: Advice) -> Finding:
     scores, metrics = advice.scores, advice.problem.goal.metrics
-    expected = [f"{words} {scores.shown('saved', metric)}" for metric, words in metrics.items()]
-    kind = "a formula" if advice.model.approach == "formula" else "a logistic regression"
+    expected = [
+        f"{words} {scores.shown('saved', metric)}"
+        for metric, words in metrics.items()
+        if metric != COST
+    ]
     rows = "later rows" if advice.problem.order else "new rows"
+    kind = _KINDS[advice.model.approach]
     promise = f"The saved model is {kind}. On {rows}, expect {in_a_row(expected)}"
     return _after(promise, _against(scores, "saved", "forest", "It"))
+
+
+def _constraints(advice: Advice) -> Finding:
+    constraints, problem, scores = advice.problem.constraints, advice.problem, advice.scores
+    chance = f"the chance of {quote(problem.classes[problem.goal.positive])}"
+    up, down = (
+        " or ".join(map(quote, each)) for each in (constraints.increasing, constraints.decreasing)
+    )
+    rules = {
+        f"{chance} never falls as {up} rises": up,
+        f"{'it' if up else chance} never rises as {down} rises": down,
+        "each term reads one column": constraints.additive,
+        f"at most {count(constraints.columns or 0, 'column')} may be read": constraints.columns,
+        f"there may be at most {count(constraints.terms or 0, 'term')}": constraints.terms,
+        f"the model is {_KINDS.get(constraints.model)}": constraints.model,
+    }
+    held = "; ".join(rule for rule, is_asked in rules.items() if is_asked)
+    lead = scores.lead("saved", "unconstrained", margin=MARGIN)
+    price = f"Beside a model without them, the saved one differs by {_words(lead, scores)}"
+    return Finding(
+        lead.non_inferiority, f"Your constraints hold by construction: {held}. {price}", lead
+    )
+
+
+def _mistakes(advice: Advice) -> Finding:
+    """Set the model's cost against the cheaper of the two rules that read no column."""
+    scores, held, ratio = advice.scores, advice.held_out, advice.scores.goal.cost or 0
+    by_split = (advice.performance([name]) for name in advice.folds.index)
+    shares = pd.Series([each.share(each.wanted) for each in by_split], advice.folds.index)
+    costs = {"all": 1 - shares, "none": ratio * shares}
+    cheaper = min(costs, key=lambda rule: costs[rule].mean())
+    saving = scores.contrast(costs[cheaper], -scores.of("saved", COST), scale=1)
+    evidence = (
+        f"With a missed {quote(held.classes[scores.goal.positive])} at {ratio:g} and a false alarm "
+        f"at 1, expect a cost per row of {scores.shown('saved', COST)}. Flagging all rows costs "
+        f"{costs['all'].mean():.3f}, and flagging none {costs['none'].mean():.3f}. Beside flagging "
+        f"{cheaper}, the model saves {saving.words('per row', 'z.3f')}"
+    )
+    return Finding(saving.superiority, evidence, saving)
 
 
 def _other_shares(test: Performance, problem: Problem) -> str:

@@ -9,24 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.base import clone
+from sklearn.preprocessing import FunctionTransformer, QuantileTransformer
 from threadpoolctl import threadpool_limits
 
-from evoprep.advise.classifiers import (
-    PENALTIES,
-    Neighbours,
-    calibrated,
-    logistic_regression,
-    ranks,
-    weighted_back,
-)
+from evoprep.advise.candidates import PENALTIES, Regression, as_text, weighted_back
+from evoprep.advise.constraints import Constraints
 from evoprep.advise.features import Features
 from evoprep.advise.goal import Goal
 from evoprep.advise.problem import Problem
 from evoprep.advise.procedure import SETTINGS, Procedure, sample_rows
-from evoprep.advise.subsets import UnsupervisedSearch
-from evoprep.advise.validation import INNER_FOLDS, Tuned, pooled, usable_folds
+from evoprep.advise.rivals import Calibrated, Neighbours, RandomForest
+from evoprep.advise.subsets import UnsupervisedSearch, search_budget
+from evoprep.advise.validation import Tuned, recorded, usable_folds
 from evoprep.core.errors import InputError
 from evoprep.core.progress import report_progress
 from evoprep.core.seeds import derive_seed
@@ -40,11 +35,24 @@ from evoprep.experiment.baselines import BASELINES
 from evoprep.experiment.method import Fit, Method, warm_up
 from evoprep.experiment.run import run
 from evoprep.experiment.store import Store
+from evoprep.models.features import feature_names
+from evoprep.models.formula import FormulaModel
 from evoprep.models.model import load_model
 
 # These two splits have no test rows. One trains on the whole table, and one on its sample.
 ALL_ROWS, SAMPLE = "all", "sample"
-_RANKS = Method("ranks", ranks())
+# The report says what each of these numbers of columns costs.
+COLUMN_COUNTS = (*range(1, 11), 12, 15, 20, 30, 50, 100)
+# A tree needs only the order of each feature's values, which it would lose in extreme units.
+_RANKS = Method("ranks", QuantileTransformer(n_quantiles=100, subsample=None))
+# A config that asks for the paper's search gets this budget for the keys that it leaves out.
+_PAPERS_PROJECTION = {
+    "population_size": 300,
+    "generations": 50,
+    "fitness": "fisher",
+    "max_length": 25,
+}
+_ARRAY = Method("array", FunctionTransformer(np.asarray))
 
 Settings = Mapping[str, Any]
 
@@ -119,25 +127,37 @@ def fit(
             method = Method("subset", search, _describe_search, (), (), [*folds, SAMPLE])
             return _checked(fitted([method], 0, 0.8, "Selecting columns"))
         own = {key: settings[key] for key in SETTINGS}
-        procedure = Procedure(goal, own, problem.options.get("terms"), None, problem.keep, leaks)
+        procedure = Procedure(goal, own, problem.constraints, None, problem.keep, leaks)
         responses = ("predict", "predict_proba")
         methods = [
             Method("saved", procedure, _describe_split, (), responses, folds),
             Method("saved", replace(procedure, goal=problem.goal), _describe, (), (), [ALL_ROWS]),
         ]
-        saved = _checked(fitted(methods, 0, 0.45, "Choosing a model"))
+        saved = _checked(fitted(methods, 0, 0.35, "Choosing a model"))
         if not with_rivals:
             return saved
         # The rivals take the columns or the table that the procedure gave, so they come second.
         choices = saved.set_index("split")["details"].rename({ALL_ROWS: SAMPLE})
         rivals: list[Method] = []
-        for usable, same in choices.groupby(choices.map(lambda each: tuple(each["usable"]))):
-            rivals += _rivals(goal, settings, list(usable), list(same.index))
-        rivals += _on_chosen_columns(goal, settings, choices[folds])
-        if leaks:
-            leaky = replace(procedure, keep=[*problem.keep, *leaks], exclude=())
-            rivals.append(Method("with leaks", leaky, _describe_split, (), responses, folds))
-        return pd.concat([saved, fitted(rivals, 0.45, 0.45, "Comparing it")], ignore_index=True)
+        usable = choices[folds].map(lambda each: tuple(each["usable"]))
+        for columns, same in usable.groupby(usable):
+            rivals += _rivals(goal, settings, list(columns), list(same.index))
+        rivals += _on_chosen_columns(goal, settings, choices)
+        for name, other in _variants(procedure).items():
+            rivals.append(Method(name, other, _describe_split, (), responses, folds))
+        return pd.concat([saved, fitted(rivals, 0.35, 0.4, "Comparing it")], ignore_index=True)
+
+
+def _variants(procedure: Procedure) -> dict[str, Procedure]:
+    """Return the procedure with the leaks, without the constraints, and with any columns."""
+    variants, constraints = {}, procedure.constraints
+    if leaks := procedure.exclude:
+        variants["with leaks"] = replace(procedure, keep=[*procedure.keep, *leaks], exclude=())
+    if constraints:
+        variants["unconstrained"] = replace(procedure, constraints=Constraints())
+    if constraints.columns and (others := replace(constraints, columns=None)):
+        variants["any columns"] = replace(procedure, constraints=others)
+    return variants
 
 
 def _compile(problem: Problem, settings: Settings) -> None:
@@ -146,9 +166,9 @@ def _compile(problem: Problem, settings: Settings) -> None:
     if problem.target is None:
         warm_up(ParetoSelector("pca_loss", population_size=10))
         return
-    warm_up(GPClassifier(10))
-    warm_up(ParetoSelector("accuracy", population_size=10))
-    warm_up(_projection(problem.goal, settings).set_params(random_state=0))
+    RandomForest(0).fit(np.eye(2), np.arange(2)).predict_proba(np.eye(2))
+    if settings["projection"].keys() - {"max_length"}:
+        warm_up(_projection(problem.goal, settings).set_params(random_state=0))
     if "gp" in settings["scaling"]["classifiers"]:
         warm_up(GPClassifier(10, preset="paper"))
 
@@ -175,58 +195,59 @@ def _encoding(settings: Settings, columns: list[str]) -> tuple[Method, ...]:
 
 
 def _rivals(
-    goal: Goal, settings: Settings, columns: list[str], splits: list[str]
+    goal: Goal, settings: Settings, columns: list[str], folds: list[str]
 ) -> Iterator[Method]:
-    """Yield the baselines, the scalings and the projection, on these columns."""
-    encoded, folds = _encoding(settings, columns), [name for name in splits if name != SAMPLE]
-    for name in ("majority", "tree", "forest", "boosting"):
-        steps = (*encoded, _RANKS) if name in ("tree", "forest") else encoded
-        yield _tuned(name, [BASELINES[name].estimator], goal, steps, folds)
+    """Yield the baselines and the scalings, on these columns."""
+    encoded = _encoding(settings, columns)
+    yield _tuned("majority", [BASELINES["majority"].estimator], goal, encoded, folds)
+    yield _tuned("tree", [BASELINES["tree"].estimator], goal, (*encoded, _RANKS), folds)
+    yield _tuned("forest", [RandomForest()], goal, encoded, folds)
+    boosting = clone(BASELINES["boosting"].estimator).set_params(**settings["boosting"])
+    yield _tuned("boosting", [boosting], goal, encoded, folds)
     yield _tuned("unprepared/neighbours", [Neighbours()], goal, encoded, folds)
 
     budget = settings["scaling"]
     gp = GPClassifier(budget["population"], budget["generations"], "paper", random_state=None)
-    classifiers = {"gp": calibrated(gp), "neighbours": Neighbours()}
-    unnamed = (*encoded, Method("array", FunctionTransformer(np.asarray)))
-    for name in budget["classifiers"]:
-        for method in METHODS:
-            scaled = make_pipeline(Standardizer(method), classifiers[name])
-            yield _tuned(f"{name}/{method}", [scaled], goal, unnamed, folds, INNER_FOLDS)
-
-    projection = _projection(goal, settings)
-    yield _tuned("projection", [calibrated(projection)], goal, encoded, folds)
-    if SAMPLE in splits:
-        yield Method("projection", projection, _describe_projection, encoded, (), [SAMPLE])
+    classifiers = {"gp": Calibrated(gp), "neighbours": Neighbours()}
+    for method in METHODS:
+        scaled = (*encoded, _ARRAY, Method("scaling", Standardizer(method)))
+        for name in budget["classifiers"]:
+            yield _tuned(f"{name}/{method}", [classifiers[name]], goal, scaled, folds, 1)
 
 
 def _projection(goal: Goal, settings: Settings) -> GPProjection:
-    """Evolve two dimensions, so that they can be drawn."""
-    budget = settings["projection"]
-    return GPProjection(
-        2,
-        population_size=budget["population"],
-        generations=budget["generations"],
-        fitness=budget["fitness"],
-        max_length=budget["max_length"],
-        random_state=None,
-        # Its fitness is accuracy, which a rare class would hardly move.
-        class_weight=None if goal.metric == "accuracy" else "balanced",
-    )
+    """Find two dimensions, so that they can be drawn."""
+    budget = search_budget(settings["projection"])
+    if budget.keys() - {"max_length"}:
+        # The paper's fitness is accuracy, which a rare class would hardly move.
+        weights = None if goal.metric == "accuracy" else "balanced"
+        budget = _PAPERS_PROJECTION | budget | {"class_weight": weights}
+    return GPProjection(2, random_state=None, **budget)
 
 
 def _on_chosen_columns(goal: Goal, settings: Settings, choices: pd.Series) -> Iterator[Method]:
-    """Yield, for each split, a forest on its kept columns and classifiers on its prepared table."""
-    regressions = [logistic_regression(penalty) for penalty in PENALTIES]
+    """Yield, for each split, the methods that take its kept columns or its prepared table."""
+    regressions = [Regression(penalty) for penalty in PENALTIES]
     for split, chosen in choices.items():
-        kept = (*_encoding(settings, chosen["columns"]), _RANKS)
-        yield _tuned("subset", [BASELINES["forest"].estimator], goal, kept, [split])
-        preparing = FunctionTransformer(_prepare, kw_args={"model": chosen["model"]})
-        prepared = (Method("prepared", preparing),)
+        given = {"kw_args": {"model": chosen["model"]}}
+        kept = (Method("kept", FunctionTransformer(_encode, **given)),)
+        projection = Calibrated(_projection(goal, settings), load_model(chosen["model"]).formula)
+        if split == SAMPLE:
+            yield Method("projection", projection, _describe_projection, kept, (), [SAMPLE])
+            continue
+        yield _tuned("projection", [projection], goal, kept, [split])
+        yield _tuned(
+            "subset", [RandomForest()], goal, _encoding(settings, chosen["columns"]), [split]
+        )
+        prepared = (Method("prepared", FunctionTransformer(_prepare, **given)),)
         yield _tuned("prepared/logistic", regressions, goal, prepared, [split], folds=1)
         yield _tuned("prepared/neighbours", [Neighbours()], goal, prepared, [split])
-        yield _tuned(
-            "prepared/boosting", [BASELINES["boosting"].estimator], goal, prepared, [split]
-        )
+        yield _tuned("prepared/forest", [RandomForest()], goal, prepared, [split])
+
+
+def _encode(X: pd.DataFrame, model: dict[str, Any]) -> pd.DataFrame:
+    saved = load_model(model)
+    return pd.DataFrame(saved.encoded(X, saved.schema.columns), None, feature_names(saved.features))
 
 
 def _prepare(X: pd.DataFrame, model: dict[str, Any]) -> np.ndarray:
@@ -234,18 +255,19 @@ def _prepare(X: pd.DataFrame, model: dict[str, Any]) -> np.ndarray:
 
 
 def _describe_rival(fit: Fit) -> dict[str, Any]:
-    tuned = fit.estimator
-    return {"scores": tuned.validation_.scores(tuned.estimator_, fit.X_test, fit.y_test)}
+    validation, best = fit.estimator.validation_, fit.estimator.estimator_
+    return {"scores": validation.scores(fit, best.predict_proba(fit.X_test), best.classes_)}
 
 
 def _describe_projection(fit: Fit) -> dict[str, Any]:
-    return {"formulas": fit.estimator.formulas_, "points": fit.estimator.transform(fit.X_train)}
+    projection = fit.estimator.classifier_
+    return {"formulas": projection.formulas_, "points": projection.transform(fit.X_train)}
 
 
 def _describe_search(fit: Fit) -> dict[str, Any]:
     search = fit.estimator
     if fit.split == SAMPLE:
-        return {"columns": search.columns_, **search.described()}
+        return {"columns": search.columns_, **search.described_}
     return {"columns": search.columns_, "scores": {"explained": search.score(fit.X_test)}}
 
 
@@ -254,21 +276,47 @@ def _choices(procedure: Procedure) -> dict[str, Any]:
     return {"usable": procedure.usable_, "columns": procedure.columns_, "model": model}
 
 
+def _narrower(procedure: Procedure) -> dict[int, FormulaModel]:
+    """Return the chosen model, cut to each of some numbers of columns, and whole."""
+    approach, most = procedure.model_.approach, len(procedure.model_.columns)
+    counts = [count for count in COLUMN_COUNTS if count < most]
+    cut = dict(zip(counts, procedure.candidates_[approach].by_columns(counts), strict=True))
+    return cut | {most: procedure.models_[approach].formula}
+
+
 def _describe(fit: Fit) -> dict[str, Any]:
     """Describe the procedure's fit to all rows."""
     procedure = fit.estimator
-    formulas, goal = procedure.candidates_["formula"].by_terms_, procedure.goals_["formula"]
-    shorter = [[size, weighted_back(each, goal).formula_] for size, each in formulas.items()]
-    search = procedure.search_.described()
-    return _choices(procedure) | {"reason": procedure.reason_, "shorter": shorter, **search}
+    model, goal = procedure.models_["formula"], procedure.goals_["formula"]
+    shorter = [
+        [size, as_text(model, weighted_back(each, model.classes, goal), goal)]
+        for size, each in procedure.candidates_["formula"].by_terms_.items()
+    ]
+    chosen = procedure.models_[procedure.model_.approach]
+    narrower = [[n, replace(chosen, formula=f).columns] for n, f in _narrower(procedure).items()]
+    front = procedure.search_.described(procedure.features_.names_)
+    choices = _choices(procedure) | {"reason": procedure.reason_, **front}
+    return choices | {"by_terms": shorter, "by_columns": narrower}
 
 
 def _describe_split(fit: Fit) -> dict[str, Any]:
-    procedure, goal, X, y = fit.estimator, fit.estimator.goal, fit.X_test, fit.y_test
-    candidates, validations = procedure.candidates_, procedure.validations_
-    summary = validations[procedure.model_.approach].summary
+    procedure, goal, models = fit.estimator, fit.estimator.goal, fit.estimator.models_
+    encoded = {name: each.encoded(fit.X_test, each.schema.columns) for name, each in models.items()}
+
+    def scores(approach: str, formula: FormulaModel) -> dict[str, float]:
+        chances = formula.probabilities(encoded[approach])
+        return procedure.validations_[approach].scores(fit, chances, procedure.classes_)
+
+    def by_size(approach: str, formulas: dict[int, FormulaModel]) -> list[Any]:
+        return [[size, scores(approach, each)[goal.compares_by]] for size, each in formulas.items()]
+
+    chosen, answers = (
+        procedure.model_.approach,
+        recorded(fit.predictions, fit.dataset, fit.split, goal),
+    )
     return _choices(procedure) | {
-        "scores": goal.scores(*pooled([fit.predictions], goal)) | summary,
-        "candidates": {n: validations[n].scores(c.model_, X, y) for n, c in candidates.items()},
-        "shorter": candidates["formula"].shorter(X, y, goal, validations["formula"].cutoffs),
+        "scores": goal.scores(answers) | procedure.validations_[chosen].summary,
+        "candidates": {name: scores(name, each.formula) for name, each in models.items()},
+        "by_terms": by_size("formula", procedure.candidates_["formula"].by_terms_),
+        "by_columns": by_size(chosen, _narrower(procedure)),
     }

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from evoprep.advise.figures import short_label
+from evoprep.advise.drawing import few_ticks, short_label
 from evoprep.advise.goal import Goal
 from evoprep.core.names import quote
 from evoprep.datasets.dataset import Dataset
-from evoprep.models.features import DATE_PARTS, feature_names
+from evoprep.models.features import DATE_PARTS
 from evoprep.models.model import Model
-from evoprep.models.plain import evaluate
 from evoprep.report.figures import panels
 from evoprep.report.style import PALETTE
 
@@ -38,7 +37,9 @@ class Drivers:
     def shares(self) -> pd.Series:
         """Each column's share of how far the columns move the scores, the largest first."""
         moves = replace(self.model, ranges={}).contributions(self.sample.X)
-        sizes = pd.Series({name: np.abs(move).mean() for name, move in moves.items()}, dtype=float)
+        sizes = pd.Series(
+            {n: self._mean(np.abs(move)).mean() for n, move in moves.items()}, dtype=float
+        )
         return (sizes[sizes > 0] / sizes.sum()).sort_values(ascending=False, kind="stable")
 
     @cached_property
@@ -61,8 +62,13 @@ class Drivers:
             values = values.reindex(range(len(values) + 1))
         rows = self.sample.X[list(model.columns)][:_ROWS]
         table = pd.concat([rows] * len(values)).assign(**{name: values.repeat(len(rows)).array})
-        means = model.predict_proba(table).reshape(len(values), len(rows), -1).mean(axis=1)
-        return pd.DataFrame(means, pd.Index(values))
+        chances = model.predict_proba(table).reshape(len(values), len(rows), -1)
+        return pd.DataFrame(self._mean(chances), pd.Index(values))
+
+    def _mean(self, values: np.ndarray) -> np.ndarray:
+        """Average over the last axis but one, which has the sample's first rows."""
+        weights = self.sample.weights
+        return np.average(values, -2, None if weights is None else weights[: values.shape[-2]])
 
     def date_parts(self, name: str) -> list[str]:
         used = (self.model.features[position] for position in self.model.formula.used)
@@ -77,35 +83,28 @@ class Drivers:
         if len(self.model.classes) > 2:
             code = int(np.ptp(effect.to_numpy(), axis=0).argmax())
         chances = effect[code]
-        low, high = (_value(chances.index[at]) for at in (chances.argmin(), chances.argmax()))
+        low, high = (
+            written_value(chances.index[at]) for at in (chances.argmin(), chances.argmax())
+        )
         return self.model.classes[code], (chances.min(), low), (chances.max(), high)
 
     def importance_table(self) -> pd.DataFrame:
         return pd.DataFrame({"Column": self.shares.index, "Share, %": 100 * self.shares.to_numpy()})
 
     def terms_table(self) -> pd.DataFrame:
-        model, saved = self.model.formula, self.model
-        names, table = feature_names(saved.features), model.weights
-        labels: list[Any] = saved.classes
-        # With two classes the weights are the log-odds of class 1, and minus those of class 0.
-        if len(table) == 1:
-            positive = self.goal.positive
-            labels, table = [labels[positive]], table if positive else 0 - table
+        model, terms = self.model, self.model.terms_
+        labels = [model.classes[self.goal.positive]] if len(model.classes) == 2 else model.classes
         frame = pd.DataFrame(
             {
-                "Term": [*(f"term_{at + 1}" for at in range(len(model.terms))), "constant"],
-                "Formula": [*model.term_formulas(names), "1"],
+                "Term": [*(f"term_{at + 1}" for at in range(len(terms))), "constant"],
+                "In words": [*terms["sentence"], None],
+                "Formula": [*terms["formula"], "1"],
             }
         )
-        weights = [f"Weight for {quote(label)}" for label in labels]
-        frame[weights] = table.T
-        if model.terms:
-            values = evaluate(
-                model.terms, replace(saved, ranges={}).encoded(self.sample.X, saved.columns)
-            )
-            sizes = model.importances(np.nan_to_num(values).T)
-            frame["Share, %"] = [*100 * sizes / (sizes.sum() or 1), np.nan]
-        return frame
+        weights = np.vstack([terms.filter(regex="^weight"), model.intercept_])
+        frame[[f"Weight for {quote(label)}" for label in labels]] = weights
+        sizes = terms["importance"].astype(float)
+        return frame.assign(**{"Share, %": [*100 * sizes / (sizes.sum() or 1), np.nan]})
 
     def figure(self) -> Figure:
         width = 1 + 2.7 * min(len(self.effects), 3)
@@ -124,7 +123,7 @@ class Drivers:
             handles = [line for line in all_axes[0].get_lines() if line.get_linestyle() != ":"]
             labels = [short_label(classes[code]) for code in drawn]
             figure.legend(handles, labels, loc="outside right upper")
-        return figure
+        return few_ticks(figure)
 
 
 def _draw_effect(axes: Any, chances: pd.Series, color: str) -> None:
@@ -145,7 +144,7 @@ def _draw_effect(axes: Any, chances: pd.Series, color: str) -> None:
     axes.set_xlim(-0.5, len(names) - 0.5)
 
 
-def _value(value: Any) -> str:
+def written_value(value: Any) -> str:
     if pd.isna(value):
         return "an empty cell"
     if isinstance(value, pd.Timestamp):

@@ -21,9 +21,13 @@ STAND_IN, DUPLICATE = 0.8, 0.999
 
 @dataclass(eq=False, repr=False)
 class Features(BaseEstimator):
-    """Encode a table, drop the constant features, and screen the others if they are too many."""
+    """Encode a table, drop the constant features, and screen the others if they are too many.
+
+    The result's columns have the features' names or, if ``labelled``, each ``Feature`` itself.
+    """
 
     max_features: int
+    labelled: bool = False
 
     def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
         self.fit_transform(X, y)
@@ -40,13 +44,16 @@ class Features(BaseEstimator):
         self.features_ = [encoder.features_[at] for at in kept]
         self.columns_ = source_columns(self.features_)
         self.schema_ = encoder.schema_.select(self.columns_)
+        # A screen, and the pooling of many categories, choose by the classes.
+        sizes = (len(column.categories) for column in self.schema_.columns.values())
+        self.has_chosen_ = len(kept) < len(varying) or max(sizes) > FEW_CATEGORIES
         return self._named(values[:, kept])
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         return self._named(encode(self.schema_.apply(X), self.features_, len(X)))
 
     def _named(self, values: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame(values, columns=self.names_)
+        return pd.DataFrame(values, columns=self.features_ if self.labelled else self.names_)
 
     @property
     def names_(self) -> list[str]:

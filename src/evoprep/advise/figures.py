@@ -1,6 +1,5 @@
 """The figures that compare the approaches. Their captions are in the template."""
 
-import textwrap
 from dataclasses import astuple
 
 import numpy as np
@@ -9,9 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from evoprep.advise.advice import Advice
+from evoprep.advise.drawing import few_ticks, short_label
 from evoprep.advise.scores import BASELINES, CLASSIFIERS, Scores, as_written
 from evoprep.estimators.scalings import METHODS
-from evoprep.report.figures import draw_intervals, intervals_figure
+from evoprep.report.figures import intervals_figure, label_rows
 from evoprep.report.style import GREY, INK, PALETTE, new_figure
 
 _MARKERS = "o^sDv"
@@ -20,20 +20,20 @@ _LEGEND_ROWS = 17
 
 def levels(scores: Scores) -> Figure:
     metrics = scores.goal.metrics
-    figure, panels = new_figure(1, len(metrics), height=3.6, sharey=True)
-    styles = {label: {"color": GREY} for label in BASELINES.values()}
+    figure, panels = new_figure(1, len(metrics), height=3.6)
+    colors = [GREY if name in BASELINES else PALETTE[0] for name in scores.labels]
     for axes, metric in zip(panels, metrics, strict=True):
-        intervals = {
-            label: as_written(scores.level(name, metric).interval, metric)
-            for name, label in scores.labels.items()
-        }
-        draw_intervals(axes, intervals, styles)
-        axes.axvline(intervals[BASELINES["majority"]].estimate, color=GREY, linestyle=":")
-        ends = pd.Series([end for interval in intervals.values() for end in astuple(interval)])
-        if (reach := (ends.max() - ends.min()) / 15) > 0:
-            axes.set_xlim(ends.min() - reach, ends.max() + reach)
-        axes.set_xlabel(scores.heading(metric))
-    return figure
+        intervals = [as_written(scores.level(n, metric).interval, metric) for n in scores.labels]
+        means, lows, highs = np.array(list(map(astuple, intervals))).T
+        axes.hlines(range(len(means)), lows, highs, colors, linewidth=1.8)
+        axes.scatter(means, range(len(means)), color=colors, linewidths=0)
+        axes.axvline(means[list(scores.labels).index("majority")], color=GREY, linestyle=":")
+        axes.set(xlabel=scores.heading(metric), yticks=[], ylim=(len(means) - 0.5, -0.5))
+        axes.hlines(
+            range(len(means)), 0, 1, "#e6e6e6", transform=axes.get_yaxis_transform(), zorder=0
+        )
+    label_rows(panels[0], scores.labels.values())
+    return few_ticks(figure)
 
 
 def scaling(scores: Scores) -> Figure:
@@ -52,7 +52,15 @@ def front(advice: Advice, quality: str) -> Figure:
     figure, axes = new_figure(width=6, height=3)
     axes.plot(best.index, best, "o-", drawstyle="steps-post", label="Best subset found")
     size = advice.final["enough"]
-    axes.plot(size, best[size], "o", color=INK, fillstyle="none", markersize=12, label="Enough")
+    axes.plot(
+        size,
+        best[size],
+        "o",
+        color=INK,
+        fillstyle="none",
+        markersize=12,
+        label="The search's choice",
+    )
     axes.set(xlabel="Features", ylabel=quality)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.legend(loc="lower right")
@@ -88,8 +96,4 @@ def projection(advice: Advice) -> tuple[Figure, bool]:
     figure.legend(
         dots, labels, title=title, loc="outside right upper", ncols=columns, markerscale=1.6
     )
-    return figure, is_crowded
-
-
-def short_label(label: object, width: int = 24) -> str:
-    return textwrap.fill(str(label), width, max_lines=2, placeholder="...")
+    return few_ticks(figure), is_crowded

@@ -13,10 +13,10 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.tree import DecisionTreeClassifier
 
 from evoprep.advise.features import Features
-from evoprep.advise.goal import Goal
-from evoprep.advise.validation import inner_folds, pooled, validate
+from evoprep.advise.goal import Goal, pooled
+from evoprep.advise.rivals import RandomForest
+from evoprep.advise.validation import held_out, inner_folds
 from evoprep.datasets.dataset import Dataset
-from evoprep.experiment.baselines import BASELINES
 
 # From these balanced accuracies on, a column draws a note, may draw a warning, and may be left out.
 STRONG, SUSPECT, PERFECT = 0.85, 0.93, 0.995
@@ -103,7 +103,7 @@ def _distinct(sample: Dataset) -> Dataset:
 
     Such a group is one piece of evidence, and its rows would tell each other's class.
     """
-    sample = replace(sample, y=np.unique(sample.y, return_inverse=True)[1])
+    sample = replace(sample, y=np.unique(sample.y, return_inverse=True)[1], weights=None)
     if sample.groups is None:
         return sample
     by_group = pd.Series(sample.y).groupby(sample.groups)
@@ -177,8 +177,8 @@ def _is_related(ranks: Dataset, own: np.ndarray, others: np.ndarray) -> bool:
 def _forest_accuracy(dataset: Dataset, seed: int) -> float:
     """Return the balanced accuracy of a forest in the inner folds."""
     sizes = np.bincount(dataset.y)
-    goal, forest = Goal(len(sizes), 0), BASELINES["forest"].estimator
-    if not (folds := validate([forest], inner_folds(dataset, seed), goal, seed).predictions):
+    goal = Goal(len(sizes), 0)
+    (folds,) = held_out([RandomForest()], inner_folds(dataset, seed), goal, seed)
+    if not folds:
         return 1.0
-    answers, y = pooled(folds, goal)
-    return goal.score("balanced_accuracy", goal.decided(answers, sizes.tolist()), y)
+    return goal.score("balanced_accuracy", goal.decided(pooled(folds), sizes.tolist()))

@@ -9,14 +9,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
+from evoprep.advise.drawing import few_ticks
 from evoprep.advise.goal import Answers, Goal
-from evoprep.advise.plan import options_for_test
-from evoprep.advise.prediction import noting_warnings, read_for
-from evoprep.advise.problem import Problem, check_test_file
+from evoprep.advise.holdout import Holdout
+from evoprep.advise.prediction import noting_warnings
 from evoprep.advise.scores import Scores, bounds
-from evoprep.core.errors import InputError
-from evoprep.core.files import PathLike
-from evoprep.core.names import count, distinct_names, listing, quote
+from evoprep.core.names import distinct_names, quote
 from evoprep.datasets.dataset import Dataset
 from evoprep.experiment.contrast import POINTS, Contrast, Splits
 from evoprep.models.model import Model
@@ -25,6 +23,7 @@ from evoprep.report.tables import Table
 
 _FLAGGED_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
 _JACKKNIFE_BLOCKS = 40
+_EXCESS = "excess"
 
 
 @dataclass(frozen=True)
@@ -32,12 +31,15 @@ class Performance:
     """The answers on some rows. Those of a sample are weighted back to the table."""
 
     answers: Answers
-    y: np.ndarray
     classes: list[Any]
     goal: Goal
     rounds: int = 1  # How often each row was scored.
     groups: np.ndarray | None = None
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.answers.y
 
     @property
     def chances(self) -> np.ndarray:
@@ -53,10 +55,19 @@ class Performance:
 
     @property
     def weights(self) -> np.ndarray:
-        return self.goal.row_weights(self.y)
+        return self.answers.weights
 
     def share(self, rows: np.ndarray) -> float:
         return np.average(rows, weights=self.weights)
+
+    @property
+    def commonest(self) -> tuple[Any, float]:
+        """The commonest class, and its share."""
+        code = np.bincount(self.y, self.weights).argmax()
+        return self.classes[code], self.share(self.y == code)
+
+    def recall(self, flagged: np.ndarray) -> float:
+        return self.share(flagged & self.wanted) / (self.share(self.wanted) or 1)
 
     def _quantiles(self, levels: np.ndarray) -> np.ndarray:
         return np.quantile(self.chances, levels, method="inverted_cdf", weights=self.weights)
@@ -65,30 +76,40 @@ class Performance:
         """Return the share of the class of interest among that share of the highest chances."""
         ranked = np.argsort(-self.chances, kind="stable")
         is_top = np.cumsum(self.weights[ranked]) <= share * self.weights.sum()
-        return self.wanted[ranked][is_top].sum() / max(self.wanted.sum(), 1)
+        return self.recall(is_top[ranked.argsort()])
+
+    def _scores(self, rows: np.ndarray) -> dict[str, float]:
+        excess = np.average((self.chances - self.wanted)[rows], weights=self.weights[rows])
+        return self.goal.scores(self.answers.at(rows)) | {_EXCESS: excess}
 
     @cached_property
     def _pseudovalues(self) -> pd.DataFrame:
         """The jackknife's values for blocks of rows or groups. Their means are the scores."""
         # Sorting makes the file's order irrelevant. With one class, the blocks are not stratified.
-        order = np.lexsort((*self.answers.probabilities.T, self.y))
+        order = np.lexsort((self.weights, *self.answers.probabilities.T, self.y))
         rows = Dataset("test", order, 0 * self.y, groups=self.groups).subset(order)
-        whole = pd.Series(self.goal.scores(self.answers, self.y))
+        whole = pd.Series(self._scores(order))
         if (blocks := min(_JACKKNIFE_BLOCKS, rows.n_groups or len(order))) < 2:
             return whole.to_frame().T
         rests = (order[rest] for rest, _ in rows.folds(blocks, seed=0))
-        without = pd.DataFrame(self.goal.scores(self.answers.at(r), self.y[r]) for r in rests)
+        without = pd.DataFrame(map(self._scores, rests))
         return whole + (blocks - 1) * (without.mean() - without)
 
     def level(self, metric: str) -> Contrast:
         """Return the score on rows that one model has answered once, with its interval."""
+        return self._contrast(metric, within=bounds(metric))
+
+    def excess(self, comparisons: int) -> Contrast:
+        """Return the mean stated chance of the class of interest, minus the share that is seen."""
+        return self._contrast(_EXCESS, comparisons=comparisons)
+
+    def _contrast(self, name: str, **options: Any) -> Contrast:
         over = Splits(1, rows=len(self.y if self.groups is None else np.unique(self.groups)))
-        values = self._pseudovalues[metric]
-        return Contrast(values, over=over, within=bounds(metric), scale=POINTS)
+        return Contrast(self._pseudovalues[name], over=over, scale=POINTS, **options)
 
     def against(self, promise: Scores) -> dict[str, Contrast]:
         """Return each score that is defined minus the promised one, with the noise of both."""
-        metrics = self._pseudovalues.dropna(axis=1, how="all")
+        metrics = self._pseudovalues.drop(columns=_EXCESS).dropna(axis=1, how="all")
         return {metric: self.level(metric) - promise.level("saved", metric) for metric in metrics}
 
     def confusion_table(self) -> Table:
@@ -124,13 +145,16 @@ class Performance:
                     "Accuracy, %": (flagged == self.wanted) @ percents,
                 }
             )
+        if self.goal.cost:
+            missed, alarms = self.wanted @ percents - hits, flagged @ percents - hits
+            frame["Cost per row"] = (self.goal.cost * missed + alarms) / 100
         bold = pd.DataFrame(dict.fromkeys(frame, frame["Threshold"] == own))
-        return Table(frame, {"Threshold": ".3g"}, ".1f", bold)
+        return Table(frame, {"Threshold": ".3g", "Cost per row": ".3f"}, ".1f", bold)
 
     def curves(self) -> Figure:
         figure, (roc, precise, calibrated) = new_figure(1, 3, height=3.1)
         wanted, chances, weights = self.wanted, self.chances, self.weights
-        false_alarms, recall, _ = roc_curve(wanted, chances)
+        false_alarms, recall, _ = roc_curve(wanted, chances, sample_weight=weights)
         roc.plot(100 * false_alarms, 100 * recall)
         roc.plot([0, 100], [0, 100], ":", color=GREY)
         roc.set(title="ROC", xlabel="Other rows flagged, %", ylabel="Recall, %")
@@ -148,25 +172,13 @@ class Performance:
         top = 100 * max(observed.max(), stated.max())
         calibrated.plot([0, top], [0, top], ":", color=GREY)
         calibrated.set(title="Calibration", xlabel="Chance stated, %", ylabel="Share seen, %")
-        return figure
+        return few_ticks(figure)
 
 
-def on_test_file(model: Model, problem: Problem, path: PathLike) -> Performance:
-    groups = check_test_file(problem, path)
-    rows = read_for(model, model.columns, path, options_for_test(problem.options), labelled=True)
-    labels, classes = pd.Series(rows.labels), pd.Index(model.classes, dtype=object)
-    y = classes.get_indexer(labels)
-    if not (known := y >= 0).any():
-        raise InputError(f"No row of the test file has one of the classes {listing(classes)}.")
-    notes: list[str] = []
+def on_holdout(model: Model, goal: Goal, holdout: Holdout) -> Performance:
+    rows, classes, notes = holdout.rows, pd.Index(model.classes, dtype=object), list[str]()
     with noting_warnings(notes):
-        table = rows.features[known]
-        answers = Answers(model.predict_proba(table), classes.get_indexer(model.predict(table)))
+        answers = goal.answers(model.predict_proba(rows.X), slice(None), rows.y, rows.weights)
+        answers = answers._replace(predicted=classes.get_indexer(model.predict(rows.X)))
     warnings = [note.replace("Warning: ", "In the test file, ", 1) for note in notes]
-    if not known.all():
-        warnings.append(
-            f"Left out {count(np.sum(~known), 'test row')} whose {quote(model.target)} is none "
-            f"of the model's classes: {listing(labels[~known].fillna('').unique())}."
-        )
-    groups = None if groups is None else groups[known]
-    return Performance(answers, y[known], model.classes, problem.goal, 1, groups, warnings)
+    return Performance(answers, model.classes, goal, 1, rows.groups, warnings + holdout.warnings)

@@ -1,42 +1,43 @@
 """A user's table and what is asked of it, checked before anything is fitted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evoprep.advise.constraints import Constraints, constraints_of
 from evoprep.advise.goal import Goal, checked_metric
-from evoprep.advise.plan import options_for_test
 from evoprep.core.errors import InputError
-from evoprep.core.files import PathLike
 from evoprep.core.names import count, fold, listing, quote
 from evoprep.datasets.dataset import Dataset
-from evoprep.datasets.grouping import Grouping, group_rows, seen_rows, sorted_names
+from evoprep.datasets.grouping import Grouping, group_rows, sorted_names
 from evoprep.reading.limits import check_limits
 from evoprep.reading.numbers import is_number
 from evoprep.reading.options import Options
-from evoprep.reading.rows import read_rows
 from evoprep.reading.schema import Schema
-from evoprep.reading.spellings import find_class, matcher
-from evoprep.reading.tables import UserTable, read_entry
+from evoprep.reading.spellings import find_class
+from evoprep.reading.tables import read_entry
 
 SMALLEST_CLASS = 5
 _FEWEST_ROWS = 2 * SMALLEST_CLASS
 _LARGEST_VALUE = 1e30  # The projection's classifier computes in single precision.
 _MOST_FRACTIONAL_CLASSES = 10
-_NEED_A_TARGET = ("metric", "positive", "test", "terms")
+_NEED_A_TARGET = ("metric", "positive", "test", "cost", "weights", *vars(Constraints()))
 
 
 @dataclass(frozen=True)
 class Problem:
     dataset: Dataset  # Without a target, every row has the class 0.
     goal: Goal
+    constraints: Constraints
     target: str | None
     classes: list[Any]  # The labels, in the order of their codes.
     order: str | None  # The column that the data set's times come from.
+    moments: list[Any]  # That column's values, in the order of the times.
+    weights: str | None  # The column that the data set's weights come from.
     options: Mapping[str, Any]  # The keys of the table's entry in the config.
     keep: list[str]  # The columns that the user has asked to keep.
     subjects: pd.Series | None  # The column that puts the rows in groups, in the file's order.
@@ -46,32 +47,40 @@ class Problem:
     schema: Schema  # It says how the file wrote its cells.
 
 
-def read_problem(path: PathLike, entry: Mapping[str, Any], folds: int = 0) -> Problem:
-    """Read a file as an entry of the config's ``tables`` says."""
-    aside = [entry["order"]] if entry.get("order") else []
-    return problem_of(read_entry(path, entry, aside), entry, folds)
+def read_problem(source: Any, options: Mapping[str, Any], folds: int = 0) -> Problem:
+    """Read a file or a frame as an entry of the config's ``tables`` says.
 
-
-def problem_of(table: UserTable, options: Mapping[str, Any], folds: int = 0) -> Problem:
-    """Refuse a table that cannot be split. Sort its rows and columns by their content alone."""
-    labels = table.labels
+    Refuse a table that cannot be split, and sort its rows and columns by their content alone.
+    """
+    aside = {key: options[key] for key in ("order", "weights") if options.get(key)}
+    table = read_entry(source, options, list(aside.values()))
+    if table.aside.shape[1] < len(aside):
+        raise InputError("--order and --weights cannot name the same column.")
+    named = dict(zip(aside, table.aside, strict=True))
+    labels, order, keep = table.labels, named.get("order"), set(map(fold, Options.of(options).keep))
     if labels is not None:
         _check_classes(labels)
-    grouping = group_rows(table, options)
-    features, groups = grouping.features, grouping.groups
-    fewest, warnings = max(folds, SMALLEST_CLASS), list(table.warnings)
-    kept = np.ones(len(features), bool)
-    if labels is not None:
-        kept = _in_large_classes(labels, grouping, fewest, warnings)
     elif asked := [key for key in _NEED_A_TARGET if options.get(key) is not None]:
         raise InputError(f"--{asked[0]} needs a --target.")
+    grouping = group_rows(table, options)
+    features, groups = grouping.features, grouping.groups
+    fewest, notes, warnings = max(folds, SMALLEST_CLASS), list(table.notes), list(table.warnings)
+    kept, weights = np.ones(len(features), bool), None
+    if name := named.get("weights"):
+        if fold(name) in keep:
+            raise InputError(
+                f"{quote(name)} holds the weights, so --keep cannot make it a feature."
+            )
+        weights = checked_weights(table.aside[name])
+        if not (kept := weights > 0).all():
+            notes.append(f"Left out {count(np.sum(~kept), 'row')} whose {quote(name)} is 0.")
+    if labels is not None:
+        kept &= _in_large_classes(labels, kept, grouping, fewest, warnings)
     elif features.shape[1] < 2:
         raise InputError("Without a target, selecting needs at least two columns.")
     elif groups is not None and groups.max() + 1 < fewest:
         raise InputError(f"Splitting needs at least {fewest} groups.")
-    order = table.aside.columns[0] if options.get("order") else None
-    times = _times(table.aside[order], order)[kept] if order else None
-    keep = set(map(fold, Options.of(options).keep))
+    moments, times = _times(table.aside[order][kept]) if order else ([], None)
     if order and fold(order) in keep:
         values = table.aside[order]
         features = features.assign(**{order: values if values.dtype.kind == "M" else 1.0 * values})
@@ -80,67 +89,51 @@ def problem_of(table: UserTable, options: Mapping[str, Any], folds: int = 0) -> 
 
     classes, y = ([], np.zeros(len(features), int)) if labels is None else _coded(labels[kept])
     members = None if groups is None else np.unique(groups[kept], return_inverse=True)[1]
-    places = _by_content(features, [key for key in (y, members, times) if key is not None])
-    dataset = Dataset("table", features, y, groups=members, times=times).subset(places)
+    # Only the weights' proportions count, so that no unit passes for more evidence than there is.
+    weights = None if weights is None else weights[kept] / np.sort(weights[kept]).mean()
+    places = _by_content(features, [key for key in (y, members, times, weights) if key is not None])
+    dataset = Dataset("table", features, y, {}, members, times, weights).subset(places)
     # The index still tells each row's place in the file, on which nothing may depend.
     dataset.X.index = pd.RangeIndex(len(y))
-    metric = options.get("metric") and checked_metric(options["metric"], len(classes))
-    positive = 0 if labels is None else _positive(options.get("positive"), classes, y)
+    goal = Goal(0, 0) if labels is None else _goal(options, classes, y)
     return Problem(
         dataset,
-        Goal(len(classes), positive, metric),
+        goal,
+        constraints_of(options, features, goal),
         None if labels is None else str(labels.name),
         classes,
         order,
+        moments,
+        named.get("weights"),
         options,
         [name for name in features if fold(name) in keep],
         grouping.subjects,
         grouping.notes,
-        list(table.notes),
+        notes,
         warnings,
         table.schema,
     )
 
 
-def check_test_file(problem: Problem, path: PathLike) -> np.ndarray | None:
-    """Refuse a test file that shares groups or rows with the table. Return its rows' groups."""
-    dataset, subjects = problem.dataset, problem.subjects
-    rows = read_rows(
-        path,
-        problem.schema.select(dataset.X),
-        options_for_test(problem.options),
-        target=problem.target,
-        classes=problem.classes,
-        copy_if_present=[] if subjects is None else [str(subjects.name)],
-        needs_all=False,
-    )
-    # No column has an empty name, so the classes can take it.
-    y = pd.Index(problem.classes, dtype=object).get_indexer(pd.Series(rows.labels))
-    new, old = (
-        rows.features.assign(**{"": y}),
-        dataset.X[list(rows.features)].assign(**{"": dataset.y}),
-    )
-    if seen := seen_rows(old, new, bool(problem.options.get("split_copies"))):
+def checked_weights(cells: pd.Series) -> np.ndarray:
+    values = cells if cells.dtype.kind in "iuf" else cells.astype(str)
+    weights = pd.to_numeric(values, errors="coerce").to_numpy(float)
+    if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any() or not weights.any():
         raise InputError(
-            f"The table already holds {seen:,} of the {count(len(new), 'row')} of the --test file, "
-            "which is more than chance gives. A score on those would flatter the model, so remove "
-            "them from one of the files."
+            f"--weights needs numbers of at least 0, and some above, but {quote(cells.name)} "
+            f"holds {quote(cells.iloc[wrong.argmax()])}."
         )
-    groups = pd.factorize(pd.util.hash_pandas_object(new, index=False))[0]
-    for name, cells in rows.copied.items():
-        if subjects is not None and fold(str(name)) == fold(str(subjects.name)):
-            match, names = (
-                matcher(subjects.dropna().astype(str).unique(), False),
-                cells[cells != ""],
-            )
-            if shared := [each for each in names.unique() if match(each)]:
-                raise InputError(
-                    f"The table already holds {len(shared):,} of the "
-                    f"{count(names.nunique(), 'group')} that {quote(name)} names in the --test "
-                    f"file: {listing(shared)}. Put all rows of a group in one of the files."
-                )
-            groups[names.index] = len(groups) + pd.factorize(names)[0]
-    return None if dataset.groups is None else groups
+    return weights
+
+
+def _goal(options: Mapping[str, Any], classes: list[Any], y: np.ndarray) -> Goal:
+    metric = options.get("metric") and checked_metric(options["metric"], len(classes))
+    goal = Goal(len(classes), _positive(options.get("positive"), classes, y), metric)
+    if (cost := options.get("cost")) and len(classes) != 2:
+        raise InputError(f"--cost needs two classes, but the target has {len(classes)}.")
+    if cost and goal.needs_threshold:
+        raise InputError(f"--cost and --metric {metric} would each set the threshold; give one.")
+    return replace(goal, cost=cost)
 
 
 def _check_classes(labels: pd.Series) -> None:
@@ -156,12 +149,12 @@ def _check_classes(labels: pd.Series) -> None:
 
 
 def _in_large_classes(
-    labels: pd.Series, grouping: Grouping, fewest: int, warnings: list[str]
+    labels: pd.Series, counted: np.ndarray, grouping: Grouping, fewest: int, warnings: list[str]
 ) -> np.ndarray:
     """Mark the rows whose class is large enough to split, and warn of any other class."""
     name, groups = quote(labels.name), grouping.groups
     unit, members = ("row", np.arange(len(labels))) if groups is None else ("group", groups)
-    sizes = pd.Series(members, labels.index).groupby(labels).nunique()
+    sizes = pd.Series(members, labels.index).where(counted).groupby(labels).nunique()
     small = sizes.index[sizes < fewest]
     if len(sizes) - len(small) < 2:
         raise InputError(
@@ -179,14 +172,15 @@ def _in_large_classes(
     return kept
 
 
-def _times(values: pd.Series, name: str) -> np.ndarray:
+def _times(values: pd.Series) -> tuple[list[Any], np.ndarray]:
+    name = values.name
     if values.dtype.kind not in "iufM":
         raise InputError(
             f"--order needs numbers or dates, but {quote(name)} holds {quote(values.iloc[0])}."
         )
     if values.nunique() < 2:
         raise InputError(f"--order needs times that differ, but {quote(name)} has only one.")
-    return _coded(values)[1]
+    return _coded(values)
 
 
 def _check_features(features: pd.DataFrame) -> None:
@@ -212,7 +206,8 @@ def _by_content(features: pd.DataFrame, keys: list[np.ndarray]) -> np.ndarray:
     """Order the rows by a hash of their values' ranks, which no unit changes."""
     values = (c.astype(object) if c.dtype == "category" else c for _, c in features.items())
     hashes = np.zeros(len(features), np.uint64)
-    for ranks in chain(keys, (pd.factorize(cells, sort=True)[0] for cells in values)):
+    for cells in chain(keys, values):
+        ranks = pd.factorize(cells, sort=True)[0]
         hashes = pd.util.hash_array(hashes + (ranks + 2).astype(np.uint64))
     return np.argsort(hashes, kind="stable")
 

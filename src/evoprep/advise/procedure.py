@@ -1,12 +1,10 @@
-"""The advice as one estimator, which leaves out leaks and chooses columns, model and threshold.
+"""The advice as one estimator, which leaves out leaks and chooses model, threshold and columns.
 
 Cross-validating it gives the promised scores, and fitting it on all rows gives the saved model.
 """
 
-import math
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, Self
 
@@ -14,32 +12,30 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from evoprep.advise.classifiers import (
-    PENALTIES,
-    Formula,
-    Logistic,
-    cut_to,
-    logistic_regression,
-    weighted_back,
-)
-from evoprep.advise.features import Features, likeness, stand_ins
-from evoprep.advise.goal import Goal
+from evoprep.advise.candidates import PENALTIES, Formula, Regression, weighted_back
+from evoprep.advise.constraints import Constraints
+from evoprep.advise.features import Features
+from evoprep.advise.goal import LOG_LOSS, NOTICEABLE, Answers, Goal
 from evoprep.advise.leaks import PERFECT, left_out, suspects
 from evoprep.advise.problem import SMALLEST_CLASS
-from evoprep.advise.subsets import ForestSearch
-from evoprep.advise.validation import INNER_FOLDS, inner_folds, pooled, validate
+from evoprep.advise.subsets import ColumnSearch
+from evoprep.advise.validation import Validation, best_of, held_out, inner_folds
 from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.scalings import fit_scaling
-from evoprep.experiment.contrast import Contrast, Splits
-from evoprep.experiment.method import Fit, Method
+from evoprep.experiment.method import Method
+from evoprep.models.model import Model
 
 USUAL_SCALING = "zscore"
 # These keys of the config's `advise` are all that the procedure reads.
 SETTINGS = ("folds", "max_rows", "max_features", "formula", "subset")
-_NOTICEABLE = 0.005
+# By Akaike's rule, a weight flatters the summed training loss by 1. That of a term which was picked
+# from many does so by several times as much.
+_OPTIMISM = 4
 
 # Why a model was chosen. The report has a sentence for each.
-Reason = Literal["terms asked for", "too few rows", "logistic ahead", "logistic not ahead"]
+Reason = Literal[
+    "asked for", "too few rows", "formula far ahead", "logistic ahead", "logistic not ahead"
+]
 
 
 def sample_rows(dataset: Dataset, settings: Mapping[str, Any], seed: int) -> np.ndarray:
@@ -58,13 +54,15 @@ class Procedure(ClassifierMixin, BaseEstimator):
     ----------
     usable_ : list of str
         The other columns, but for those that give the outcome away in these rows.
-    validations_, candidates_, goals_ : dict
-        For "formula" and "logistic", what the inner folds showed, the fit afterwards, and the goal
-        that weights that fit's rows.
+    features_ : Features
+        Their encoding.
+    validations_, candidates_, models_, goals_ : dict
+        For "formula" and "logistic", what the inner folds showed, the fit afterwards and its model,
+        and the goal that weights that fit's rows. Both obey the ``constraints``.
     reason_ : str
         Which rule chose between the two.
-    search_ : ForestSearch
-        The search for columns that a forest needs beside those of the formulas.
+    search_ : ColumnSearch
+        The search for columns that a forest needs beside those of the model.
     columns_ : list of str
         The columns to keep.
     model_ : Model
@@ -73,61 +71,81 @@ class Procedure(ClassifierMixin, BaseEstimator):
 
     goal: Goal
     settings: Mapping[str, Any]
-    terms: int | None = None
+    constraints: Constraints = field(default_factory=Constraints)
     random_state: Any = None
     keep: Sequence[str] = ()
     exclude: Sequence[str] = ()
 
-    def fit(self, X: pd.DataFrame, y: np.ndarray, groups: Any = None, times: Any = None) -> Self:
-        settings, seed = self.settings, self.random_state
-        dataset = Dataset("training", X, y, groups=groups, times=times)
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, times: Any = None, sample_weight: Any = None
+    ) -> Self:
+        settings, seed, constraints = self.settings, self.random_state, self.constraints
+        dataset = Dataset("training", X, y, {}, groups, times, sample_weight)
         sample = dataset.subset(sample_rows(dataset, settings, seed))
         goal = self.goal.on_sample(y, sample.y)
         found = suspects(sample, settings["max_features"], seed, least=PERFECT)
         unusable = {*left_out(found, sample.X, self.keep), *self.exclude}
         self.usable_ = [name for name in X if name not in unusable]
-        sample = replace(sample, X=sample.X[self.usable_])
-        features = Features(settings["max_features"])
-        encoded = features.fit_transform(sample.X, sample.y)
-        inner = inner_folds(replace(sample, X=sample.X[list(features.columns_)]), seed)
+        features = Features(settings["max_features"], labelled=True)
+        encoded = features.fit_transform(sample.X[self.usable_], sample.y)
+        self.features_, screened = features, list(features.columns_)
 
-        formula = Formula(settings["formula"], self.terms, seed)
-        regressions = [logistic_regression(penalty) for penalty in PENALTIES]
-        encoding = (Method("features", features),)
-        self.validations_ = {
-            "formula": validate([formula], inner, goal, seed, describe=partial(_shorter, goal)),
-            "logistic": validate(regressions, inner, goal, seed, preparation=encoding),
-        }
-        ours, theirs = (self.validations_[name].by_fold() for name in ("formula", "logistic"))
-        self.reason_ = "terms asked for" if self.terms else choose_model(ours, theirs, goal)
-        chosen = "logistic" if self.reason_ == "logistic ahead" else "formula"
+        directions = constraints.directions(goal, screened)
+        raw, numbers = replace(sample, X=sample.X[screened]), replace(sample, X=encoded)
+        inner = inner_folds(raw, seed)
+        regressions = [Regression(each, constraints.columns, directions) for each in PENALTIES]
+        # An encoding that has learnt from the classes must be learnt anew in each fold.
+        steps = (Method("features", features),) if features.has_chosen_ else ()
+        folds = inner if steps else numbers.with_splits(inner.splits)
+        logistic = best_of(held_out(regressions, folds, goal, seed, steps), goal)
+        regression = regressions[logistic.best].fit(encoded, sample.y, sample.weights)
+        formula = Formula(settings["formula"], constraints, directions, seed)
+        formula.fit(raw.X, raw.y, raw.groups, raw.weights)
+        self.candidates_: dict[str, Any] = {"formula": formula, "logistic": regression}
+        self.validations_ = {"formula": Validation(goal), "logistic": logistic}
+        self.reason_, chosen = self._choose(inner)
 
-        self.search_ = ForestSearch(replace(goal, weights=None), settings["subset"], seed)
-        self.search_.fit(encoded, sample.y, sample.groups)
-        columns = {"formula": self._select(encoded, features), "logistic": list(features.columns_)}
-        logistic = Logistic(settings["max_features"], PENALTIES[self.validations_["logistic"].best])
-        self.candidates_: dict[str, Any] = {"formula": formula, "logistic": logistic}
+        # The other candidate serves only as a comparison, for which the sample is enough.
         self.goals_ = dict.fromkeys(self.candidates_, goal) | {chosen: self.goal}
-        for name, candidate in self.candidates_.items():
-            # The other candidate serves only as a comparison, for which the sample is enough.
-            rows = dataset if name == chosen else sample
-            candidate.fit(rows.X[columns[name]], rows.y, rows.groups)
+        if len(sample.y) < len(y) and chosen == "formula":
+            formula.fit(X[screened], y, groups, sample_weight)
+        elif len(sample.y) < len(y):
+            regression.fit(features.transform(X), y, sample_weight)
+        self.models_ = {"formula": formula.model_, "logistic": regression.saved(features)}
 
-        model = weighted_back(self.candidates_[chosen].model_, self.goal)
-        self.columns_, self.classes_ = columns[chosen], model.classes_
-        if cutoffs := self.validations_[chosen].cutoffs:
-            model = replace(model, cutoffs=[cutoffs[code] for code in model.classes_])
-        self.model_ = model.with_preparation(X, partial(fit_scaling, method=USUAL_SCALING))
+        model = self.models_[chosen]
+        self.search_ = ColumnSearch(numbers, goal, settings["subset"], seed)
+        is_settled = constraints.columns and model.columns
+        needed = [] if is_settled else self.search_.needed_beside(model.columns)
+        self.columns_ = [name for name in screened if name in {*model.columns, *needed}]
+        self.classes_, self.model_ = model.classes_, self._finished(model, X)
         return self
 
-    def _select(self, encoded: pd.DataFrame, features: Features) -> list[str]:
-        """Take the columns of most inner formulas, and add those that a forest needs."""
-        shorter = [details["shorter"] for details in self.validations_["formula"].details]
-        votes = without_idle_terms(shorter, self.goal) if shorter else [features.columns_]
-        voted = chosen_by_most(votes, likeness(encoded, features.owners_))
-        is_kept = np.isin(features.owners_, voted)
-        is_kept[self.search_.needed_beside(np.flatnonzero(is_kept))] = True
-        return list(dict.fromkeys(features.owners_[is_kept]))
+    def _choose(self, inner: Dataset) -> tuple[Reason, str]:
+        """Try the formula in the inner folds, but only in as many as can change anything."""
+        formula, logistic = self.candidates_["formula"], self.validations_["logistic"]
+        goal, folds = logistic.goal, list[Answers]()
+        asked = self.constraints.model or ("formula" if self.constraints.terms else None)
+        is_clear = not asked and _is_far_ahead(formula, inner, logistic)
+        is_open = not (asked or is_clear)
+        for name, theirs in zip(inner.splits, logistic.by_fold(goal.chooses_by), strict=True):
+            if is_open or goal.needs_threshold:
+                fold = inner.with_splits({name: inner.splits[name]})
+                folds += held_out([formula], fold, goal, self.random_state)[0]
+                is_open &= theirs > goal.score(goal.chooses_by, goal.decided(folds[-1]))
+        self.validations_["formula"] = ours = best_of([folds], goal)
+        if asked:
+            return "asked for", asked
+        reason = "formula far ahead" if is_clear else choose_model(ours, logistic)
+        return reason, "logistic" if reason == "logistic ahead" else "formula"
+
+    def _finished(self, model: Model, X: pd.DataFrame) -> Model:
+        """Give the model the table's own shares, its threshold, and the columns to prepare."""
+        formula = weighted_back(model.formula, model.classes, self.goal)
+        model = replace(model, formula=formula, schema=model.schema.select(self.columns_))
+        if cutoffs := self.validations_[model.approach].cutoffs or self.goal.cost_cutoffs:
+            model = replace(model, cutoffs=[cutoffs[code] for code in model.classes_])
+        return model.with_preparation(X, partial(fit_scaling, method=USUAL_SCALING))
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         return self.model_.predict(X)
@@ -136,53 +154,23 @@ class Procedure(ClassifierMixin, BaseEstimator):
         return self.model_.predict_proba(X)
 
 
-def _shorter(goal: Goal, fit: Fit) -> dict[str, Any]:
-    cutoffs = goal.cutoffs(*pooled([fit.predictions], goal))
-    return {"shorter": fit.estimator.shorter(fit.X_test, fit.y_test, goal, cutoffs)}
+def _is_far_ahead(formula: Formula, rows: Dataset, logistic: Validation) -> bool:
+    """Tell whether the formula's training loss, with a charge for its terms, settles the choice."""
+    goal = logistic.goal
+    if goal.chooses_by != LOG_LOSS or not logistic.folds:
+        return False
+    answers = goal.answers(formula.predict_proba(rows.X), formula.classes_, rows.y, rows.weights)
+    charge = _OPTIMISM * formula.model_.formula.weights.size / rows.independent_rows().sum()
+    return goal.score(LOG_LOSS, goal.decided(answers)) - charge > logistic.summary["validation"]
 
 
-def _leads(ours: pd.DataFrame, theirs: pd.DataFrame, goal: Goal) -> tuple[pd.Series, pd.Series]:
-    """Return the mean lead over the inner folds by each deciding metric, and its standard error."""
-    over, metrics = Splits(1 - 1 / INNER_FOLDS), [goal.chooses_by, goal.compares_by]
-    leads = pd.Series({name: Contrast(ours[name] - theirs[name], over=over) for name in metrics})
-    # Folds that agree exactly give no interval.
-    errors = leads.map(lambda lead: lead.standard_error).fillna(0)
-    return leads.map(lambda lead: lead.interval.estimate), errors
-
-
-def choose_model(formula: pd.DataFrame, logistic: pd.DataFrame, goal: Goal) -> Reason:
-    """Logistic regression must lead by a standard error, and by enough to notice."""
-    if len(formula) < 2:
+def choose_model(formula: Validation, logistic: Validation) -> Reason:
+    """Logistic regression must lead in every inner fold, and on average by enough to notice."""
+    if len(logistic.folds) < 2:
         return "too few rows"
-    mean, error = _leads(logistic, formula, goal)
-    is_ahead = (mean - error)[goal.chooses_by] > 0 and mean[goal.compares_by] > _NOTICEABLE
+    if len(formula.folds) < len(logistic.folds):
+        return "logistic not ahead"
+    metrics = logistic.goal.chooses_by, logistic.goal.compares_by
+    steady, size = (pd.Series(logistic.by_fold(each) - formula.by_fold(each)) for each in metrics)
+    is_ahead = (steady > 0).all() and size.mean() > NOTICEABLE
     return "logistic ahead" if is_ahead else "logistic not ahead"
-
-
-def without_idle_terms(shorter: Sequence[Any], goal: Goal) -> list[list[str]]:
-    """Return each fold's columns, once its formula is cut to the fewest terms that do as well.
-
-    The cut must lose nothing on average, and too little to notice even a standard error lower.
-    """
-    whole = cut_to(math.inf, shorter)
-    for terms in range(1, whole["terms"].max()):
-        mean, error = _leads(cut := cut_to(terms, shorter), whole, goal)
-        if mean[goal.chooses_by] >= 0 and (mean - error > -_NOTICEABLE).all():
-            return list(cut["columns"])
-    return list(whole["columns"])
-
-
-def chosen_by_most(choices: Sequence[Collection[str]], alike: pd.DataFrame) -> list[str]:
-    """Return the columns that most folds choose, the most often chosen first.
-
-    Stand-ins share their votes, so where most folds choose one of them, the commonest is kept.
-    """
-    times = Counter(column for choice in choices for column in choice)
-    ranked = sorted(times, key=lambda column: (-times[column], column))
-    kept = [column for column in ranked if 2 * times[column] > len(choices)]
-    for column in ranked:
-        family = {column, *stand_ins(alike, column)}
-        votes = sum(not family.isdisjoint(choice) for choice in choices)
-        if family.isdisjoint(kept) and 2 * votes > len(choices):
-            kept.append(column)
-    return kept

@@ -1,27 +1,27 @@
-"""The files of the advice on one table: its page, its text, its tidy files and its model."""
+"""The report on one table: its page, its summary as text, its claims, and all their files."""
 
-import logging
 import re
 import shlex
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import pandas as pd
 from matplotlib import rc_context
 
 from evoprep.advise import claims, figures, tables
-from evoprep.advise.advice import Advice, advise
+from evoprep.advise.advice import Advice
+from evoprep.advise.candidates import as_text
 from evoprep.advise.drivers import Drivers
 from evoprep.advise.features import STAND_IN, duplicated_columns
-from evoprep.advise.performance import on_test_file
-from evoprep.advise.plan import retire_model
-from evoprep.advise.problem import check_test_file, read_problem
-from evoprep.core.files import PathLike, write_csv, write_text
+from evoprep.advise.periods import SHIFTED, Periods
+from evoprep.advise.plan import retire_model, table_options
+from evoprep.core.files import write_csv, write_text
 from evoprep.core.progress import report_progress
 from evoprep.estimators.scalings import CONTROL, METHODS
-from evoprep.experiment.store import Store
-from evoprep.report.pages import write_page
+from evoprep.report.pages import page_of
 from evoprep.report.prose import plain_text
+from evoprep.report.style import STYLE
+from evoprep.report.templating import render
 
 TEMPLATE = Path(__file__).with_name("template.html")
 # Cutting a TrueType font down for each PDF, and moving titles clear of axes that these figures
@@ -30,46 +30,42 @@ _QUICK_DRAWING: Any = {"pdf.fonttype": 3, "axes.titley": 1.0}
 # A name in backticks is matched too, so that the digits inside it are left alone.
 _NAME_OR_NUMBER = re.compile(r"`[^`]*`|(?<![\w.])(\d+\.\d+(?:e[-+]?\d+)?)")
 
-logger = logging.getLogger(__name__)
+
+class Report(NamedTuple):
+    page: str
+    summary: str
+    claims: pd.DataFrame
 
 
-def advise_on_file(
-    path: PathLike,
-    options: Mapping[str, Any],
-    settings: Mapping[str, Any],
-    seed: int,
-    store: Store | None = None,
-    processes: int = 0,
-    test: PathLike | None = None,
-) -> Advice:
-    """Read a table, and advise on it. A ``test`` file is only checked, before the work starts."""
-    problem = read_problem(path, options, settings["folds"])
-    if test:
-        check_test_file(problem, test)
-    for warning in problem.warnings:
-        logger.warning("%s", warning)
-    return advise(problem, settings, seed, store, processes)
-
-
-def write_advice(advice: Advice, name: str, folder: Path, test: PathLike | None = None) -> None:
-    """Write all files to ``folder``. The page calls the table ``name``."""
-    report_progress(0.9, "Writing the report")
-    tested = on_test_file(advice.model, advice.problem, test) if test else None
-    findings = claims.judge(advice, tested)
-    context: dict[str, Any] = {"name": name, "advice": advice, "findings": findings, "test": tested}
+def report_on(advice: Advice, name: str, folder: Path | None = None) -> Report:
+    """The page calls the table ``name``. Its tables and figures are saved in any ``folder``."""
+    findings = claims.judge(advice)
+    context: dict[str, Any] = {"name": name, "advice": advice, "findings": findings}
+    context["options"] = table_options(advice.problem.options)
     if advice.supervised:
-        context["drivers"] = Drivers(advice.model, advice.problem.dataset, advice.problem.goal)
+        drivers = Drivers(advice.model, advice.problem.dataset, advice.problem.goal)
+        periods = Periods(advice, list(drivers.effects)) if advice.problem.order else None
+        context |= {"drivers": drivers, "periods": periods, "test": advice.tested}
         context["duplicates"] = duplicated_columns(advice.alike)
+    context |= {"figures": figures, "tables": tables}
+    context |= {"rounded": rounded, "shell": shlex.quote, "as_text": as_text}
+    context |= {"SCALINGS": METHODS, "UNSCALED": CONTROL, "STAND_IN": STAND_IN, "SHIFTED": SHIFTED}
+    with rc_context(STYLE | _QUICK_DRAWING):
+        parts = render(TEMPLATE, context, folder)
+    return Report(page_of(parts), plain_text(parts["summary"]), claims.as_table(advice, findings))
+
+
+def write_advice(advice: Advice, name: str, folder: Path) -> None:
+    report_progress(0.75, "Writing the report")
+    report = report_on(advice, name, folder)
+    if advice.supervised:
         advice.model.save(folder / "model.json")
     else:
         retire_model(folder)
-    context |= {"figures": figures, "tables": tables, "rounded": rounded, "shell": shlex.quote}
-    context |= {"SCALINGS": METHODS, "UNSCALED": CONTROL, "STAND_IN": STAND_IN}
-    with rc_context(_QUICK_DRAWING):
-        parts = write_page(folder / "report.html", TEMPLATE, **context)
-    write_text(plain_text(parts["summary"]), folder / "recommendation.txt")
+    write_text(report.page, folder / "report.html")
+    write_text(report.summary, folder / "recommendation.txt")
     write_csv(advice.scores.runs, folder / "runs.csv")
-    write_csv(claims.as_table(advice, findings), folder / "claims.csv")
+    write_csv(report.claims, folder / "claims.csv")
 
 
 def rounded(formula: str) -> str:

@@ -19,6 +19,7 @@ BASELINES = {name: TITLES[name] for name in ("majority", "logistic", "tree", "fo
 CLASSIFIERS = {"gp": "the paper's GP", "neighbours": "nearest neighbours"}
 APPROACHES = {
     "saved": "Saved model",
+    "unconstrained": "Without the constraints",
     "formula": "Formula",
     "projection": "Projection",
     "subset": "Forest on the kept columns",
@@ -83,7 +84,7 @@ class Scores:
 
     def contrast(self, ours: pd.Series, theirs: Any = 0.0, **options: Any) -> Contrast:
         """Contrast two scores by split, leaving out a split on which either is undefined."""
-        return Contrast(ours - theirs, over=self._over, scale=POINTS, **options)
+        return Contrast(ours - theirs, over=self._over, **{"scale": POINTS} | options)
 
     def level(self, approach: str, metric: str | None = None) -> Contrast:
         metric = metric or self.metric

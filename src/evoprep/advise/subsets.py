@@ -1,133 +1,98 @@
 """The searches for few features that do as well as many, with labels and without."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.decomposition import PCA
-from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from evoprep.advise.classifiers import ranks
 from evoprep.advise.features import Features
-from evoprep.advise.goal import Answers, Goal
+from evoprep.advise.goal import NOTICEABLE, Goal
+from evoprep.advise.rivals import TREES
 from evoprep.datasets.dataset import Dataset
 from evoprep.estimators.selector.estimator import ParetoSelector
 from evoprep.estimators.selector.forest import Forest
-from evoprep.estimators.selector.fronts import Formulation
-from evoprep.estimators.selector.objectives import Objective, Scoring
-from evoprep.estimators.selector.search import Search, evolve
-
-_NESTED_SIZES = 16
-_TREES = 50
 
 
-class _Search(BaseEstimator):
-    """After ``fit``, ``kept_`` has the positions of the fewest features that score enough."""
-
-    def _keep(self, front: pd.DataFrame, enough: float, names: pd.Index) -> None:
-        self.kept_ = list(min(front["features"][front["score"] >= enough], key=len))
-        self.front_ = [
-            {"size": len(subset), "score": score, "features": list(names[list(subset)])}
-            for score, subset in zip(front["score"], front["features"], strict=True)
-        ]
-
-    def described(self) -> dict[str, Any]:
-        return {"front": self.front_, "enough": len(self.kept_)}
+def search_budget(budget: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the keys of a section of ``advise`` as an estimator's parameters."""
+    return {key.replace("population", "population_size"): budget[key] for key in budget}
 
 
-@dataclass(eq=False, repr=False)
-class ForestSearch(_Search):
-    """Find the fewest features with which a random forest comes close to its best.
+def _described(front: pd.DataFrame, names: list[str], enough: int) -> dict[str, Any]:
+    """Return a selector's front as the report shows it. ``enough`` is the size that it chose."""
+    subsets = [
+        {"size": len(subset), "score": score, "features": [names[at] for at in subset]}
+        for score, subset in zip(front["score"], front["features"], strict=True)
+    ]
+    return {"front": subsets, "enough": enough}
 
-    A search among the most important features is joined with the first 1, 2, ... all of them. On
-    a small budget the search alone would miss strong features, and never reach large subsets.
-    """
 
+@dataclass(eq=False)
+class ColumnSearch:
+    """Which columns other models need. The ``table`` is one that ``Features`` has labelled."""
+
+    table: Dataset
     goal: Goal
     budget: Mapping[str, int]
-    random_state: Any = None
+    seed: int
 
-    def fit(self, X: pd.DataFrame, y: np.ndarray, groups: Any = None) -> Self:
-        budget, seed = self.budget, self.random_state
-        dataset = Dataset("training", X.to_numpy(), y, groups=groups)
-        rows = dataset.sample(budget["max_rows"], seed, balanced=True)
-        # The forest votes in the classes' order.
-        sample = dataset.subset(rows[np.argsort(y[rows], kind="stable")])
-        values, y = ranks().fit_transform(sample.X), sample.y
-        trees = ExtraTreesClassifier(_TREES, min_samples_leaf=3, random_state=seed).fit(values, y)
-        ranked = np.argsort(-trees.feature_importances_, kind="stable")
-
-        def among(features: np.ndarray) -> Formulation:
-            return Formulation(
-                OutOfBag(replace(sample, X=values[:, features]), self.goal, seed), "min"
-            )
-
-        everything = among(ranked)
-        search = Search(population=budget["population"], generations=budget["generations"])
-        evolved = evolve(among(ranked[: budget["population"]]), "fixed", search, seed)
-        sizes = np.unique(np.geomspace(1, len(ranked), _NESTED_SIZES).round().astype(int))
-        score = everything.objective.score
-        nested = [
-            {"size": size, "score": score(np.arange(size)), "features": range(size)}
-            for size in sizes
-        ]
-        front = everything.front(pd.concat([pd.DataFrame(nested), evolved]))
-        front["features"] = [sorted(ranked[list(subset)]) for subset in front["features"]]
-        best = float(front["score"].max())
-        self.enough_ = best - math.sqrt(max(best * (1 - best), 0) / len(y)) / 2
-        self._ranked, self._objective = ranked, everything.objective
-        self._keep(front, self.enough_, X.columns)
-        return self
-
-    def needed_beside(self, features: np.ndarray) -> list[int]:
-        """Return ``kept_``, or nothing if these features already score enough."""
-        places = np.flatnonzero(np.isin(self._ranked, features))
-        return [] if len(places) and self._objective.score(places) >= self.enough_ else self.kept_
-
-
-class OutOfBag(Objective):
-    """The user's metric on a forest's out-of-bag votes, or else one minus half the Brier score."""
-
-    supervised, best, worst = True, 1.0, -1.0
-
-    def __init__(self, rows: Dataset, goal: Goal, seed: int) -> None:
-        super().__init__(rows.X, rows.y, Scoring(), seed, rows.groups)
-        self._goal = goal
-
-    def _prepare(self, X: np.ndarray, y: Any) -> None:
-        # Trees grown on all rows fit noise, and a useless column would help by smoothing it.
-        drawn = max(len(y) // 5, min(len(y), 4 * (y.max() + 1)))
-        self._y = y
-        self._forest = Forest(
-            X, y, n_trees=_TREES, seed=self._seed, n_drawn=drawn, groups=self._groups
+    @cached_property
+    def selector(self) -> ParetoSelector:
+        """A config that sets a population or generations asks for the evolutionary search."""
+        budget, table = search_budget(self.budget), self.table
+        rows = table.subset(table.sample(budget.pop("max_rows"), self.seed, balanced=True))
+        selector = ParetoSelector(
+            "accuracy" if budget else "auto", random_state=self.seed, **budget
         )
+        return selector.fit(rows.X.to_numpy(), rows.y, groups=rows.groups)
 
-    def compute(self, subset: np.ndarray) -> float:
-        goal, y = self._goal, self._y
-        usual = np.bincount(y, minlength=goal.n_classes) / len(y)
-        votes = np.tile(usual, (len(y), 1))
-        votes[:, : y.max() + 1] += self._forest.out_of_bag_votes(subset)
-        shares = votes / votes.sum(axis=1, keepdims=True)
-        if goal.metric is None:
-            # Votes are too sure of themselves, so they are first shrunk as least squares says.
-            stated, seen = shares - usual, np.eye(goal.n_classes)[y] - usual
-            factor = max(np.sum(stated * seen), 0) / max(np.sum(stated**2), 1e-12)
-            return 1 - float(np.sum((factor * stated - seen) ** 2)) / len(y) / 2
-        score = goal.score(goal.metric, Answers(shares, shares.argmax(axis=1)), y)
-        if goal.metric.startswith("neg_"):
-            return math.exp(score) if score <= 0 else self.worst
-        return score / (1 + score) if "ratio" in goal.metric else max(self.worst, score)
+    def described(self, names: list[str]) -> dict[str, Any]:
+        if len(names) == 1:
+            return {"front": []}
+        return _described(self.selector.front_, names, int(self.selector.support_.sum()))
+
+    def needed_beside(self, columns: Collection[str]) -> list[str]:
+        """Return the selector's columns, if a forest on the given ones clearly gains by them."""
+        owners = np.array([feature.column for feature in self.table.X], object)
+        given = np.isin(owners, list(columns))
+        if len({*owners}) == 1 or given.all():
+            return list(owners)
+        if not given.any():
+            return list(owners[self.selector.support_])
+        score, rarest = self._forest_score(given), self.table.independent_rows().min()
+        # Half a standard error is a clear gain. The search is spared if all columns give none.
+        enough = score + max(math.sqrt(score * (1 - score) / max(rarest, 1)) / 2, NOTICEABLE)
+        if self._forest_score(np.ones_like(given)) < enough:
+            return []
+        chosen = self.selector.support_
+        return list(owners[chosen]) if self._forest_score(given | chosen) >= enough else []
+
+    def _forest_score(self, features: np.ndarray) -> float:
+        """Return a forest's out-of-bag score on the features of this mask."""
+        # The forest votes in the classes' order.
+        rows = self.table.subset(np.argsort(self.table.y, kind="stable"))
+        classes, codes = np.unique(rows.y, return_inverse=True)
+        # Trees grown on all rows fit noise, and a useless column would help by smoothing it.
+        drawn = max(len(codes) // 5, min(len(codes), 4 * len(classes)))
+        options: Any = {"n_trees": TREES, "seed": self.seed, "groups": rows.groups}
+        forest = Forest(rows.X.to_numpy()[:, features], codes, n_drawn=drawn, **options)
+        votes = forest.out_of_bag_votes(np.arange(features.sum())) + np.bincount(codes) / len(codes)
+        goal = Goal(self.goal.n_classes, self.goal.positive)
+        answers = goal.answers(votes / votes.sum(axis=1)[:, None], classes, rows.y, rows.weights)
+        return goal.score(goal.compares_by, answers)
 
 
 @dataclass(eq=False, repr=False)
-class UnsupervisedSearch(_Search):
+class UnsupervisedSearch(BaseEstimator):
     """Find the fewest features from which a raw table's principal components can be rebuilt."""
 
     max_features: int
@@ -145,7 +110,9 @@ class UnsupervisedSearch(_Search):
             random_state=self.random_state,
         ).fit(values)
         front = selector.front_.assign(score=1 - selector.front_["score"])
-        self._keep(front, min(budget["explained"], front["score"].max()), encoded.columns)
+        enough = front["score"] >= min(budget["explained"], front["score"].max())
+        self.kept_ = list(min(front["features"][enough], key=len))
+        self.described_ = _described(front, list(encoded), len(self.kept_))
         self.columns_ = list(dict.fromkeys(self.features_.owners_[self.kept_]))
         components = PCA(selector.n_components, svd_solver="full")
         self.components_ = make_pipeline(StandardScaler(), components).fit(values)

@@ -2,11 +2,13 @@
 
 import math
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evoprep.advise.advice import Advice
+from evoprep.advise.design import COLUMN_COUNTS
 from evoprep.advise.features import stand_ins
 from evoprep.advise.performance import Performance
 from evoprep.advise.scores import BASELINES, CLASSIFIERS, Scores, shown, written
@@ -56,20 +58,44 @@ def leads(scores: Scores, metric: str) -> Table:
     return Table(frame, bold=contrasts.map(lambda lead: lead.outcome != "inconclusive"))
 
 
+def _cut(advice: Advice, within: pd.Series, whole: pd.Series) -> dict[str, Any]:
+    scores = advice.scores
+    return {
+        scores.heading(scores.metric).removesuffix(", %"): written(within.mean(), scores.metric),
+        "Change in points": _cell(scores.contrast(within, whole)),
+    }
+
+
 def shorter(advice: Advice) -> pd.DataFrame:
-    scores, formulas = advice.scores, advice.final["shorter"]
+    formulas, whole = advice.final["by_terms"], advice.cut_to(math.inf, "by_terms")
     places = np.unique(np.geomspace(1, len(formulas), _MOST_SHORTER).round().astype(int)) - 1
-    rows = []
-    for size, text in (formulas[at] for at in places):
-        within = advice.formula_scores(size)
-        change = scores.contrast(within, advice.formula_scores(math.inf))
-        rows.append((size, written(within.mean(), scores.metric), _cell(change), text))
-    heading = scores.heading(scores.metric).removesuffix(", %")
-    return pd.DataFrame(rows, columns=["Terms", heading, "Change in points", "Formula"])
+    return pd.DataFrame(
+        {"Terms": size, **_cut(advice, advice.cut_to(size, "by_terms"), whole), "Formula": text}
+        for size, text in (formulas[at] for at in places)
+    )
+
+
+def column_counts(advice: Advice) -> pd.DataFrame:
+    """Beyond the user's limit, the scores are those of the procedure without that limit."""
+    limit, used = advice.problem.constraints.columns, dict(advice.final["by_columns"])
+    fitted = set(advice.fits["method"])
+    free = next(n for n in ("any columns", "unconstrained") if n in fitted) if limit else "saved"
+    by_split = advice.fits.loc[advice.fits["method"] == free, "details"]
+    most = np.median([details.get("by_columns", [[0]])[-1][0] for details in by_split])
+    counts = {*used, limit, *(n for n in COLUMN_COUNTS if limit and n <= most)} - {None, 0}
+    whole, rows = advice.cut_to(math.inf, "by_columns", free), []
+    for size in sorted(counts):
+        is_allowed = size <= (limit or size)
+        within = advice.cut_to(size, "by_columns", "saved" if is_allowed else free)
+        names = used[max(n for n in used if n <= size)] if is_allowed else []
+        rows.append(
+            {"Columns": size, **_cut(advice, within, whole), "Which": ", ".join(names) or None}
+        )
+    return pd.DataFrame(rows)
 
 
 def prepared(scores: Scores) -> pd.DataFrame:
-    plain = {"logistic": "logistic", "neighbours": "unprepared/neighbours", "boosting": "boosting"}
+    plain = {"logistic": "logistic", "neighbours": "unprepared/neighbours", "forest": "forest"}
     return pd.DataFrame(
         {
             "Classifier": BASELINES.get(name, "Nearest neighbours"),
@@ -150,4 +176,6 @@ def classes(advice: Advice) -> pd.DataFrame:
     labels = list(map(str, advice.problem.classes))
     sizes, sampled = (np.bincount(rows.y) for rows in (advice.problem.dataset, advice.sample))
     frame = pd.DataFrame({"Class": labels, "Rows": sizes})
-    return frame.assign(Sampled=sampled) if advice.scores.goal.weights else frame
+    if (weights := advice.dataset.weights) is not None:
+        frame["Weighted share, %"] = 100 * np.bincount(advice.dataset.y, weights) / weights.sum()
+    return frame.assign(Sampled=sampled) if advice.scores.goal.factors else frame

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.utils.validation import has_fit_parameter
 
-from evoprep.advise.goal import Answers, Goal, first_best
+from evoprep.advise.goal import Answers, Goal, first_best, pooled
 from evoprep.core.errors import InputError
 from evoprep.datasets.dataset import Dataset, Split
-from evoprep.experiment.method import Method
+from evoprep.experiment.method import Fit, Method
 from evoprep.experiment.predictions import Predictions
 from evoprep.experiment.run import run
 
@@ -35,11 +35,40 @@ def usable_folds(dataset: Dataset, count: int, seeds: Sequence[int]) -> list[lis
     ]
 
 
-def pooled(predictions: Sequence[Predictions], goal: Goal) -> tuple[Answers, np.ndarray]:
-    """Return what several fits said of their test rows, and those rows' classes."""
-    chances = [goal.answers(each["predict_proba"], each["classes"])[0] for each in predictions]
-    predicted, y = (np.concatenate([p[key] for p in predictions]) for key in ("predict", "truth"))
-    return Answers(np.concatenate(chances), predicted), y
+def inner_folds(dataset: Dataset, seed: int, count: int = INNER_FOLDS) -> Dataset:
+    """Keep ``count`` of the inner folds: the last, which in time have the most rows to fit."""
+    folds = usable_folds(dataset, INNER_FOLDS, [seed])[0][::-1][:count] if count else []
+    return dataset.with_splits(dict(enumerate(folds)))
+
+
+def answers_of(
+    chances: np.ndarray, classes: Any, dataset: Dataset, split: Any, goal: Goal
+) -> Answers:
+    """Put a classifier's chances beside the classes and weights of a split's test rows."""
+    test, weights = dataset.splits[split].test, dataset.weights
+    return goal.answers(
+        chances, classes, dataset.y[test], weights if weights is None else weights[test]
+    )
+
+
+def recorded(said: Predictions, dataset: Dataset, split: Any, goal: Goal) -> Answers:
+    answers = answers_of(said["predict_proba"], said["classes"], dataset, split, goal)
+    return answers._replace(predicted=said["predict"])
+
+
+def held_out(
+    candidates: Sequence[Any], dataset: Dataset, goal: Goal, seed: int, steps: Any = ()
+) -> list[list[Answers]]:
+    """Return what each candidate says of each split's test rows."""
+    if not dataset.splits:
+        return [[] for _ in candidates]
+    methods = [
+        Method(str(at), each, None, steps, ("predict_proba",)) for at, each in enumerate(candidates)
+    ]
+    answers: dict[str, list[Answers]] = {method.name: [] for method in methods}
+    for fit in run(dataset, methods, lambda *_: seed).itertuples():
+        answers[fit.method].append(recorded(fit.predictions, dataset, fit.split, goal))
+    return list(answers.values())
 
 
 @dataclass(frozen=True)
@@ -50,41 +79,28 @@ class Validation:
     best: int = 0
     cutoffs: list[float] | None = None
     summary: dict[str, float] = field(default_factory=dict)  # Two columns of runs.csv.
-    predictions: Sequence[Predictions] = ()  # Those of the best candidate, by fold.
-    details: Sequence[dict[str, Any]] = ()
+    folds: Sequence[Answers] = ()  # What the best candidate said.
 
-    def scores(self, fitted: Any, X: Any, y: np.ndarray) -> dict[str, float]:
-        """Score a classifier on new rows, with the threshold."""
-        answers = self.goal.answers(fitted.predict_proba(X), fitted.classes_)
-        return self.goal.scores(self.goal.decided(answers, self.cutoffs), y) | self.summary
+    def scores(self, fit: Fit, chances: np.ndarray, classes: Any) -> dict[str, float]:
+        """Score the chances that a classifier gives a split's test rows, with the threshold."""
+        answers = answers_of(chances, classes, fit.dataset, fit.split, self.goal)
+        return self.goal.scores(self.goal.decided(answers, self.cutoffs)) | self.summary
 
-    def by_fold(self) -> pd.DataFrame:
-        goal, folds = self.goal, (pooled([each], self.goal) for each in self.predictions)
-        return pd.DataFrame(goal.scores(goal.decided(said, self.cutoffs), y) for said, y in folds)
-
-
-def inner_folds(dataset: Dataset, seed: int, count: int = INNER_FOLDS) -> Dataset:
-    """Keep ``count`` of the inner folds: the last, which in time have the most rows to fit."""
-    folds = usable_folds(dataset, INNER_FOLDS, [seed])[0][::-1][:count] if count else []
-    return dataset.with_splits(dict(enumerate(folds)))
+    def by_fold(self, metric: str) -> np.ndarray:
+        decided = (self.goal.decided(answers, self.cutoffs) for answers in self.folds)
+        return np.array([self.goal.score(metric, answers) for answers in decided])
 
 
-def validate(
-    candidates: Sequence[Any], dataset: Dataset, goal: Goal, seed: int, **options: Any
-) -> Validation:
-    """Give each candidate its best threshold, and choose one. ``options`` go to ``Method``."""
-    if not dataset.splits:
+def best_of(by_candidate: Sequence[Sequence[Answers]], goal: Goal) -> Validation:
+    """Give each candidate its best threshold, and choose one."""
+    if not by_candidate[0]:
         return Validation(goal)
-    options["responses"] = ("predict_proba",)
-    methods = [Method(str(at), each, **options) for at, each in enumerate(candidates)]
     trials = []
-    for name, fits in run(dataset, methods, lambda *_: seed).groupby("method", sort=False):
-        predictions, details = list(fits["predictions"]), list(fits["details"])
-        answers, y = pooled(predictions, goal)
-        cutoffs = goal.cutoffs(answers, y)
-        score = goal.score(goal.chooses_by, goal.decided(answers, cutoffs), y)
-        summary = {"validation": score, "validation_rows": len(y)}
-        trials.append(Validation(goal, int(str(name)), cutoffs, summary, predictions, details))
+    for at, folds in enumerate(by_candidate):
+        cutoffs = goal.cutoffs(answers := pooled(folds))
+        score = goal.score(goal.chooses_by, goal.decided(answers, cutoffs))
+        summary = {"validation": score, "validation_rows": len(answers.y)}
+        trials.append(Validation(goal, at, cutoffs, summary, folds))
     return trials[first_best([each.summary["validation"] for each in trials])]
 
 
@@ -100,9 +116,19 @@ class Tuned(BaseEstimator):
     folds: int = 0
     random_state: Any = None
 
-    def fit(self, X: Any, y: np.ndarray, groups: Any = None, times: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, times: Any = None, sample_weight: Any = None
+    ) -> Self:
         seed, folds = self.random_state, INNER_FOLDS if self.goal.needs_threshold else self.folds
-        dataset = inner_folds(Dataset("training", X, y, groups=groups, times=times), seed, folds)
-        self.validation_ = validate(self.candidates, dataset, self.goal, seed)
-        self.estimator_ = Method("", self.candidates[self.validation_.best]).seeded(seed).fit(X, y)
+        inner = inner_folds(
+            Dataset("training", X, y, {}, groups, times, sample_weight), seed, folds
+        )
+        self.validation_ = best_of(held_out(self.candidates, inner, self.goal, seed), self.goal)
+        best = Method("", self.candidates[self.validation_.best]).seeded(seed)
+        self.estimator_ = fitted(best, X, y, groups=groups, sample_weight=sample_weight)
         return self
+
+
+def fitted(estimator: Any, X: Any, y: np.ndarray, **keys: Any) -> Any:
+    """Fit an estimator with those of the ``keys``, such as groups, that it takes."""
+    return estimator.fit(X, y, **{k: keys[k] for k in keys if has_fit_parameter(estimator, k)})

@@ -1,13 +1,13 @@
 """The command ``evoprep run``."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from evoprep.advise.plan import table_name, table_path
 from evoprep.cli.options import (
-    READING,
     Dates,
     Decimal,
     Encoding,
@@ -21,19 +21,12 @@ from evoprep.cli.options import (
 from evoprep.cli.ownership import check_copies, check_inputs, copy_up, is_copy, retire
 from evoprep.core.errors import InputError
 
-_ABOUT_THE_TABLE = (
-    "target",
-    "groups",
-    "split_copies",
-    "exclude",
-    "keep",
-    "metric",
-    "positive",
-    "order",
-    "test",
-    "terms",
-)
+if TYPE_CHECKING:
+    from evoprep.cli.ending import Outcome
+    from evoprep.cli.launch import Launch
+
 Column = str | None
+Columns = list[str] | None
 
 
 def run(
@@ -61,12 +54,31 @@ def run(
         bool | None,
         typer.Option("--split-copies", help="Let copies of a row lie on both sides of a split."),
     ] = None,
-    exclude: Annotated[
-        list[str] | None, option("Leave out a column; may be repeated.", "COLUMN")
-    ] = None,
+    exclude: Annotated[Columns, option("Leave out a column; may be repeated.", "COLUMN")] = None,
     keep: Annotated[
-        list[str] | None,
+        Columns,
         option("Use a column, even if it looks like an id or a leak; may be repeated.", "COLUMN"),
+    ] = None,
+    weights: Annotated[
+        Column, option("How much each row counts, in fits and scores.", "COLUMN")
+    ] = None,
+    cost: Annotated[
+        float | None, option("What a missed case costs, in false alarms.", "RATIO")
+    ] = None,
+    increasing: Annotated[
+        Columns, option("The class of interest never gets less likely as this rises.", "COLUMN")
+    ] = None,
+    decreasing: Annotated[
+        Columns, option("The class of interest never gets likelier as this rises.", "COLUMN")
+    ] = None,
+    additive: Annotated[
+        bool | None, typer.Option("--additive", help="Let each term read only one column.")
+    ] = None,
+    model: Annotated[
+        str | None, option("Which to save; by default the better.", "formula|logistic")
+    ] = None,
+    columns: Annotated[
+        int | None, typer.Option(min=1, help="Save a model of at most N columns.", metavar="N")
     ] = None,
     terms: Annotated[
         int | None, typer.Option(min=1, help="Save a formula of at most N terms.", metavar="N")
@@ -85,11 +97,14 @@ def run(
 ) -> None:
     """Advise on TABLE or, without one, run the papers' studies."""
     from evoprep.cli.launch import Launch
+    from evoprep.config.advise import Table, check_options
 
-    options = given(context, *_ABOUT_THE_TABLE, *READING)
+    options = given(context, *(key for key in Table.model_fields if key in context.params))
     if table is None:
         if options:
-            raise InputError(f"--{next(iter(options))} needs a table: evoprep run TABLE ...")
+            raise InputError(
+                f"--{next(iter(options)).replace('_', '-')} needs a table: evoprep run TABLE ..."
+            )
         launch = Launch(out or Path(), quick, cores, context.obj)
         if outcome := launch.run():
             launch.sum_up(outcome)
@@ -97,7 +112,7 @@ def run(
 
     name, files = table_name(table), {"path": table} | ({"test": test} if test else {})
     paths = {key: str(path.expanduser().absolute()) for key, path in files.items()}
-    entry = {"name": name, **options, **paths}
+    check_options(entry := {"name": name, **options, **paths}, "--")
     stem = name if table.stem.isascii() else table.stem[:60]
     launch = Launch(out or Path(f"{stem}-evoprep"), quick, cores, context.obj)
     folder, with_model = launch.folder, target is not None
@@ -105,24 +120,30 @@ def run(
     check_inputs(map(Path, paths.values()), made)
     check_copies(folder, ["report.html", "model.json"] if with_model else ["report.html"])
     had_model = is_copy(folder / "model.json")
-    _check_table(entry)
-    if outcome := launch.run({"studies": [], "tables": [entry]}):
+    if outcome := _advise(launch, entry):
         # The user may have given Snakemake another target.
         closing = _present(made, folder, with_model, had_model) if outcome.reports else []
         launch.sum_up(outcome, closing)
 
 
-def _check_table(entry: dict[str, Any]) -> None:
-    """Read the files now, so that a mistake costs a second and leaves no folder behind."""
-    from evoprep.advise.problem import check_test_file, read_problem
+def _advise(launch: "Launch", entry: dict[str, Any]) -> "Outcome | None":
+    """Read the files first, so that a mistake costs a second and leaves no folder behind."""
+    from joblib import cpu_count
 
-    problem = read_problem(table_path(entry), entry)
-    if "test" in entry:
-        if (test := table_path(entry, "test")).samefile(table_path(entry)):
-            raise InputError("--test must name other rows than those of the table itself.")
-        check_test_file(problem, test)
-    warnings = (f"Warning: {warning}" for warning in problem.warnings)
-    remark(*problem.notes, *problem.grouping, *warnings)
+    from evoprep.advise.holdout import read_inputs
+    from evoprep.cli.direct import advise_here, needs_snakemake
+    from evoprep.config.loading import load_config
+
+    config = load_config(launch.changes | (own := {"studies": [], "tables": [entry]}))
+    path, test = table_path(entry), table_path(entry, "test") if "test" in entry else None
+    if test and test.samefile(path):
+        raise InputError("--test must name other rows than those of the table itself.")
+    problem, holdout = read_inputs(path, entry, config["advise"]["folds"], test)
+    remark(*problem.notes, *problem.grouping, *(f"Warning: {each}" for each in problem.warnings))
+    if launch.extra or needs_snakemake(launch.folder, config):
+        return launch.run(own)
+    cores = launch.cores or cpu_count()
+    return launch.run_instead(partial(advise_here, problem, holdout, config, cores))
 
 
 def _present(made: Path, folder: Path, with_model: bool, had_model: bool) -> list[str]:

@@ -15,7 +15,8 @@ from evoprep.datasets.suite import GROUP, SuiteTable, read_suite
 from evoprep.reading.signatures import SUFFIXES
 
 _BYTES_PER_VALUE = 6
-_NOT_READ = ("name", "path", "metric", "test", "terms")  # The last three are for the advice.
+_FOR_THE_ADVICE = "metric test cost increasing decreasing additive model columns terms"
+_NOT_READ = ("name", "path", *_FOR_THE_ADVICE.split())
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,8 @@ def _own(name: str, entry: Mapping[str, Any]) -> Source:
         raise InputError(f"The table {name!r} needs a target: its column of classes.")
     if "order" in entry:
         raise InputError(f"The table {name!r} has an `order`, but a comparison cannot follow one.")
+    if "weights" in entry:
+        raise InputError(f"The table {name!r} has `weights`, but a comparison cannot use them.")
     path = existing_file(entry["path"])
     options = {key: value for key, value in entry.items() if key not in _NOT_READ}
     identity = {"kind": "file", "content": file_digest(path), "options": options}

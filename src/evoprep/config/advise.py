@@ -1,6 +1,10 @@
 """The config's ``tables``, and the budgets for the advice on them."""
 
-from typing import Annotated, Literal
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import ValidationError
 
 from evoprep.config.fields import (
     Count,
@@ -14,6 +18,8 @@ from evoprep.config.fields import (
     matches,
     optional,
 )
+from evoprep.config.mistakes import explain
+from evoprep.core.errors import InputError
 
 FolderName = Annotated[
     Text,
@@ -32,6 +38,13 @@ class Table(Entry):
     positive: Text | bool | float = optional("The class of interest. By default the rarest.")
     test: Text = optional("A file of further rows, on which the saved model is scored once.")
     order: Text = optional("A column of dates or numbers, along which to validate forwards.")
+    weights: Text = optional("A column that says how much each row counts, in fits and scores.")
+    cost: Number = optional("What a missed case costs, in false alarms.", gt=1e-6, lt=1e6)
+    increasing: list[Text] = optional("The class of interest never gets less likely as these rise.")
+    decreasing: list[Text] = optional("The class of interest never gets likelier as these rise.")
+    additive: bool = optional("Whether each term may read only one column.")
+    model: Literal["formula", "logistic"] = optional("Which to save. By default the better.")
+    columns: Count = optional("Save a model of at most this many columns.")
     terms: Count = optional("Save a formula of at most this many terms.")
     groups: Text = optional("Rows with one value in this column stay on one side of every split.")
     split_copies: bool = optional("Whether copies of a row may lie on both sides of a split.")
@@ -47,6 +60,17 @@ class Table(Entry):
     sheet: Text = optional("The sheet of a workbook. By default the largest.")
 
 
+def check_options(entry: Mapping[str, Any], prefix: str = "") -> None:
+    """Check an entry whose keys were given as options, which start with ``prefix``."""
+    try:
+        Table.model_validate(entry)
+    except ValidationError as failure:
+        message = explain(failure)
+        for name in failure.errors()[0]["loc"][:1]:
+            message = re.sub(rf"(?<!')\b{name}\b", f"{prefix}{name}", message, count=1)
+        raise InputError(message) from None
+
+
 class SearchBudget(Section):
     population: Whole = key("Individuals in a generation.", ge=4)
     generations: Count = key("Generations after the first.")
@@ -56,13 +80,29 @@ class ScalingBudget(SearchBudget):
     classifiers: SomeOf[Literal["gp", "neighbours"]] = key("What each scaling is tried on.")
 
 
-class SubsetBudget(SearchBudget):
+class OtherSearch(Section):
+    """Giving one of these keys asks for a paper's evolutionary search instead of the default."""
+
+    population: Whole = optional("Individuals in a generation of the paper's search.", ge=4)
+    generations: Count = optional("Its generations after the first.")
+
+
+class SubsetBudget(OtherSearch):
     max_rows: Whole = key("Subsets are compared on at most this many training rows.", ge=50)
 
 
-class ProjectionBudget(SearchBudget):
-    fitness: Literal["fisher", "perceptron"] = key("The classifier that judges a projection.")
-    max_length: Whole = key("The most nodes in each dimension's formula.", ge=3, le=200)
+class ProjectionBudget(OtherSearch):
+    fitness: Literal["fisher", "perceptron"] = optional("What judges a projection in that search.")
+    max_length: Whole = optional("The most nodes in each dimension's formula.", ge=3, le=200)
+
+
+class BoostingBudget(Section):
+    """These are parameters of scikit-learn's HistGradientBoostingClassifier."""
+
+    max_iter: Count = key("Rounds of boosting.")
+    learning_rate: Number = key("How much of each round's tree is added.", gt=0, le=1)
+    max_leaf_nodes: Whole = key("The most leaves in a tree.", ge=2)
+    max_bins: Whole = key("The most ranges that a feature is cut into.", ge=2, le=255)
 
 
 class UnsupervisedBudget(SearchBudget):
@@ -78,6 +118,7 @@ class Advise(Section):
     max_features: Whole = key("Of more features, a test keeps this many per split.", ge=2, le=5000)
     scaling: ScalingBudget = key("The comparison of the standardizations, and its GP.")
     subset: SubsetBudget = key("The search for a small subset that serves a forest.")
+    boosting: BoostingBudget = key("The gradient boosting that the model is compared with.")
     projection: ProjectionBudget = key("The search for two dimensions that separate the classes.")
     formula: SearchBudget = key("The search for a readable formula.")
     unsupervised: UnsupervisedBudget = key("The selection for a table without a target.")

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+import pandas as pd
+
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike, as_text
 from evoprep.core.names import listing, quote
@@ -25,7 +27,12 @@ from evoprep.reading.workbooks import read_workbook
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip, b"BZh": bz2, b"\xfd7z": lzma}
 
 
-def read_grid(file: PathLike, options: Options) -> Grid:
+def read_grid(file: PathLike | pd.DataFrame, options: Options) -> Grid:
+    if isinstance(file, pd.DataFrame):
+        # A frame is read as its Parquet file would be, so that both give the same model.
+        grid = read_columns(file.to_parquet(index=False), "The table", "Parquet", options)
+        grid.kind = "a data frame"
+        return grid
     path = Path(file).expanduser()
     try:
         check_limits(megabytes=path.stat().st_size / 1e6)

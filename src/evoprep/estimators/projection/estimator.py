@@ -193,8 +193,11 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, *, _teacher: Any = None
+    ) -> Self:
         """Find the projection and its classifier. ``groups`` is as in ``GPClassifier``."""
+        # The advice has a formula of these columns already, and gives it as the `_teacher`.
         check_parameters(self, _RULES)
         given = {name: getattr(self, name) for name in _PAPER_ONLY}
         given = {name: x for name, x in given.items() if not one_of(_PAPER_ONLY[name]).accepts(x)}
@@ -211,7 +214,9 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
                 rows = resampled(table, codes, weights)
                 self._fit_paper(*rows, given, seed, threads.map, progress)
             else:
-                self._fit_modern(table, codes, weights, members, seed, threads.map, progress)
+                self._fit_modern(
+                    table, codes, weights, members, seed, threads.map, progress, _teacher
+                )
         self._use(max(self._champions))
         self.n_components_ = self._n_features_out = len(self.formulas_)
         fitness = self.history_["best_fitness"].iloc[-1]
@@ -227,12 +232,14 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         seed: int,
         for_each: Callable,
         progress: Progress,
+        teacher: Any,
     ) -> None:
         features, settings = Constraints(self.encoder_.features_), ModernSettings()
-        teacher = fit_modern(X, y, settings, seed, weights, for_each, features, progress, groups)
+        search = settings, seed, weights, for_each, features, progress, groups
+        teacher = teacher or fit_modern(X, y, *search).model
         sizes = AUTO_SIZES if self.n_components == "auto" else [int(self.n_components)]
         with one_blas_thread():
-            projector = Projector(X, y, weights, teacher.model, features, seed)
+            projector = Projector(X, y, weights, teacher, features, seed)
             models = [projector.project(size, self.max_length) for size in sizes]
         accuracies = [np.average(model.predict(X) == y, weights=weights) for model in models]
         best = first_good_enough(accuracies, len(y))
