@@ -16,7 +16,7 @@ from numba import carray, types
 from numba.core import cgutils
 
 from evoprep.core.interrupts import interruptibly
-from evoprep.core.jit import aligned_empty, compiled, hot, inlined, intrinsic
+from evoprep.core.jit import compiled, hot, inlined, intrinsic
 from evoprep.core.lanes import (
     lane_max,
     lane_sum,
@@ -47,12 +47,6 @@ class Rows(NamedTuple):
     dimensions: tuple[int, ...]
 
 
-def _rows(columns: np.ndarray, labels: np.ndarray, n_classes: int) -> Rows:
-    codes = np.arange(n_classes, dtype=np.float32)
-    steps = (labels[:, None] == codes)[:, :, None] - np.array([0, 1], np.float32)
-    return Rows(columns, labels, steps, codes, (0,) * columns.shape[1])
-
-
 def train_perceptrons(
     columns: np.ndarray, labels: np.ndarray, n_classes: int, cycles: int
 ) -> np.ndarray:
@@ -60,10 +54,9 @@ def train_perceptrons(
 
     A perceptron without errors has converged, and training stops when all of them have.
     """
-    weights = aligned_empty((n_classes, columns.shape[1] + 1, LANES), np.float32)
-    weights.fill(0)
-    work, many = columns.size * n_classes * cycles / 4, n_classes > 2 or None
-    return interruptibly(work, _train, _rows(columns, labels, n_classes), weights, cycles, many)
+    kind = (0,) * columns.shape[1], n_classes > 2 or None
+    work = columns.size * n_classes * cycles / 4
+    return interruptibly(work, _train, columns, labels, n_classes, cycles, *kind)
 
 
 @compiled
@@ -81,15 +74,30 @@ def count_correct(columns: np.ndarray, labels: np.ndarray, weights: np.ndarray) 
 
 
 @compiled
-def _train(rows: Rows, weights: np.ndarray, cycles: int, many: bool | None) -> np.ndarray:
+def _train(
+    columns: np.ndarray,
+    labels: np.ndarray,
+    n_classes: int,
+    cycles: int,
+    dimensions: tuple[int, ...],
+    many: bool | None,
+) -> np.ndarray:
     """A cycle is scored on the hardest rows first, and only while some lane may set a record.
 
     ``many`` is None for two classes, so that each kind compiles its own branches alone.
     """
-    bias, n_rows = len(rows.dimensions), len(rows.labels)
-    best, fewest = np.zeros(weights.shape, np.float32), _spread(np.inf)
+    bias, n_rows = len(dimensions), len(labels)
+    steps, codes = np.empty((n_rows, n_classes, 2), np.float32), np.empty(n_classes, np.float32)
+    for code in range(n_classes):
+        codes[code] = code
+        for row in range(n_rows):
+            steps[row, code, 0] = labels[row] == code
+            steps[row, code, 1] = steps[row, code, 0] - 1
+    rows, shape = Rows(columns, labels, steps, codes, dimensions), (n_classes, bias + 1, LANES)
+    weights, best = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    fewest = _spread(np.inf)
     order, ease = np.arange(n_rows), np.zeros(n_rows, np.float32)
-    held = carray(_room_for_weights(rows.dimensions), (1, bias + 1, LANES))
+    held = carray(_room_for_weights(dimensions), (1, bias + 1, LANES))
     for cycle in range(cycles):
         if many is None:
             _train_two_classes(rows, weights, held)
