@@ -25,8 +25,9 @@ from evoprep.models.plain import with_numpy
 
 _MOST_TERMS = 10  # A dimension has no more, unless its length is given in nodes.
 _MOST_ROWS, _MOST_COLUMNS, _SYNTHETIC_ROWS = 5000, 100, 1000
-# If this share of the rows tie in a dimension, a column with this deviation in log-odds parts them.
-_CROWDED, _SPREAD = 0.25, 0.25
+_CROWDED = 0.25  # If this share of the rows tie in a dimension, one more term parts them.
+# That term's deviation is this many log-odds, or this share of the dimension's if that is more.
+_SPREAD, _SPREAD_SHARE = 0.25, 0.08
 
 
 class Projector:
@@ -42,22 +43,26 @@ class Projector:
         seed: int,
     ) -> None:
         rows = Dataset("inner", None, y).sample(_MOST_ROWS, seed, rare=True, least=1)
+        # A sample favours the rare classes, and its weights undo that.
         weights = (weights * (np.bincount(y) / np.bincount(y[rows]))[y])[rows]
-        X, self.real, self.teacher = X[rows], slice(len(rows)), teacher
-        self.task = labelled(y[rows], y.max() + 1, weights := weights / weights.mean())
-        self.classes = self.task.targets.copy()
-        standardize(self.classes)
-        self.classes *= weights
+        X, weights, self.real = X[rows], weights / weights.mean(), slice(len(rows))
+        targets = labelled(y[rows], y.max() + 1, weights).targets
+        standardize(classes := targets.copy())
+        self.classes, self.terms = classes * weights, teacher.terms
+
+        # Of a wide table, only the teacher's columns and the most telling others are kept.
         standardize(scaled := X.T / np.abs(X).max(axis=0).clip(1e-300)[:, None])
-        self.read = sorted({*teacher.used, *map(int, highest(self._merits(scaled), _MOST_COLUMNS))})
+        telling = map(int, highest(self._merits(scaled), _MOST_COLUMNS))
+        self.read = sorted({*positions_read(self.terms), *telling})
         columns = (column_feature(at, X[:, at], len(X), constraints) for at in self.read)
-        self.columns, self.X = list(filter(None, columns)), X[:, self.read]
+        self.columns, X = [column for column in columns if column], X[:, self.read]
+
         sources = np.unique(constraints.owners[self.read], return_inverse=True)[1]
         inliers, rng = scaled[self.read].clip(-3, 3), np.random.default_rng(seed)
-        mixed = synthetic_rows(self.X, inliers, weights, sources, _SYNTHETIC_ROWS, rng)
-        chances = teacher.on(self.read).probabilities(mixed).T[-len(self.classes) :]
-        self.X, weights = np.vstack([self.X, mixed]), np.append(weights, np.ones(len(mixed)))
-        self.task = Task(np.hstack([self.task.targets, chances]), weights)
+        mixed = synthetic_rows(X, inliers, weights, sources, _SYNTHETIC_ROWS, rng)
+        chances = teacher.on(self.read).probabilities(mixed).T[-len(targets) :]
+        self.X = np.vstack([X, mixed])
+        self.task = Task(np.hstack([targets, chances]), np.append(weights, np.ones(len(mixed))))
 
     def project(self, size: int, max_length: int | None) -> FormulaModel:
         """Return ``size`` dimensions, with the planes that classify in them."""
@@ -67,18 +72,21 @@ class Projector:
         centres, scales = standardize(values[:, self.real].copy())
         link = Planes(centres, 1 / scales)
         planes = fit_softmax(with_intercept(link.standardized(values.T).T), self.task).coefficients
+        # Planes have the intercept last, and a row for class 0 also if there are only two.
         planes = np.pad(np.roll(planes, -1, axis=1), [(int(len(planes) == 1), 0), (0, 0)])
         return FormulaModel(trees, planes.astype(np.float32), link)
 
     def _dimensions(self, size: int, max_length: int | None) -> list[Tree]:
-        # A sum of these nodes still has room for a constant, which centres it.
+        """Return up to ``size`` sums. A constant centres each, and takes one of its nodes."""
         most = max(max_length - 1, 2) if max_length else _MOST_TERMS
-        plain = [_bounded(column) if most > 6 else column.tree for column in self.columns]
+        # A clipped column takes seven nodes of a sum, so a shorter sum gets it as it is.
+        plain = [_bounded(column) if most >= 7 else column.tree for column in self.columns]
         # A term that only clips a column at its extremes gives way to the column, which is shorter.
-        terms = [*self.teacher.terms, *plain]
+        terms = [*self.terms, *plain]
         terms = [*dict(zip(map(bytes, self._values(terms)), terms, strict=True)).values()]
         n_fitted = len(terms)
         terms += _bent(self.columns, size) if len(plain) < 2 * size else ()
+        # In a sum, a term also has a weight and a plus sign.
         nodes = np.array([2 if len(term) == 1 else len(term) + 3 for term in terms])
         sizes = nodes if max_length else np.ones(len(terms))
         means, scales = standardize(design := self._values(terms))
@@ -87,14 +95,13 @@ class Projector:
         found = sparse_loadings(design[:n_fitted], self.task, size, sizes, most, families)
         loadings = np.pad(found, [(0, size - len(found)), (0, len(terms) - n_fitted)])
         self._spread(loadings, design[:, self.real], sizes, most)
-        means *= not max_length or max_length > 2
+        means *= not max_length or max_length > 2  # Fewer nodes leave no room for the constant.
         trees: list[Tree] = []
         for row in filter(np.any, loadings):
             at = highest(np.abs(row), np.count_nonzero(row))
-            units = means[at], scales[at], scales[at] / 5
-            trees += formula_model(
-                [terms[i] for i in at], np.append(0, row[at])[None], *units
-            ).trees
+            units = means[at], scales[at], scales[at] / 5  # Rounding costs 0.01 log-odds a term.
+            weights = np.append(0, row[at])[None]
+            trees += formula_model([terms[i] for i in at], weights, *units).trees
         return trees
 
     def _spread(
@@ -105,15 +112,16 @@ class Projector:
         It is the term that has the most values and says the most, beyond the dimensions so far.
         """
         standardize(design := design.copy())
-        untied = np.array([1 - _tied(values) for values in design])
+        untied = np.array([1 - _tied(term) for term in design])
         for row in sorted(loadings, key=np.any):
-            if _tied(row @ design) > _CROWDED:
+            if _tied(values := row @ design) > _CROWDED:
                 basis = np.linalg.qr((loadings[loadings.any(axis=1)] @ design).T)[0]
                 rest = design - design @ basis @ basis.T
                 merits = untied**4 * (rest**2).mean(axis=1) * (1 + self._merits(rest))
                 merits *= (row == 0) & (sizes + sizes @ (row != 0) <= most)
                 if merits[at := merits.argmax()] > 1e-12:
-                    row[at] = np.copysign(_SPREAD, row @ design @ design[at])
+                    weight = max(_SPREAD, _SPREAD_SHARE * values.std())
+                    row[at] = np.copysign(weight, values @ design[at])
 
     def _merits(self, values: np.ndarray) -> np.ndarray:
         """Tell how far each row of values differs between classes. Chance gives 1 a class."""
