@@ -286,6 +286,7 @@ def test_an_added_fitness_is_shown_and_judged_and_changes_no_other_run(whole, cl
         assert run.test_accuracy == nearest.score(project(X_test).astype(float), y_test)
     judged = judge(frames, config, 0)[0].set_index("id")
     assert judged.loc[claims.index].equals(claims)
+    assert judge(frames, config, 0)[1].equals(judge(whole, WHOLE, 0)[1])
     ours, theirs = (
         each.query("dataset == 'pima' and population == 30") for each in (runs, whole["runs"])
     )

@@ -54,8 +54,6 @@ def judge(frames: Frames, config: Config, seed: int) -> tuple[pd.DataFrame, pd.D
     for other in margin / 2, margin * 2:
         findings = {"P2": p2(margin=other), "P3": p3(margin=other)}
         variations.append((f"a margin of {other:g}", findings))
-    for name in added_fitnesses(config):
-        variations.append((f"with {name} as the fitness", {"P2": p2(name), "P3": p3(variant=name)}))
     claims = claims_table("project", _STATEMENTS, {"P1": p1(), "P2": p2(), "P3": p3()})
     claims = with_added(claims, "project", standings(runs, config, seed))
     return claims, robustness_table(variations)
@@ -113,14 +111,13 @@ def on_pima(
     margin: float,
     rival: str = "logistic",
     shared: bool = False,
-    variant: str = MAIN,
 ) -> Finding:
     """Judge P3 split by split. With ``shared``, the interval allows for shared rows."""
     if MAIN not in runs:
         return Finding.not_run("the data set 'pima'")
     if rival not in runs:
         return Finding.not_run(f"the baseline {rival!r}")
-    ours, theirs = runs[variant], runs[rival]
+    ours, theirs = runs[MAIN], runs[rival]
     if (ours["n_components"] != 3).any():
         return Finding.not_run("a projection of Pima with n_components of 3")
     evidence = (
