@@ -13,6 +13,7 @@ BENCHMARKS = {
     "rows": [],
     "objectives": [],
     "perceptron": [],
+    "projection": ["data_dir"],
     "reading": [],
     "classifiers": ["data_dir"],
     "accuracy": ["data_dir"],
