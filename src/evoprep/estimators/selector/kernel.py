@@ -21,7 +21,7 @@ _SEARCHED_ROWS, _PREDICTING_ROWS = 250, 700
 _LEAST_RIDGE, _MOST_WEIGHT = 0.01, 20.0
 _MOST_STEPS, _WORTH_A_STEP = 5, 0.02  # The second is a share of the error.
 
-_FULL_CLASS = 10  # A class of fewer rows counts for less, or one stray label would spoil the score.
+FULL_CLASS = 10  # A class of fewer rows counts for less, or one stray label would spoil the score.
 
 
 class Kernel(NamedTuple):
@@ -32,7 +32,7 @@ class Kernel(NamedTuple):
 def balanced_targets(y: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the classes' centred indicators, and row weights that make all classes count alike."""
     weights, indicators = (
-        1 / np.bincount(y).clip(_FULL_CLASS)[y],
+        1 / np.bincount(y).clip(FULL_CLASS)[y],
         y[:, None] == np.arange(n_classes),
     )
     return indicators - np.average(indicators, 0, weights), weights / weights.mean()

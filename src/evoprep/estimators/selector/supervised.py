@@ -17,6 +17,7 @@ from evoprep.estimators.progress import Progress
 from evoprep.estimators.rankers import f_statistics
 from evoprep.estimators.selector.kernel import Kernel, KernelRidge
 from evoprep.estimators.selector.pca import standardized
+from evoprep.estimators.selector.refinement import Subset, refined
 from evoprep.estimators.selector.validation import CLEAR, Scores
 from evoprep.estimators.threads import Threads
 
@@ -24,13 +25,15 @@ POOL = 200  # The search keeps to this many columns, which a screen picks from a
 _FORWARD = 10  # Every size up to this is tried, and forward selection helps to find it.
 _LARGER_SIZES = (13, 17, 23, 30, 40, 54, 72, 96, 128, POOL)
 _SHORTLIST = 3  # Forward selection tries this many columns for each place.
+# A smaller subset may lose this share of the score: with max_features, and without.
+_NEGLIGIBLE, _AFFORDABLE = 0.005, 0.03
 _ENOUGH_TESTED = 400  # Once so many independent rows have been tested, no more folds are made.
 
 
 class Found(NamedTuple):
     history: pd.DataFrame  # A subset of each size: generation, size, score and features.
     front: pd.DataFrame
-    kept: tuple[int, ...]
+    kept: Subset
 
 
 def search(
@@ -62,19 +65,26 @@ def search(
     # The more columns there are for each row, the likelier it is that a search has fitted noise.
     doubt = np.clip(np.log(4 * len(columns) / n_rows), -CLEAR, CLEAR)
     is_searched = searched.lead_over(ranked, sizes <= _LARGER_SIZES[0]) > doubt
-    scores, path = (searched, found[0].searched) if is_searched else (ranked, found[0].ranked)
+    scores = searched if is_searched else ranked
     if max_features:
-        kept = scores.smallest_like(
-            scores.unbeaten(sizes, max_features, max_features), 0.005, CLEAR
-        )
+        largest = scores.unbeaten(sizes, max_features, max_features)
+        kept = scores.smallest_like(largest, _NEGLIGIBLE, CLEAR)
     elif np.all(scores.skills <= scores.luck / 2):
         kept = 0  # Nothing was found, but a pipeline needs a column.
     else:
         # Where the folds cannot tell, the rule of one column for ten rows decides.
         usual = scores.unbeaten(sizes, max(n_rows // 10, _FORWARD), POOL)
-        kept = scores.smallest_like(usual, 0.03, max(doubt, 0))
+        kept = scores.smallest_like(usual, _AFFORDABLE, max(doubt, 0))
 
-    subsets = [tuple(columns[found[0].pool[each.weights > 0]].tolist()) for each in path]
+    subsets = list(found[0].searched if is_searched else found[0].ranked)
+    if max_features and is_searched:
+        rivals = [*(each.searched[kept] for each in found), found[0].ranked[kept]]
+        # Subsets of about this size vote, and those from all rows do so twice.
+        near = slice(max(kept - 2, 0), kept + 2)
+        voters = [subset for each in [found[0], *found] for subset in each.searched[near]]
+        rivals = [each for each in rivals if len(each) == sizes[kept]]
+        subsets[kept] = refined(rows, owners, rivals, voters, seed)
+    subsets = [tuple(columns[list(subset)].tolist()) for subset in subsets]
     listed = {"size": sizes, "score": (scores.skills - scores.luck).clip(0), "features": subsets}
     places, levels = scores.front(kept)
     front = pd.DataFrame(listed).take(places).assign(score=levels).reset_index(drop=True)
@@ -84,8 +94,9 @@ def search(
 def _folds(rows: Dataset, seed: int) -> list[Split]:
     """Return as few folds as test enough rows. A short table needs more of them to train on."""
     # Dealt as groups of one, even a class of one row has its place.
-    rows = rows if rows.groups is not None else replace(rows, groups=np.arange(len(rows.y)))
-    count = min(5 if len(rows.y) <= 200 else 3, np.bincount(rows.y).max(), rows.n_groups)
+    groups = np.arange(len(rows.y)) if rows.groups is None else rows.groups
+    rows = replace(rows, groups=groups)
+    count = min(5 if len(rows.y) <= 200 else 3, np.bincount(rows.y).max(), len(set(groups)))
     if count < 2:
         raise InputError("Testing a subset needs two groups or more, and two rows of some class.")
     independent = rows.independent_rows()
@@ -99,17 +110,20 @@ class Paths:
     def __init__(
         self, rows: Dataset, owners: np.ndarray, sizes: np.ndarray, n_classes: int
     ) -> None:
-        self.pool, ranking = _screened(rows.X, rows.y, owners)
-        self._kept = np.isin(owners, self.pool)
-        places = np.searchsorted(self.pool, owners[self._kept])
+        pool, ranking = _screened(rows.X, rows.y, owners)
+        self._kept = np.isin(owners, pool)
+        places = np.searchsorted(pool, owners[self._kept])
         pooled = replace(rows, X=rows.X[:, self._kept])
-        self._model = model = KernelRidge(pooled, places, len(self.pool), n_classes)
-        self.ranked = [model.even(ranking[:size]) for size in sizes]
-        self.searched = _improved(model, _eliminated(model, sizes))
+        self._model = model = KernelRidge(pooled, places, len(pool), n_classes)
+        even = [model.even(ranking[:size]) for size in sizes]
+        self._paths = even, _improved(model, _eliminated(model, sizes))
+        self.ranked, self.searched = (
+            [tuple(pool[kernel.weights > 0]) for kernel in path] for path in self._paths
+        )
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return paths × sizes × rows × classes."""
-        X, paths = X[:, self._kept], (self.ranked, self.searched)
+        X, paths = X[:, self._kept], self._paths
         return np.array([[self._model.predict(kernel, X) for kernel in path] for path in paths])
 
 
