@@ -70,6 +70,11 @@ def test_every_dimension_spreads_the_rows_in_its_own_way(columns, rule):
     assert min(len(np.unique(column)) for column in values.T) > 150
 
 
+def test_ties_are_parted_by_the_column_that_matters():
+    X = normal(400, 4)
+    assert GPProjection(1).fit(X, X[:, 0] > 0).model_.used == [0]
+
+
 def test_a_table_without_enough_in_it_still_gets_its_dimensions():
     X = pd.DataFrame({"smokes": ["yes", "no"] * 20, "site": 1})
     fitted = GPProjection(3).fit(X, X["smokes"])

@@ -85,7 +85,7 @@ class Projector:
         terms = [*self.terms, *plain]
         terms = [*dict(zip(map(bytes, self._values(terms)), terms, strict=True)).values()]
         n_fitted = len(terms)
-        terms += _bent(self.columns, size) if len(plain) < 2 * size else ()
+        terms += _bent(self.columns, size) if len(plain) <= size else ()
         # In a sum, a term also has a weight and a plus sign.
         nodes = np.array([2 if len(term) == 1 else len(term) + 3 for term in terms])
         sizes = nodes if max_length else np.ones(len(terms))
@@ -109,19 +109,21 @@ class Projector:
     ) -> None:
         """Give one more term to each dimension that is empty, or in which many rows tie.
 
-        It is the term that has the most values and says the most, beyond the dimensions so far.
+        It is the term that best parts those rows and tells the classes apart. For an empty
+        dimension, only what a term adds to the other dimensions counts.
         """
         standardize(design := design.copy())
-        untied = np.array([1 - _tied(term) for term in design])
         for row in sorted(loadings, key=np.any):
-            if _tied(values := row @ design) > _CROWDED:
-                basis = np.linalg.qr((loadings[loadings.any(axis=1)] @ design).T)[0]
-                rest = design - design @ basis @ basis.T
-                merits = untied**4 * (rest**2).mean(axis=1) * (1 + self._merits(rest))
-                merits *= (row == 0) & (sizes + sizes @ (row != 0) <= most)
-                if merits[at := merits.argmax()] > 1e-12:
-                    weight = max(_SPREAD, _SPREAD_SHARE * values.std())
-                    row[at] = np.copysign(weight, values @ design[at])
+            if (crowd := _commonest(values := row @ design)).mean() <= _CROWDED:
+                continue
+            basis = np.linalg.qr((loadings[loadings.any(axis=1)] @ design).T)[0]
+            rest = design if row.any() else design - design @ basis @ basis.T
+            untied = np.array([1 - _commonest(term[crowd]).mean() for term in design])
+            merits = untied**4 * (rest**2).mean(axis=1) * (1 + self._merits(rest))
+            merits *= (row == 0) & (sizes + sizes @ (row != 0) <= most)
+            if merits[at := merits.argmax()] > 1e-12:
+                weight = max(_SPREAD, _SPREAD_SHARE * values.std())
+                row[at] = np.copysign(weight, values @ design[at])
 
     def _merits(self, values: np.ndarray) -> np.ndarray:
         """Tell how far each row of values differs between classes. Chance gives 1 a class."""
@@ -132,9 +134,10 @@ class Projector:
         return np.nan_to_num(with_numpy(narrowed, self.X).T, posinf=0, neginf=0)
 
 
-def _tied(values: np.ndarray) -> float:
-    """Return the share of the rows that have the commonest value."""
-    return np.unique(values.round(9), return_counts=True)[1].max() / len(values)
+def _commonest(values: np.ndarray) -> np.ndarray:
+    """Tell which rows have the commonest value."""
+    levels, counts = np.unique(values := values.round(9), return_counts=True)
+    return values == levels[counts.argmax()]
 
 
 def _at(column: Feature, place: float) -> Tree:

@@ -66,7 +66,7 @@ def standings(by_dataset: dict[str, Frames], config: Config, seed: int) -> list[
             name,
             dataset,
             {"the perceptron": lead(runs[name], runs[MAIN], derive_seed(seed, "gain", name))},
-            unit="split" if dataset == "pima" else "run",
+            unit="run",
             rivals="the paper's fitness",
         )
         for name in added_fitnesses(config)
