@@ -80,7 +80,7 @@ class Regression(ClassifierMixin, BaseEstimator):
         labels = pd.DataFrame(X).columns
         features = [f if isinstance(f, Feature) else Feature(str(f), "number") for f in labels]
         options = {"C": self.penalty, "monotonic_cst": self.directions, "weights": sample_weight}
-        self.by_columns = partial(fit_linear, np.asarray(X, float), codes, features, **options)
+        self.by_columns: Any = partial(fit_linear, np.asarray(X, float), codes, features, **options)
         (self.formula_,) = self.by_columns([self.columns])
         return self
 

@@ -73,7 +73,7 @@ def read_problem(source: Any, options: Mapping[str, Any], folds: int = 0) -> Pro
             )
         weights = checked_weights(table.aside[name])
         if not (kept := weights > 0).all():
-            notes.append(f"Left out {count(np.sum(~kept), 'row')} whose {quote(name)} is 0.")
+            notes.append(f"Left out {count(int(np.sum(~kept)), 'row')} whose {quote(name)} is 0.")
     if labels is not None:
         kept &= _in_large_classes(labels, kept, grouping, fewest, warnings)
     elif features.shape[1] < 2:

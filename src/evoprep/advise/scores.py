@@ -84,7 +84,8 @@ class Scores:
 
     def contrast(self, ours: pd.Series, theirs: Any = 0.0, **options: Any) -> Contrast:
         """Contrast two scores by split, leaving out a split on which either is undefined."""
-        return Contrast(ours - theirs, over=self._over, **{"scale": POINTS} | options)
+        options.setdefault("scale", POINTS)
+        return Contrast(ours - theirs, over=self._over, **options)
 
     def level(self, approach: str, metric: str | None = None) -> Contrast:
         metric = metric or self.metric

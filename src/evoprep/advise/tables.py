@@ -82,7 +82,7 @@ def column_counts(advice: Advice) -> pd.DataFrame:
     free = next(n for n in ("any columns", "unconstrained") if n in fitted) if limit else "saved"
     by_split = advice.fits.loc[advice.fits["method"] == free, "details"]
     most = np.median([details.get("by_columns", [[0]])[-1][0] for details in by_split])
-    counts = {*used, limit, *(n for n in COLUMN_COUNTS if limit and n <= most)} - {None, 0}
+    counts = {*used, limit or 0, *(n for n in COLUMN_COUNTS if limit and n <= most)} - {0}
     whole, rows = advice.cut_to(math.inf, "by_columns", free), []
     for size in sorted(counts):
         is_allowed = size <= (limit or size)
