@@ -52,7 +52,7 @@ advise:
   max_rows: 2000
   max_features: 100
   scaling: { generations: 50 }
-  subset: { max_rows: 300 }
+  subset: { max_rows: 500 }
   boosting: { max_iter: 50, learning_rate: 0.15, max_leaf_nodes: 8, max_bins: 63 }
   formula: { generations: 200 }
   unsupervised: { generations: 10 }

@@ -59,7 +59,7 @@ def test_the_promise_is_the_constrained_models_and_the_report_says_what_it_costs
     findings = judge(advice)
     assert findings["constraints"].interval.estimate < -5 and findings["constraints"].interval.known
     assert "never falls as 'age' rises" in text and findings["constraints"].sentence in text
-    counts = pd.read_csv(tmp_path / "tables/column_counts.csv", index_col="Columns")["AUC"]
+    counts = pd.read_csv(tmp_path / "tables/front.csv", index_col="Size")["AUC"]
     assert counts[2] == pytest.approx(scores.of("saved").mean(), abs=1e-3)
     assert counts[1] < counts[2] < counts[3]
 

@@ -38,7 +38,7 @@ class Formula(ClassifierMixin, BaseEstimator):
             random_state=self.random_state,
             monotonic_cst=self.directions,
             additive=self.constraints.additive,
-            # With any limit, the fit also finds a model for each smaller number of columns.
+            # With any limit, the fit also finds its best model of each smaller number of columns.
             max_features=self.constraints.columns or X.shape[1],
         ).fit(X, y, sample_weight, groups)
         self.classes_, self.by_terms_ = self.classifier_.classes_, self._by_terms(self.classifier_)

@@ -267,7 +267,7 @@ def _describe_projection(fit: Fit) -> dict[str, Any]:
 def _describe_search(fit: Fit) -> dict[str, Any]:
     search = fit.estimator
     if fit.split == SAMPLE:
-        return {"columns": search.columns_, **search.described_}
+        return {"columns": search.columns_, "front": search.front_, "enough": len(search.kept_)}
     return {"columns": search.columns_, "scores": {"explained": search.score(fit.X_test)}}
 
 
@@ -294,8 +294,7 @@ def _describe(fit: Fit) -> dict[str, Any]:
     ]
     chosen = procedure.models_[procedure.model_.approach]
     narrower = [[n, replace(chosen, formula=f).columns] for n, f in _narrower(procedure).items()]
-    front = procedure.search_.described(procedure.features_.names_)
-    choices = _choices(procedure) | {"reason": procedure.reason_, **front}
+    choices = _choices(procedure) | {"reason": procedure.reason_}
     return choices | {"by_terms": shorter, "by_columns": narrower}
 
 

@@ -11,6 +11,8 @@ def few_ticks(figure: Figure) -> Figure:
     for axis in (each for axes in figure.axes for each in (axes.xaxis, axes.yaxis)):
         if isinstance(locator := axis.get_major_locator(), AutoLocator):
             locator.set_params(nbins=4)
+    if not figure.legends:
+        figure.set_layout_engine("tight", pad=0.7)  # It measures the texts once, and not twice.
     return figure
 
 

@@ -47,24 +47,15 @@ def scaling(scores: Scores) -> Figure:
     return intervals_figure(by_title, "Lead over no scaling, in points", height=2.6, sharey=True)
 
 
-def front(advice: Advice, quality: str) -> Figure:
-    best = 100 * pd.DataFrame(advice.final["front"]).set_index("size")["score"]
+def front(advice: Advice, by_size: pd.DataFrame) -> Figure:
+    best = by_size.set_index("Size").iloc[:, 0]
     figure, axes = new_figure(width=6, height=3)
-    axes.plot(best.index, best, "o-", drawstyle="steps-post", label="Best subset found")
-    size = advice.final["enough"]
-    axes.plot(
-        size,
-        best[size],
-        "o",
-        color=INK,
-        fillstyle="none",
-        markersize=12,
-        label="The search's choice",
-    )
-    axes.set(xlabel="Features", ylabel=quality)
+    axes.plot(best.index, best, "o-", drawstyle="steps-post")
+    size = len(advice.model.columns) if advice.supervised else advice.final["enough"]
+    axes.plot(size, best[size], "o", color=INK, fillstyle="none", markersize=12)
+    axes.set(xlabel="Columns" if advice.supervised else "Features", ylabel=best.name)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.legend(loc="lower right")
-    return figure
+    return few_ticks(figure)
 
 
 def projection(advice: Advice) -> tuple[Figure, bool]:

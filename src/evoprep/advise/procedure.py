@@ -54,17 +54,13 @@ class Procedure(ClassifierMixin, BaseEstimator):
     ----------
     usable_ : list of str
         The other columns, but for those that give the outcome away in these rows.
-    features_ : Features
-        Their encoding.
     validations_, candidates_, models_, goals_ : dict
         For "formula" and "logistic", what the inner folds showed, the fit afterwards and its model,
         and the goal that weights that fit's rows. Both obey the ``constraints``.
     reason_ : str
         Which rule chose between the two.
-    search_ : ColumnSearch
-        The search for columns that a forest needs beside those of the model.
     columns_ : list of str
-        The columns to keep.
+        The columns to keep: the model's, and any that a forest needs beside them.
     model_ : Model
         The chosen model, which makes all predictions, and prepares the kept columns.
     """
@@ -88,7 +84,7 @@ class Procedure(ClassifierMixin, BaseEstimator):
         self.usable_ = [name for name in X if name not in unusable]
         features = Features(settings["max_features"], labelled=True)
         encoded = features.fit_transform(sample.X[self.usable_], sample.y)
-        self.features_, screened = features, list(features.columns_)
+        screened = list(features.columns_)
 
         directions = constraints.directions(goal, screened)
         raw, numbers = replace(sample, X=sample.X[screened]), replace(sample, X=encoded)
@@ -114,9 +110,9 @@ class Procedure(ClassifierMixin, BaseEstimator):
         self.models_ = {"formula": formula.model_, "logistic": regression.saved(features)}
 
         model = self.models_[chosen]
-        self.search_ = ColumnSearch(numbers, goal, settings["subset"], seed)
+        search = ColumnSearch(numbers, goal, settings["subset"], seed)
         is_settled = constraints.columns and model.columns
-        needed = [] if is_settled else self.search_.needed_beside(model.columns)
+        needed = [] if is_settled else search.needed_beside(model.columns)
         self.columns_ = [name for name in screened if name in {*model.columns, *needed}]
         self.classes_, self.model_ = model.classes_, self._finished(model, X)
         return self

@@ -141,12 +141,6 @@ def as_written(points: Interval, metric: str) -> Interval:
     return points.scaled((-1 if metric.startswith("neg_") else 1) / POINTS)
 
 
-def written(score: float, metric: str) -> str:
-    """Return a score without an interval."""
-    value = as_written(Interval(POINTS * score), metric).estimate
-    return f"{value:.1f}%" if metric in _IN_PER_CENT else f"{value:.3f}"
-
-
 def bounds(metric: str) -> tuple[float, float]:
     if metric.startswith("neg_"):
         return -math.inf, 0

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -27,15 +26,6 @@ def search_budget(budget: Mapping[str, Any]) -> dict[str, Any]:
     return {key.replace("population", "population_size"): budget[key] for key in budget}
 
 
-def _described(front: pd.DataFrame, names: list[str], enough: int) -> dict[str, Any]:
-    """Return a selector's front as the report shows it. ``enough`` is the size that it chose."""
-    subsets = [
-        {"size": len(subset), "score": score, "features": [names[at] for at in subset]}
-        for score, subset in zip(front["score"], front["features"], strict=True)
-    ]
-    return {"front": subsets, "enough": enough}
-
-
 @dataclass(eq=False)
 class ColumnSearch:
     """Which columns other models need. The ``table`` is one that ``Features`` has labelled."""
@@ -45,20 +35,13 @@ class ColumnSearch:
     budget: Mapping[str, int]
     seed: int
 
-    @cached_property
-    def selector(self) -> ParetoSelector:
+    def _selected(self) -> np.ndarray:
         """A config that sets a population or generations asks for the evolutionary search."""
         budget, table = search_budget(self.budget), self.table
         rows = table.subset(table.sample(budget.pop("max_rows"), self.seed, balanced=True))
-        selector = ParetoSelector(
-            "accuracy" if budget else "auto", random_state=self.seed, **budget
-        )
-        return selector.fit(rows.X.to_numpy(), rows.y, groups=rows.groups)
-
-    def described(self, names: list[str]) -> dict[str, Any]:
-        if len(names) == 1:
-            return {"front": []}
-        return _described(self.selector.front_, names, int(self.selector.support_.sum()))
+        objective = "accuracy" if budget else "auto"
+        selector = ParetoSelector(objective, random_state=self.seed, **budget)
+        return selector.fit(rows.X.to_numpy(), rows.y, groups=rows.groups).support_
 
     def needed_beside(self, columns: Collection[str]) -> list[str]:
         """Return the selector's columns, if a forest on the given ones clearly gains by them."""
@@ -67,13 +50,13 @@ class ColumnSearch:
         if len({*owners}) == 1 or given.all():
             return list(owners)
         if not given.any():
-            return list(owners[self.selector.support_])
+            return list(owners[self._selected()])
         score, rarest = self._forest_score(given), self.table.independent_rows().min()
         # Half a standard error is a clear gain. The search is spared if all columns give none.
         enough = score + max(math.sqrt(score * (1 - score) / max(rarest, 1)) / 2, NOTICEABLE)
         if self._forest_score(np.ones_like(given)) < enough:
             return []
-        chosen = self.selector.support_
+        chosen = self._selected()
         return list(owners[chosen]) if self._forest_score(given | chosen) >= enough else []
 
     def _forest_score(self, features: np.ndarray) -> float:
@@ -112,7 +95,10 @@ class UnsupervisedSearch(BaseEstimator):
         front = selector.front_.assign(score=1 - selector.front_["score"])
         enough = front["score"] >= min(budget["explained"], front["score"].max())
         self.kept_ = list(min(front["features"][enough], key=len))
-        self.described_ = _described(front, list(encoded), len(self.kept_))
+        self.front_ = [
+            [len(subset), score, list(encoded.columns[list(subset)])]
+            for score, subset in zip(front["score"], front["features"], strict=True)
+        ]
         self.columns_ = list(dict.fromkeys(self.features_.owners_[self.kept_]))
         components = PCA(selector.n_components, svd_solver="full")
         self.components_ = make_pipeline(StandardScaler(), components).fit(values)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from evoprep.advise.advice import Advice
 from evoprep.advise.design import COLUMN_COUNTS
 from evoprep.advise.features import stand_ins
 from evoprep.advise.performance import Performance
-from evoprep.advise.scores import BASELINES, CLASSIFIERS, Scores, shown, written
+from evoprep.advise.scores import BASELINES, CLASSIFIERS, Scores, as_written, shown
 from evoprep.estimators.scalings import METHODS
-from evoprep.experiment.contrast import Contrast
+from evoprep.experiment.contrast import POINTS, Contrast
 from evoprep.models.features import DATE_PARTS, Feature
 from evoprep.report.tables import Table
+from evoprep.stats.intervals import Interval
 
 _MOST_SHORTER = 12
 
@@ -61,37 +63,48 @@ def leads(scores: Scores, metric: str) -> Table:
 def _cut(advice: Advice, within: pd.Series, whole: pd.Series) -> dict[str, Any]:
     scores = advice.scores
     return {
-        scores.heading(scores.metric).removesuffix(", %"): written(within.mean(), scores.metric),
+        scores.heading(scores.metric): as_written(
+            Interval(POINTS * within.mean()), scores.metric
+        ).estimate,
         "Change in points": _cell(scores.contrast(within, whole)),
     }
 
 
-def shorter(advice: Advice) -> pd.DataFrame:
+def _by_size(rows: Iterable[dict[str, Any]]) -> Table:
+    frame = pd.DataFrame(rows)
+    return Table(frame, floats=".1f" if "%" in frame.columns[1] else ".3f")
+
+
+def shorter(advice: Advice) -> Table:
     formulas, whole = advice.final["by_terms"], advice.cut_to(math.inf, "by_terms")
     places = np.unique(np.geomspace(1, len(formulas), _MOST_SHORTER).round().astype(int)) - 1
-    return pd.DataFrame(
+    return _by_size(
         {"Terms": size, **_cut(advice, advice.cut_to(size, "by_terms"), whole), "Formula": text}
         for size, text in (formulas[at] for at in places)
     )
 
 
-def column_counts(advice: Advice) -> pd.DataFrame:
-    """Beyond the user's limit, the scores are those of the procedure without that limit."""
-    limit, used = advice.problem.constraints.columns, dict(advice.final["by_columns"])
+def front(advice: Advice) -> Table:
+    """Beyond the user's limit on columns, the scores are those of the procedure without it."""
+    if not advice.supervised:
+        return _by_size(
+            {"Size": size, "Explained, %": POINTS * score, "Features": ", ".join(names)}
+            for size, score, names in advice.final["front"]
+        )
+    limit, used = advice.problem.constraints.columns or 0, dict(advice.final["by_columns"])
     fitted = set(advice.fits["method"])
     free = next(n for n in ("any columns", "unconstrained") if n in fitted) if limit else "saved"
     by_split = advice.fits.loc[advice.fits["method"] == free, "details"]
     most = np.median([details.get("by_columns", [[0]])[-1][0] for details in by_split])
-    counts = {*used, limit or 0, *(n for n in COLUMN_COUNTS if limit and n <= most)} - {0}
     whole, rows = advice.cut_to(math.inf, "by_columns", free), []
-    for size in sorted(counts):
+    for size in sorted({*used, *(n for n in (limit, *COLUMN_COUNTS) if limit and n <= most)}):
         is_allowed = size <= (limit or size)
         within = advice.cut_to(size, "by_columns", "saved" if is_allowed else free)
         names = used[max(n for n in used if n <= size)] if is_allowed else []
         rows.append(
-            {"Columns": size, **_cut(advice, within, whole), "Which": ", ".join(names) or None}
+            {"Size": size, **_cut(advice, within, whole), "Features": ", ".join(names) or None}
         )
-    return pd.DataFrame(rows)
+    return _by_size(rows)
 
 
 def prepared(scores: Scores) -> pd.DataFrame:
@@ -135,17 +148,6 @@ def stability(advice: Advice) -> pd.DataFrame:
             "Stand-ins": ", ".join(stand_ins(advice.alike, column)),
         }
         for column in columns
-    )
-
-
-def front(advice: Advice, quality: str) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "Size": each["size"],
-            quality: 100 * each["score"],
-            "Features": ", ".join(each["features"]),
-        }
-        for each in advice.final["front"]
     )
 
 

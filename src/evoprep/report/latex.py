@@ -38,6 +38,7 @@ def _width(text: str) -> float:
     return sum(width or other for width, other in zip(known, spelled, strict=True))
 
 
+@cache
 def _wrapped(text: str, limit: float) -> list[str]:
     lines = [""]
     for word in _WORD.findall(" ".join(text.split())):
