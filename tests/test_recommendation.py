@@ -43,7 +43,7 @@ def test_it_gives_the_commands_model_and_report_and_writes_nothing(tmp_path, mon
 @pytest.mark.slow
 def test_it_takes_arrays_and_leaves_the_users_figures_alone(tmp_path):
     code = f"""if True:
-        import matplotlib, numpy as np
+        import matplotlib, numpy as np, pandas as pd
         from evoprep import recommend
         matplotlib.use("svg")
         before = dict(matplotlib.rcParams)
@@ -51,6 +51,7 @@ def test_it_takes_arrays_and_leaves_the_users_figures_alone(tmp_path):
         y = 3 * X[:, 1] + np.random.default_rng(1).logistic(size=300) > 0
         advice = recommend(X[:200], y[:200], test=(X[200:], y[200:]), advise={SMALL!r})
         assert "<img" in advice.html and dict(matplotlib.rcParams) == before
+        assert (advice.model.predict(pd.DataFrame(X).add_prefix("x")) == y).mean() > 0.75
         print(advice.model.columns[-1:], *advice.claims["id"][-1:])
     """
     assert succeed([sys.executable, "-c", code], tmp_path).stdout == "['x1'] test\n"

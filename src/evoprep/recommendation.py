@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -34,9 +35,9 @@ class Recommendation:
         The report, as one page.
     """
 
-    def __init__(self, advice: "Advice") -> None:
+    def __init__(self, advice: "Advice", labels: pd.Series | None) -> None:
         self._advice, self.columns, self.runs = advice, advice.kept, advice.scores.runs
-        self.model: Model | None = advice.model if advice.supervised else None
+        self.model = None if labels is None else _with_labels(advice.model, labels)
 
     @cached_property
     def _report(self) -> "Report":
@@ -108,29 +109,36 @@ def recommend(
     from evoprep.config.loading import load_config, merged
     from evoprep.core.installation import read_yaml
 
-    if y is None:
-        y = options.pop("target", None)
-    table, entry = _with_columns(X, target=y, groups=groups, order=order, weights=weights)
+    target = options.pop("target", None) if y is None else y
+    table, entry = _with_columns(X, target=target, groups=groups, order=order, weights=weights)
     for key, value in options.items():
-        if value is not None and value is not False:
-            plain = np.asarray(value, object if key in _LISTS else None)
-            entry[key] = np.atleast_1d(plain).tolist() if key in _LISTS else plain.tolist()
-    if "positive" in options and options["positive"] is not None:
-        entry["positive"] = str(options["positive"])
+        if key in _LISTS and value is not None:
+            entry[key] = [value] if np.isscalar(value) else list(value)
+        elif value is not None and (value is not False or key == "positive"):
+            entry[key] = str(value) if key == "positive" else np.asarray(value).tolist()
     check_options({"name": "table", "path": "", **entry})
-    if test is not None and y is None:
+    if test is not None and target is None:
         raise InputError("test needs the classes, y.")
     if isinstance(test, tuple):
         test = _frame(test[0]).assign(**{entry["target"]: _values(test[1], len(test[0]), "test")})
     budget = read_yaml("config/quick.yaml")["advise"] if quick else {}
     config = load_config({"seed": seed, "advise": merged(budget, advise or {})})
-    settings = config["advise"]
-    rows = None if test is None else _typed(_frame(test))
+    settings, rows = config["advise"], None if test is None else _typed(_frame(test))
     problem, holdout = read_inputs(_typed(table), entry, settings["folds"], rows)
-    processes = cores or cpu_count()
-    return Recommendation(
-        advise_on(problem, settings, config["seed"], None, processes, holdout=holdout)
+    advice = advise_on(
+        problem, settings, config["seed"], None, cores or cpu_count(), holdout=holdout
     )
+    return Recommendation(
+        advice, None if target is None else table.get(problem.target, pd.Series())
+    )
+
+
+def _with_labels(model: "Model", labels: pd.Series) -> "Model":
+    """Give the classes the user's own type, such as bool, which reading a table does not keep."""
+    own = {str(label): label for label in labels.dropna().unique().tolist()}
+    classes = [own.get(str(label)) for label in model.classes]
+    kinds = set(map(type, classes))
+    return replace(model, classes=classes) if kinds in ({bool}, {int}, {float}, {str}) else model
 
 
 def _with_columns(X: Any, **roles: Any) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -13,15 +13,22 @@ from sklearn.base import clone
 from sklearn.preprocessing import FunctionTransformer, QuantileTransformer
 from threadpoolctl import threadpool_limits
 
-from evoprep.advise.candidates import PENALTIES, Regression, as_text, weighted_back
+from evoprep.advise.candidates import PENALTIES, Regression
 from evoprep.advise.constraints import Constraints
+from evoprep.advise.details import (
+    describe_projection,
+    describe_rival,
+    describe_saved,
+    describe_search,
+    describe_split,
+)
 from evoprep.advise.features import Features
 from evoprep.advise.goal import Goal
 from evoprep.advise.problem import Problem
 from evoprep.advise.procedure import SETTINGS, Procedure, sample_rows
 from evoprep.advise.rivals import Calibrated, Neighbours, RandomForest
 from evoprep.advise.subsets import UnsupervisedSearch, search_budget
-from evoprep.advise.validation import Tuned, recorded, usable_folds
+from evoprep.advise.validation import Tuned, usable_folds
 from evoprep.core.errors import InputError
 from evoprep.core.progress import report_progress
 from evoprep.core.seeds import derive_seed
@@ -32,17 +39,14 @@ from evoprep.estimators.scalings import METHODS
 from evoprep.estimators.selector.estimator import ParetoSelector
 from evoprep.estimators.standardizer import Standardizer
 from evoprep.experiment.baselines import BASELINES
-from evoprep.experiment.method import Fit, Method, warm_up
+from evoprep.experiment.method import Method, warm_up
 from evoprep.experiment.run import run
 from evoprep.experiment.store import Store
 from evoprep.models.features import feature_names
-from evoprep.models.formula import FormulaModel
 from evoprep.models.model import load_model
 
 # These two splits have no test rows. One trains on the whole table, and one on its sample.
 ALL_ROWS, SAMPLE = "all", "sample"
-# The report says what each of these numbers of columns costs.
-COLUMN_COUNTS = (*range(1, 11), 12, 15, 20, 30, 50, 100)
 # A tree needs only the order of each feature's values, which it would lose in extreme units.
 _RANKS = Method("ranks", QuantileTransformer(n_quantiles=100, subsample=None))
 # A config that asks for the paper's search gets this budget for the keys that it leaves out.
@@ -124,14 +128,16 @@ def fit(
             _compile(problem, settings)
         if problem.target is None:
             search = UnsupervisedSearch(settings["max_features"], settings["unsupervised"])
-            method = Method("subset", search, _describe_search, (), (), [*folds, SAMPLE])
+            method = Method("subset", search, describe_search, (), (), [*folds, SAMPLE])
             return _checked(fitted([method], 0, 0.8, "Selecting columns"))
         own = {key: settings[key] for key in SETTINGS}
         procedure = Procedure(goal, own, problem.constraints, None, problem.keep, leaks)
         responses = ("predict", "predict_proba")
         methods = [
-            Method("saved", procedure, _describe_split, (), responses, folds),
-            Method("saved", replace(procedure, goal=problem.goal), _describe, (), (), [ALL_ROWS]),
+            Method("saved", procedure, describe_split, (), responses, folds),
+            Method(
+                "saved", replace(procedure, goal=problem.goal), describe_saved, (), (), [ALL_ROWS]
+            ),
         ]
         saved = _checked(fitted(methods, 0, 0.35, "Choosing a model"))
         if not with_rivals:
@@ -144,7 +150,7 @@ def fit(
             rivals += _rivals(goal, settings, list(columns), list(same.index))
         rivals += _on_chosen_columns(goal, settings, choices)
         for name, other in _variants(procedure).items():
-            rivals.append(Method(name, other, _describe_split, (), responses, folds))
+            rivals.append(Method(name, other, describe_split, (), responses, folds))
         return pd.concat([saved, fitted(rivals, 0.35, 0.4, "Comparing it")], ignore_index=True)
 
 
@@ -186,7 +192,7 @@ def _checked(fits: pd.DataFrame) -> pd.DataFrame:
 def _tuned(
     name: str, candidates: Any, goal: Goal, steps: Any, splits: Any, folds: int = 0
 ) -> Method:
-    return Method(name, Tuned(candidates, goal, folds), _describe_rival, steps, (), splits)
+    return Method(name, Tuned(candidates, goal, folds), describe_rival, steps, (), splits)
 
 
 def _encoding(settings: Settings, columns: list[str]) -> tuple[Method, ...]:
@@ -233,7 +239,7 @@ def _on_chosen_columns(goal: Goal, settings: Settings, choices: pd.Series) -> It
         kept = (Method("kept", FunctionTransformer(_encode, **given)),)
         projection = Calibrated(_projection(goal, settings), load_model(chosen["model"]).formula)
         if split == SAMPLE:
-            yield Method("projection", projection, _describe_projection, kept, (), [SAMPLE])
+            yield Method("projection", projection, describe_projection, kept, (), [SAMPLE])
             continue
         yield _tuned("projection", [projection], goal, kept, [split])
         yield _tuned(
@@ -252,70 +258,3 @@ def _encode(X: pd.DataFrame, model: dict[str, Any]) -> pd.DataFrame:
 
 def _prepare(X: pd.DataFrame, model: dict[str, Any]) -> np.ndarray:
     return load_model(model).prepare(X).to_numpy()
-
-
-def _describe_rival(fit: Fit) -> dict[str, Any]:
-    validation, best = fit.estimator.validation_, fit.estimator.estimator_
-    return {"scores": validation.scores(fit, best.predict_proba(fit.X_test), best.classes_)}
-
-
-def _describe_projection(fit: Fit) -> dict[str, Any]:
-    projection = fit.estimator.classifier_
-    return {"formulas": projection.formulas_, "points": projection.transform(fit.X_train)}
-
-
-def _describe_search(fit: Fit) -> dict[str, Any]:
-    search = fit.estimator
-    if fit.split == SAMPLE:
-        return {"columns": search.columns_, "front": search.front_, "enough": len(search.kept_)}
-    return {"columns": search.columns_, "scores": {"explained": search.score(fit.X_test)}}
-
-
-def _choices(procedure: Procedure) -> dict[str, Any]:
-    model = procedure.model_.to_dict()
-    return {"usable": procedure.usable_, "columns": procedure.columns_, "model": model}
-
-
-def _narrower(procedure: Procedure) -> dict[int, FormulaModel]:
-    """Return the chosen model, cut to each of some numbers of columns, and whole."""
-    approach, most = procedure.model_.approach, len(procedure.model_.columns)
-    counts = [count for count in COLUMN_COUNTS if count < most]
-    cut = dict(zip(counts, procedure.candidates_[approach].by_columns(counts), strict=True))
-    return cut | {most: procedure.models_[approach].formula}
-
-
-def _describe(fit: Fit) -> dict[str, Any]:
-    """Describe the procedure's fit to all rows."""
-    procedure = fit.estimator
-    model, goal = procedure.models_["formula"], procedure.goals_["formula"]
-    shorter = [
-        [size, as_text(model, weighted_back(each, model.classes, goal), goal)]
-        for size, each in procedure.candidates_["formula"].by_terms_.items()
-    ]
-    chosen = procedure.models_[procedure.model_.approach]
-    narrower = [[n, replace(chosen, formula=f).columns] for n, f in _narrower(procedure).items()]
-    choices = _choices(procedure) | {"reason": procedure.reason_}
-    return choices | {"by_terms": shorter, "by_columns": narrower}
-
-
-def _describe_split(fit: Fit) -> dict[str, Any]:
-    procedure, goal, models = fit.estimator, fit.estimator.goal, fit.estimator.models_
-    encoded = {name: each.encoded(fit.X_test, each.schema.columns) for name, each in models.items()}
-
-    def scores(approach: str, formula: FormulaModel) -> dict[str, float]:
-        chances = formula.probabilities(encoded[approach])
-        return procedure.validations_[approach].scores(fit, chances, procedure.classes_)
-
-    def by_size(approach: str, formulas: dict[int, FormulaModel]) -> list[Any]:
-        return [[size, scores(approach, each)[goal.compares_by]] for size, each in formulas.items()]
-
-    chosen, answers = (
-        procedure.model_.approach,
-        recorded(fit.predictions, fit.dataset, fit.split, goal),
-    )
-    return _choices(procedure) | {
-        "scores": goal.scores(answers) | procedure.validations_[chosen].summary,
-        "candidates": {name: scores(name, each.formula) for name, each in models.items()},
-        "by_terms": by_size("formula", procedure.candidates_["formula"].by_terms_),
-        "by_columns": by_size(chosen, _narrower(procedure)),
-    }

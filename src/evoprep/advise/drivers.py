@@ -83,9 +83,7 @@ class Drivers:
         if len(self.model.classes) > 2:
             code = int(np.ptp(effect.to_numpy(), axis=0).argmax())
         chances = effect[code]
-        low, high = (
-            written_value(chances.index[at]) for at in (chances.argmin(), chances.argmax())
-        )
+        low, high = (_value(chances.index[at]) for at in (chances.argmin(), chances.argmax()))
         return self.model.classes[code], (chances.min(), low), (chances.max(), high)
 
     def importance_table(self) -> pd.DataFrame:
@@ -144,7 +142,7 @@ def _draw_effect(axes: Any, chances: pd.Series, color: str) -> None:
     axes.set_xlim(-0.5, len(names) - 0.5)
 
 
-def written_value(value: Any) -> str:
+def _value(value: Any) -> str:
     if pd.isna(value):
         return "an empty cell"
     if isinstance(value, pd.Timestamp):

@@ -54,6 +54,7 @@ def read_holdout(problem: Problem, source: Any) -> Holdout:
     if problem.weights in X:
         weights = checked_weights(X.pop(problem.weights).where(known, 0))
         known &= weights > 0
+        weights = weights / weights[known].mean()
     elif problem.weights:
         warnings.append(f"The test file has no {quote(problem.weights)}, so its rows count alike.")
 

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import stats
 
 from evoprep.advise.advice import Advice
-from evoprep.advise.drivers import written_value
 from evoprep.advise.performance import Performance
 from evoprep.advise.scores import shown
 from evoprep.report.tables import Table
@@ -107,4 +106,4 @@ def _shift(cells: pd.Series, period: _Period) -> tuple[float, float]:
 
 
 def _moment(value: object) -> str:
-    return written_value(value) if isinstance(value, pd.Timestamp) else f"{value:.15g}"
+    return f"{value:.15g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evoprep.advise.advice import Advice
-from evoprep.advise.design import COLUMN_COUNTS
+from evoprep.advise.details import COLUMN_COUNTS
 from evoprep.advise.features import stand_ins
 from evoprep.advise.performance import Performance
 from evoprep.advise.scores import BASELINES, CLASSIFIERS, Scores, as_written, shown
