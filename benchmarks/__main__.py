@@ -17,6 +17,7 @@ BENCHMARKS = {
     "reading": [],
     "classifiers": ["data_dir"],
     "accuracy": ["data_dir"],
+    "selection": ["data_dir"],
     "long_table": [],
     "compare": ["data_dir"],
     "advice": ["data_dir"],
