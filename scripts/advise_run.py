@@ -7,18 +7,16 @@ from pathlib import Path
 
 from evoprep.advise.advice import advise
 from evoprep.advise.holdout import read_inputs
-from evoprep.advise.plan import FITS
 from evoprep.advise.report import write_advice
 from evoprep.core.jobs import job, logger
 from evoprep.experiment.store import store_for_job
 
 with job(snakemake.log[0]):
-    request, test = snakemake.params.request, next(iter(snakemake.input.test), None)
-    folds, folder = request["settings"]["folds"], Path(snakemake.output.page).parent
-    problem, holdout = read_inputs(snakemake.input.table, request["options"], folds, test)
+    params, test = snakemake.params, next(iter(snakemake.input.test), None)
+    settings, table = params.settings, snakemake.input.table
+    problem, holdout = read_inputs(table, params.options, settings["folds"], test)
     for warning in problem.warnings:
         logger.warning("%s", warning)
-    with store_for_job(FITS, request["fitting_code"], snakemake) as store:
-        settings, seed = request["settings"], request["seed"]
-        advice = advise(problem, settings, seed, store, snakemake.threads, holdout=holdout)
-    write_advice(advice, request["name"], folder)
+    with store_for_job(params.store, params.fitting_code, snakemake) as store:
+        advice = advise(problem, settings, params.seed, store, snakemake.threads, holdout=holdout)
+    write_advice(advice, params.name, Path(snakemake.output.page).parent)

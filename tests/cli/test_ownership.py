@@ -31,14 +31,13 @@ def runs(monkeypatch):
     """Each run writes its number into the report and the model."""
     runs = []
 
-    def run(self, work):
-        runs.append(work)
+    def run(self, config):
+        runs.append(config)
         for name in ("model.json", "report.html"):
             write_text(str(len(runs)), f"results/tables/t/{name}")
         return Outcome(Path.cwd(), [Path("results/tables/t/report.html").absolute()])
 
     monkeypatch.setattr(Launch, "run", run)
-    monkeypatch.setattr(Launch, "run_instead", run)
     return runs
 
 

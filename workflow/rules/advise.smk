@@ -1,6 +1,7 @@
 # Advice on the users' own tables, each with its own report.
 
-from evoprep.advise.plan import is_current, job_request, receipt_of, table_path
+from evoprep.advise.plan import table_digest, table_options, table_path
+from evoprep.report.layout import template_fingerprint
 
 TABLES = {entry["name"]: entry for entry in config["tables"]}
 ADVICE = "results/tables/{table}"
@@ -11,17 +12,6 @@ ADVICE_SPLITS = config["advise"]["folds"] * config["advise"]["repeats"]
 with plain_errors():
     TABLE_PATHS = {name: table_path(entry) for name, entry in TABLES.items()}
     TEST_PATHS = {name: [table_path(e, "test")] for name, e in TABLES.items() if "test" in e}
-
-
-def command_receipt(wildcards):
-    """Snakemake has no record of what `evoprep run` made without it, but the command leaves one.
-
-    That file is newer than those results, so they are made again unless it is marked as ancient.
-    """
-    entry = TABLES[wildcards.table]
-    if RESULTS != Path("results") or not (receipt := receipt_of(entry)).exists():
-        return []
-    return ancient(receipt) if is_current(entry, config) else receipt
 
 
 rule advise:
@@ -42,7 +32,6 @@ for rule_name, table_names in zip(
         input:
             table=lambda wildcards: str(TABLE_PATHS[wildcards.table]),
             test=lambda wildcards: TEST_PATHS.get(wildcards.table, []),
-            receipt=command_receipt,
         output:
             **({"model": f"{ADVICE}/model.json"} if table_names is LABELLED else {}),
             page=f"{ADVICE}/report.html",
@@ -68,7 +57,16 @@ for rule_name, table_names in zip(
             ),
             runtime=minutes(advice_minutes),
         params:
-            request=lambda wildcards: job_request(TABLES[wildcards.table], config),
+            name=lambda wildcards: TABLE_PATHS[wildcards.table].name,
+            options=lambda wildcards: table_options(TABLES[wildcards.table]),
+            contents=lambda w: [table_digest(TABLES[w.table], key) for key in ("path", "test")],
+            settings=config["advise"],
+            seed=config["seed"],
             retries=retries,
+            # Stored fits depend on the first code alone, so a change of the page refits nothing.
+            store=".snakemake/fits/advise",
+            fitting_code=lambda _: code_fingerprint("evoprep.advise.design"),
+            code=lambda _: code_fingerprint("evoprep.advise.report"),
+            templates=lambda _: template_fingerprint("evoprep.advise"),
         script:
             "../../scripts/advise_run.py"

@@ -5,9 +5,8 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import chdir, contextmanager, suppress
-from functools import reduce
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,7 +19,7 @@ from evoprep.cli.ending import Failure, Outcome, last_lines, why_it_stopped
 from evoprep.cli.ownership import check_results
 from evoprep.cli.surroundings import ensure_cache, usable_cores
 from evoprep.cli.watch import Watch, commands_watch
-from evoprep.config.loading import merged, read_config
+from evoprep.config.loading import read_config
 from evoprep.core.errors import InputError
 from evoprep.core.files import as_text, write_text
 from evoprep.core.installation import PIPELINE
@@ -51,8 +50,8 @@ class Launch:
         for path in known.configfile or []:
             if not path.is_file():
                 raise InputError(f"There is no config file '{path}'.")
+            read_config(path)
         self.configs = [PIPELINE / "config/quick.yaml"] * quick + (known.configfile or [])
-        self.changes: dict[str, Any] = reduce(merged, map(read_config, self.configs), {})
 
     def run(
         self, config: Mapping[str, Any] | None = None, target: str | None = None
@@ -70,30 +69,15 @@ class Launch:
         check_results(self.folder)
         ensure_cache(self.folder / ".snakemake/cache")
         arguments = self._arguments(config, target, self.folder / "logs")
-        is_verbose = any(map(_VERBOSE.fullmatch, options))
-        return self._watched(lambda _: _snakemake(arguments), is_verbose)
-
-    def run_instead(self, work: Callable[[Watch], Any]) -> Outcome:
-        """Do some ``work`` in the folder in Snakemake's place, or exit with its status."""
-        check_results(self.folder)
-        ensure_cache(self.folder / ".snakemake/cache")
-
-        def inside(watch: Watch) -> None:
-            with chdir(self.folder):
-                work(watch)
-
-        return self._watched(inside)
-
-    def _watched(self, work: Callable[[Watch], Any], is_verbose: bool = False) -> Outcome:
         watch, home, printed = Watch(), Path.cwd(), list[str]()
         commands_watch.set(watch)
         try:
-            if is_verbose:
-                work(watch)
+            if any(map(_VERBOSE.fullmatch, options)):
+                _snakemake(arguments)
             else:
                 log = self.folder.absolute() / "logs/snakemake.log"
                 with output_into(log, printed) as terminal, showing_progress(watch, terminal):
-                    work(watch)
+                    _snakemake(arguments)
         except KeyboardInterrupt:
             watch.failure.interrupted = True
         if watch.outcome:

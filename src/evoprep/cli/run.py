@@ -1,8 +1,7 @@
 """The command ``evoprep run``."""
 
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -20,10 +19,6 @@ from evoprep.cli.options import (
 )
 from evoprep.cli.ownership import check_copies, check_inputs, copy_up, is_copy, retire
 from evoprep.core.errors import InputError
-
-if TYPE_CHECKING:
-    from evoprep.cli.ending import Outcome
-    from evoprep.cli.launch import Launch
 
 Column = str | None
 Columns = list[str] | None
@@ -120,30 +115,22 @@ def run(
     check_inputs(map(Path, paths.values()), made)
     check_copies(folder, ["report.html", "model.json"] if with_model else ["report.html"])
     had_model = is_copy(folder / "model.json")
-    if outcome := _advise(launch, entry):
+    _check_table(entry)
+    if outcome := launch.run({"studies": [], "tables": [entry]}):
         # The user may have given Snakemake another target.
         closing = _present(made, folder, with_model, had_model) if outcome.reports else []
         launch.sum_up(outcome, closing)
 
 
-def _advise(launch: "Launch", entry: dict[str, Any]) -> "Outcome | None":
-    """Read the files first, so that a mistake costs a second and leaves no folder behind."""
-    from joblib import cpu_count
-
+def _check_table(entry: dict[str, Any]) -> None:
+    """Read the files now, so that a mistake costs a second and leaves no folder behind."""
     from evoprep.advise.holdout import read_inputs
-    from evoprep.cli.direct import advise_here, needs_snakemake
-    from evoprep.config.loading import load_config
 
-    config = load_config(launch.changes | (own := {"studies": [], "tables": [entry]}))
     path, test = table_path(entry), table_path(entry, "test") if "test" in entry else None
     if test and test.samefile(path):
         raise InputError("--test must name other rows than those of the table itself.")
-    problem, holdout = read_inputs(path, entry, config["advise"]["folds"], test)
+    problem, _ = read_inputs(path, entry, test=test)
     remark(*problem.notes, *problem.grouping, *(f"Warning: {each}" for each in problem.warnings))
-    if launch.extra or needs_snakemake(launch.folder, config):
-        return launch.run(own)
-    cores = launch.cores or cpu_count()
-    return launch.run_instead(partial(advise_here, problem, holdout, config, cores))
 
 
 def _present(made: Path, folder: Path, with_model: bool, had_model: bool) -> list[str]:
