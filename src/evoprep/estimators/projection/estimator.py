@@ -260,8 +260,8 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
         from evoprep.estimators.projection.fitting import fit_projection
         from evoprep.estimators.projection.settings import Settings
 
-        length = {"max_length": self.max_length} if self.max_length else {}
-        settings = Settings(self.n_components, **given.pop("breeding", {}), **given, **length)
+        given = given | ({"max_length": self.max_length} if self.max_length else {})
+        settings = Settings(self.n_components, **given.pop("breeding", {}), **given)
         found = fit_projection(X, y, settings, seed, for_each, progress)
         self._champions, self._classifiers = found.champions, found.classifiers
         self.history_, self.stopped_ = pd.DataFrame(found.history), found.stopped

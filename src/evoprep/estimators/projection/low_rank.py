@@ -115,7 +115,7 @@ class LowRank:
             loadings[terms[kept]] = weights[kept]
             self.planes[:, others] += np.outer(slopes, weights[len(terms) :])
         alive = self.loadings.any(axis=1)
-        self.loadings, self.planes = self.loadings[alive], self.planes[:, [True, *alive]]
+        self.loadings, self.planes = self.loadings[alive], self.planes[:, np.append(True, alive)]
 
     def split(self, families: np.ndarray) -> bool:
         """Cut the longest dimension into two that vary about equally, or tell that none can be.

@@ -98,7 +98,7 @@ class Projector:
         means *= not max_length or max_length > 2  # Fewer nodes leave no room for the constant.
         trees: list[Tree] = []
         for row in filter(np.any, loadings):
-            at = highest(np.abs(row), np.count_nonzero(row))
+            at = highest(np.abs(row), int(np.count_nonzero(row)))
             units = means[at], scales[at], scales[at] / 5  # Rounding costs 0.01 log-odds a term.
             weights = np.append(0, row[at])[None]
             trees += formula_model([terms[i] for i in at], weights, *units).trees

@@ -8,11 +8,12 @@ with the highest score, and to the lower class on a tie.
 """
 
 from collections.abc import Sized
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import carray, types
+from numba import carray, config, types
 from numba.core import cgutils
 
 from evoprep.core.interrupts import interruptibly
@@ -28,8 +29,17 @@ from evoprep.core.lanes import (
     where_greater,
 )
 
+
+def _has_avx512() -> bool:
+    """Ask about the processor that Numba compiles for, since stored code is filed under that."""
+    features = config.CPU_FEATURES  # type: ignore[attr-defined]
+    with suppress(RuntimeError):  # LLVM cannot tell on every system.
+        features = binding.get_host_cpu_features().flatten() if features is None else features
+    return "+avx512f" in (features or "")
+
+
 # As many perceptrons as can keep their weights in the processor's registers. It changes no result.
-LANES = 32 if binding.get_host_cpu_features().get("avx512f") else 16
+LANES = 32 if _has_avx512() else 16
 _WATCHED_CYCLES = 6  # The mistakes after this many cycles tell which rows are hard.
 _STRIDE = 12  # This many rows are scored between two looks at the count of errors.
 
@@ -111,6 +121,7 @@ def _train(
         errors, start = _spread(0), 0
         while start < n_rows and lane_max(fewest - errors) > 0:
             for place in range(start, min(start + _STRIDE, n_rows)):
+                # An unsigned index spares the check for one that counts from the end.
                 errors = errors + _mistakes(rows, weights, np.uint64(order[np.uint64(place)]), many)
             start += _STRIDE
         for code in range(len(best)):
@@ -220,7 +231,7 @@ def _winner(rows: Rows, weights: np.ndarray, row: int) -> Lanes:
 
 
 @inlined
-def _mistakes(rows: Rows, weights: np.ndarray, row: int, many: bool | None) -> Lanes:
+def _mistakes(rows: Rows, weights: np.ndarray, row: Any, many: bool | None) -> Lanes:
     """Return 1 in the lanes that misclassify a row, and 0 in the others."""
     if many is not None:
         return where_equal(_winner(rows, weights, row), rows.labels[row], 0, 1)
