@@ -8,11 +8,12 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import f1_score, roc_auc_score
 
-from evoprep import load_model
+from evoprep import GPProjection, load_model
 from evoprep.advise.advice import advise as advise_on_problem
 from evoprep.advise.claims import judge
 from evoprep.advise.design import with_splits
 from evoprep.advise.holdout import read_holdout
+from evoprep.advise.problem import read_problem
 from evoprep.advise.procedure import Procedure
 from evoprep.advise.report import rounded, write_advice
 from evoprep.cli import main
@@ -236,3 +237,17 @@ def test_the_loans_from_advice_to_predictions(tmp_path, capsys):
     assert prepared.columns[0] == "status" and {"income is missing", "rate"} < set(prepared)
     np.testing.assert_allclose(prepared.iloc[:, 1:], model.prepare(frame), atol=1e-9)
     np.testing.assert_allclose(prepared.iloc[:, 1:].agg(["mean", "std"]).T - [0, 1], 0, atol=1e-9)
+
+
+@pytest.mark.slow
+def test_a_budget_for_the_papers_searches_asks_for_them():
+    budget = {"population": 10, "generations": 2}
+    settings = SMALL | {"subset": SMALL["subset"] | budget, "projection": budget}
+    # The direction bars the model from the one column that tells, so the selector must find it.
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 3)), columns=list("abc"))
+    options = {"target": "y", "positive": "True", "decreasing": ["b"], "model": "logistic"}
+    problem = read_problem(X.assign(y=X["b"] > 0), options | {"keep": ["b"]})
+    with patch.object(GPProjection, "_fit_modern", side_effect=AssertionError):
+        advice = advise_on_problem(problem, settings, 0)
+    assert "b" in advice.kept and "b" not in advice.model.columns
+    assert advice.scores.of("projection").mean() > 0.8 > advice.scores.of("saved").mean()
