@@ -98,6 +98,11 @@ def test_the_limit_counts_the_tables_own_columns(table):
     assert losses == sorted(losses, reverse=True) and losses[-1] == model.train_loss_
 
 
+def test_one_column_of_a_product_is_kept_if_only_one_may_be():
+    X = np.random.default_rng(0).random((600, 3))
+    assert GPClassifier(max_features=1).fit(X, (X[:, 0] > 0.6) & (X[:, 1] > 0.2)).model_.used == [0]
+
+
 @pytest.mark.parametrize(
     ("settings", "classes", "message"),
     [

@@ -1,5 +1,7 @@
 import json
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ import pytest
 import sympy
 from scipy.special import expit
 from sklearn.datasets import load_iris, make_classification
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -118,3 +121,30 @@ def test_an_array_gives_what_a_frame_gives_and_takes_its_names_later(preset):
     assert unnamed.get_rule(list(frame)) == named.rule_
     with pytest.raises(ValueError, match="all 5 columns"):
         unnamed.get_formula(["a"])
+
+
+def test_the_transformed_columns_are_the_terms_by_name():
+    frame = pd.DataFrame(X, columns=list("abcde"), index=range(5, 205))
+    model = GPClassifier(50, 20).set_output(transform="pandas")
+    columns = model.fit_transform(frame, y)
+    assert list(columns) == model.terms_["formula"].tolist() and columns.index.equals(frame.index)
+    scores = columns.to_numpy() @ model.terms_["weight"] + model.intercept_
+    assert scores == pytest.approx(model.decision_function(frame))
+    assert make_pipeline(model, LogisticRegression()).fit(frame, y).score(frame, y) > 0.85
+
+
+@pytest.mark.slow
+def test_the_default_fit_loads_no_compiler_and_ignores_the_number_of_blas_threads():
+    code = """
+import sys
+from sklearn.datasets import load_breast_cancer
+from threadpoolctl import threadpool_limits
+from evoprep import GPClassifier
+X, y = load_breast_cancer(return_X_y=True)
+answers = set()
+for threads in 1, 4:
+    with threadpool_limits(threads):
+        answers.add(GPClassifier().fit(X, y).predict_proba(X).tobytes())
+assert len(answers) == 1 and "numba" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -79,7 +79,7 @@ def test_estimated_gains_are_near_the_real_ones():
     first, second, both = (fitted(some, y) for some in (terms[:1], terms[1:], terms))
     gain = ScoreTest(first.model).gains(values_of(terms[1])[None])[0]
     assert gain == pytest.approx(first.model.loss - both.model.loss, rel=0.1)
-    choice, free = Stepwise(first, terms[1:], overlapping=True), np.zeros(3)
+    choice, free = Stepwise(first, terms[1:]), np.zeros(3)
     before = choice.total(free)
     choice.chosen = np.array([True, False, True])
     assert choice.total(free) - before == pytest.approx(

@@ -144,7 +144,7 @@ class Evolution:
             sums = genes["function"][::2]
             sums[:, 1:], sums[::2, 2] = _NAMES.index("add"), _NAMES.index("skip")
             sums[:, -1] = rng.choice(bends, len(sums))
-            genes[::2, -1][["input", "weight"]] = -1, 0.0
+            genes["input"][::2, -1], genes["weight"][::2, -1] = -1, rng.uniform(-1, 1, len(sums))
         leaders: dict[int, tuple[float, np.ndarray]] = {}
         for _ in range(generations + 1):
             genes["input"][:, 0] %= len(is_used)
@@ -175,10 +175,13 @@ class Evolution:
     def _costs(self, genes: np.ndarray) -> np.ndarray:
         functions = genes["function"][:, 1:]
         read = np.where(_NODES[functions] == 2, genes["input"][:, 1:], -1)
-        one_column = ((read < 0) | (read == genes["input"][:, :1])).all(axis=1)
-        names = (1 + (read >= 0).sum(axis=1)) * self._columns[0].cost
-        # No one can tell what a column does in a maximum of a maximum, and ramps bend one better.
-        unwanted = (_BENDS[functions].sum(axis=1) + one_column > 1) | (_lengths(genes) == 1)
+        read = np.sort(np.column_stack([genes["input"][:, 0], read]), axis=1)
+        columns = (read >= 0).sum(axis=1)
+        # No one can tell what a column does in a maximum of a maximum, or in two places at once,
+        # and ramps bend a single column better.
+        unwanted = (_BENDS[functions].sum(axis=1) + (columns == 1) > 1) | (_lengths(genes) == 1)
+        unwanted |= ((read[:, 1:] == read[:, :-1]) & (read[:, 1:] >= 0)).any(axis=1)
+        names = columns * self._columns[0].cost
         return np.where(unwanted, np.inf, _SEARCH_COST + names + KNOT_COST * _lengths(genes))
 
     def _feature(self, genes: np.ndarray) -> Feature | None:

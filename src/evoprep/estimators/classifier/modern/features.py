@@ -17,7 +17,7 @@ from evoprep.gp.programs import Tree, variable
 from evoprep.models.formula import positions_read
 
 KNOT_COST = 1.5  # Describing a knot, or any other number, takes this many nats.
-_QUANTILES = np.array([0, 2, 6, 12, 20, 31, 43, 57, 69, 80, 88, 94, 98, 100]) / 100
+_QUANTILES = np.array([0, 3, 10, 21, 35, 50, 65, 79, 90, 97, 100]) / 100
 SCAN_KNOTS = len(_QUANTILES)
 _GRID = 2.0**24
 _ORDINARY_EXPONENT = 30

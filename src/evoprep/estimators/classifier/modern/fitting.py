@@ -23,7 +23,6 @@ from evoprep.estimators.classifier.modern.stepwise import TermList
 from evoprep.estimators.classifier.modern.terms import Shapes
 from evoprep.estimators.classifier.modern.training import Sample
 from evoprep.estimators.classifier.modern.writing import Writer, formula_model
-from evoprep.estimators.groups import discounted, group_codes
 from evoprep.estimators.progress import SILENT, Progress
 from evoprep.gp.programs import constant
 from evoprep.models.features import Feature
@@ -87,28 +86,23 @@ def fit_modern(
     order = np.lexsort((weights, *X.T, y))  # Sorting makes the rows' order irrelevant.
     X, y, weights = X[order], y[order], weights[order] / weights[order].mean()
     task, functions = labelled(y, classes := max(int(y.max()) + 1, 2), weights), settings.functions
-    with one_blas_thread():
-        sample = _sample(X, y, weights, classes, groups if groups is None else groups[order], rng)
-        is_default = tuple(functions) == MODERN_FUNCTIONS
-        if not is_default:
-            from evoprep.gp.grammar import symbols_of  # It loads the compiler.
+    if has_own_functions := tuple(functions) != MODERN_FUNCTIONS:
+        from evoprep.gp.grammar import symbols_of  # Importing it loads the compiler.
 
-            symbols_of(functions)
-        breeding = Breeding(
-            settings.population_size,
-            0 if constraints.additive else settings.generations,
-            _BRED_FUNCTIONS if is_default else functions,
-            "div" in functions,
-            settings.standardize,
-        )
-        shapes = Shapes.of(functions, constraints)
-        search = Search(
-            Sample(*sample, constraints), shapes, breeding, not is_default, rng, for_each, progress
-        )
-        found, writer = search.run(), Writer(search.sample.X, functions, shapes)
+        symbols_of(functions)
+    generations = 0 if constraints.additive else settings.generations
+    bred = functions if has_own_functions else _BRED_FUNCTIONS
+    breeding = Breeding(
+        settings.population_size, generations, bred, "div" in functions, settings.standardize
+    )
+    shapes, groups = Shapes.of(functions, constraints), groups if groups is None else groups[order]
+    with one_blas_thread():
+        sample = Sample(X, y, weights, classes, groups, constraints).drawn(_SEARCH_ROWS, rng)
+        search = Search(sample, shapes, breeding, has_own_functions, rng, for_each, progress)
+        found, writer = search.run(), Writer(sample.X, functions, shapes)
         models = shortened(found, search.training.columns, writer, settings.max_length)
         entries = [_entry(model, X, task) for model in models]
-        is_sampled = len(search.sample.y) < np.count_nonzero(weights)
+        is_sampled = len(sample.y) < np.count_nonzero(weights)
         # A refit would give every class every term, which max_length may not allow.
         if is_sampled and not (settings.max_length and classes > 2):
             refitted = _refitted(entries[0].model, X, task, found.model.precision, constraints)
@@ -119,34 +113,6 @@ def fit_modern(
             if max(map(len, model.trees)) <= (settings.max_length or np.inf)
         ]
     return ModernFit(front_of(entries), narrower, np.array(search.history), not found.terms)
-
-
-def _sample(
-    X: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
-    classes: int,
-    groups: np.ndarray | None,
-    rng: np.random.Generator,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, np.ndarray | None]:
-    """Draw the rows to search on. Of a long table, rare classes stay whole."""
-    rows = np.flatnonzero(weights)
-    if len(rows) > _SEARCH_ROWS:
-        counts = np.bincount(y[rows])
-        fair = np.minimum(counts, _SEARCH_ROWS // (4 * len(counts)))
-        kept = fair + (counts - fair) * (_SEARCH_ROWS - fair.sum()) // (counts - fair).sum()
-        drawn = (rng.permutation(rows[y[rows] == label])[:n] for label, n in enumerate(kept))
-        # The extreme rows are kept, so that the formula's bounds allow for outliers.
-        extremes = [(column.argmin(), column.argmax()) for column in X.T]
-        rows = np.intersect1d(rows, np.concatenate([*drawn, *extremes]))
-        weights = weights * (counts / kept.clip(1)).take(y, mode="clip")
-    if len(rows) < len(y):
-        X, y, weights = X[rows], y[rows], weights[rows]
-    # Unequal weights hold less evidence than equal ones, by Kish's formula.
-    weights = weights * (weights.sum() / (weights @ weights))
-    if groups is not None and (groups := group_codes(groups[rows], len(rows))) is not None:
-        weights = discounted(X, y, weights, groups)
-    return X, y, weights, classes, groups
 
 
 def _narrower(found: TermList, search: Search, writer: Writer) -> Iterator[FormulaModel]:
@@ -176,15 +142,12 @@ def _refitted(
 
 
 def _entry(model: FormulaModel, X: np.ndarray, task: Task) -> Entry:
-    loss, importances = 0.0, np.zeros(0)
-    for start in range(0, len(X), _SEARCH_ROWS):  # Blocks keep a long table's memory small.
-        rows = slice(start, start + _SEARCH_ROWS)
+    loss, blocks = 0.0, 1 + len(X) // _SEARCH_ROWS  # Blocks keep a long table's memory small.
+    for rows in (slice(start, None, blocks) for start in range(blocks)):
         values = evaluate([*model.terms, constant(1)], X[rows]).T
         with np.errstate(all="ignore"):
             scores = model.link.defined(model.weights @ values)
         loss += log_loss(scores, Task(task.targets[:, rows], task.weights[rows]))
-    if len(X) > _SEARCH_ROWS:
-        values = evaluate([*model.terms, constant(1)], X[:: 1 + len(X) // _SEARCH_ROWS]).T
     importances = model.importances(values[:-1])
     order = [at for at in highest(importances, len(importances)) if model.weights[:, at].any()]
     model = FormulaModel(tuple(model.terms[at] for at in order), model.weights[:, [*order, -1]])

@@ -34,6 +34,8 @@ _PAIR_WORK = 1e11  # Pairs are shortlisted on as many rows as so many multiplica
 _FEWEST_PAIR_ROWS = 250
 _PAIR_BLOCK = 128
 
+Effect = tuple[np.ndarray, float]  # It has a row of values for each feature, and their share.
+
 
 class Screen:
     """``owners`` numbers the table's column behind each feature, or is -1 for one to ignore.
@@ -42,6 +44,7 @@ class Screen:
     """
 
     def __init__(self, X: np.ndarray, task: Task, owners: np.ndarray) -> None:
+        self._task = task
         self._positions = np.flatnonzero((owners >= 0) & (X.min(axis=0) < X.max(axis=0)))
         self._owners = np.unique(owners[self._positions], return_inverse=True)[1]
         self._passed = np.zeros(len(self._positions), bool)
@@ -72,7 +75,8 @@ class Screen:
         if not (len(waiting) and room):
             return False
         log_p = np.full(len(self._passed), -np.inf)
-        log_p[waiting] = self._log_p_values(model, waiting)
+        for block in self._blocks(waiting):
+            log_p[block] = self._log_p_values(model, block)
         by_column = np.zeros(self._owners.max() + 1)
         np.minimum.at(by_column, self._owners, log_p)
         by_column += np.log(np.bincount(self._owners))
@@ -91,21 +95,35 @@ class Screen:
         best = highest(correlations, _MOST_FEATURES - self._passed.sum())
         self._passed[waiting[best][correlations[best] > chance]] = True
 
+    def chance_of_interaction(self) -> float:
+        """Return the p-value for whether any of the columns that passed act together."""
+        Z = self._scores[self._passed]
+        bends = Z[[len(np.unique(z)) > 2 for z in Z]] ** 2
+        model = fit_softmax(with_intercept(np.vstack([Z, bends - 1])), self._task, _PRECISION)
+        effects = _products(Z, model.residuals, np.arange(len(Z)))
+        return float(np.exp(_least_log_p(model, effects).min()) * len(Z) * (_PAIR + _TRIPLE))
+
     def _log_p_values(self, model: Softmax, places: np.ndarray) -> np.ndarray:
-        """Return for each feature the least p-value of its effects, by Bonferroni's rule."""
-        Z, test, found = self._scores, ScoreTest(model), []
-        pairs = partners(Z, model.residuals, places)[0]
-        for block in self._blocks(np.arange(len(places))):
-            z = Z[places[block]].astype(float)
-            effects = [(z, _TREND), (z * z, _BEND), (z * Z[pairs[block]], _PAIR / len(Z))]
-            for low, high in pairwise(_EDGES):
-                effects.append(((low < z) & (z <= high), _STRETCH / (len(_EDGES) - 1)))
-            if 2 < len(Z) <= _TRIPLE_FEATURES:
-                triples = [_best_triple(Z, model.residuals, place) for place in places[block]]
-                effects.append((np.array(triples), 2 * _TRIPLE / len(Z) ** 2))
-            tails = [log_p_values(test, model, each) - np.log(share) for each, share in effects]
-            found.append(np.min(tails, axis=0))
-        return np.concatenate(found)
+        z = self._scores[places].astype(float)
+        effects = [(z, _TREND), (z * z, _BEND), *_products(self._scores, model.residuals, places)]
+        share = _STRETCH / (len(_EDGES) - 1)
+        effects += [((low < z) & (z <= high), share) for low, high in pairwise(_EDGES)]
+        return _least_log_p(model, effects)
+
+
+def _products(Z: np.ndarray, residuals: np.ndarray, places: np.ndarray) -> list[Effect]:
+    """Return some rows of ``Z`` times their best partners, and times their best two."""
+    effects = [(Z[places] * Z[partners(Z, residuals, places)[0]], _PAIR / len(Z))]
+    if 2 < len(Z) <= _TRIPLE_FEATURES:
+        triples = [_best_triple(Z, residuals, place) for place in places]
+        effects.append((np.array(triples), 2 * _TRIPLE / len(Z) ** 2))
+    return effects
+
+
+def _least_log_p(model: Softmax, effects: list[Effect]) -> np.ndarray:
+    """Return for each feature the least log p-value of its effects, by Bonferroni's rule."""
+    test = ScoreTest(model)
+    return np.min([log_p_values(test, model, each) - np.log(share) for each, share in effects], 0)
 
 
 def discoveries(p_values: np.ndarray) -> np.ndarray:
@@ -148,7 +166,7 @@ def partners(
 
     Return those rows' positions, and the strength of each fit. ``Z`` is standardized.
     """
-    affordable = max(_PAIR_WORK / (len(places) * len(Z) * len(residuals)), _FEWEST_PAIR_ROWS)
+    affordable = max(_PAIR_WORK / (len(Z) ** 2 * len(residuals)), _FEWEST_PAIR_ROWS)
     step = int(np.ceil(Z.shape[1] / affordable))
     Z, residuals = np.ascontiguousarray(Z[:, ::step]), residuals[:, ::step]
     residuals = (residuals / np.linalg.norm(residuals, axis=1)[:, None].clip(1e-9)).astype(Z.dtype)

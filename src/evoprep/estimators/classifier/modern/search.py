@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from evoprep.estimators.classifier.modern.terms import (
     Factor,
     Shapes,
     Term,
+    contrary_products,
     cost_of,
     design_of,
     is_allowed,
@@ -43,20 +45,20 @@ from evoprep.estimators.progress import Progress
 MOST_TERMS = 60
 _WEIGHT_COST = 0.35  # A term costs this many nats for each free weight, and for two at least.
 _MOST_ROUNDS = 40
-_PATIENCE = 2  # The search ends after this many rounds in a row with next to no gain.
 _LEAST_GAIN = 0.004  # A gain counts if it exceeds this share of the loss and costs.
-_FIRST_EVOLUTION = 2  # Evolution first runs in this round, so that plain terms get their chance.
-_CURVED_SHARE = 0.2
-_PARENTS = 14
+# At these p-values for an interaction, products are tried, and evolution is likely to pay.
+_PRODUCT_LEVEL, _BREEDING_LEVEL = 0.2, 1e-4
+_ROWS_PER_COLUMN = 20  # With fewer rows, the test would miss most interactions.
+_PARENTS = 10
+_PARTNERS = 24
 _PAIR_ROWS = 1000
-_PARTNERS = 32
 _LONE_TERMS = 10
 _TUNED_TERMS = 10
-_NEW_TERMS = 3
-_GROWTH = 0.5
+_NEW_TERMS = 3  # A round adds at most this many terms, and half as many as there are.
 _EXTRA_MOVES = 6
-_MERGES = 3
+_TRIALS = 3  # A round tries this many replacements of each kind.
 _CHANCE_GAIN = 1.5  # A search gains at most this much by chance, per nat of its terms' cost.
+_SHARPENING = 1.1
 _TURN_COST = 5.0  # A column's effect may turn round only if the real rows gain so many nats.
 
 
@@ -72,25 +74,31 @@ class Search:
     for_each: Callable[..., Iterable[Any]]
     progress: Progress
     history: list[float] = field(default_factory=list)  # It has the lowest total so far, per row.
+    _multiplies = _breeds = False
 
     def run(self) -> TermList:
         sample, most = self.sample, self.sample.constraints.max_columns
         screen = Screen(sample.X, sample.task, sample.constraints.owners)
-        found = self._grown(sample.distilled(screen.passed, self.rng), [])
-        rows, margin = len(sample.y), self._costs(found.terms, _CHANCE_GAIN).sum()
+        rows = len(sample.y)
+        found = self._started(sample.distilled(screen.passed, self.rng), [])
+        if not self.training.columns:
+            return found
+        # With two classes, a product that the real rows do not ask for would only hide two effects.
+        chance = screen.chance_of_interaction()
+        can_tell = sample.classes == 2 and rows >= _ROWS_PER_COLUMN * len(screen.passed)
+        self._multiplies = chance < _PRODUCT_LEVEL or not can_tell
+        self._breeds = chance < _BREEDING_LEVEL or self.always_breed
+        found = self._grown(found)
+        margin = self._costs(found.terms, _CHANCE_GAIN).sum()
         loss = log_loss(found.model.scores[:, :rows], sample.task)
         if found.terms and loss + margin < self.training.teacher_loss:
             # The formula is surer than any teacher, and its errors may show up further columns.
             admits_more = screen.admits_more(found.model.on(np.arange(rows)))
             if admits_more or self.training.has_teacher:
-                found = self._grown(sample.alone(screen.passed), found.terms)
+                found = self._grown(self._started(sample.alone(screen.passed), found.terms))
         if most and len(set().union(*self.reads(found.terms))) > most:
-            staying, _ = found.model.narrowed(self.reads(found.terms), most)
-            terms = [found.terms[place] for place in staying]
-            kept = set().union(*self.reads(terms))
-            columns = [f for f in self.training.columns if self.reads([(Factor(f),)])[0] <= kept]
-            found = self._grown(self.training._replace(columns=columns), terms)
-        return self._straightened(self._separated(found))
+            found = self._narrowed(found, most)
+        return self._sharpened(self._straightened(found))
 
     def reads(self, terms: Sequence[Term]) -> list[set[str]]:
         """Return the table's columns that each term reads."""
@@ -102,58 +110,91 @@ class Search:
         design = with_intercept(design_of(terms, len(task.weights))[0])
         return TermList(terms, fit_softmax(design, task, precision, signs)).pruned()
 
-    def _grown(self, training: TrainingSet, terms: list[Term]) -> TermList:
-        """Search a training set, starting from terms that may come from one with more rows."""
+    def _started(self, training: TrainingSet, terms: list[Term]) -> TermList:
+        """Turn to a training set, with terms that may come from one with more rows."""
         self.training, self.sets = training, CategorySets(training.columns)
         self.evolution = Evolution(training.columns, self.breeding, self.rng)
         rows, columns = len(training.task.weights), {f.positions: f for f in training.columns}
-        moved = {
-            f: (not f.is_compound and columns.get(f.positions))
-            or replace(f, values=f.values[:rows], genes=None)
-            for f in _features(terms)
-        }
-        found = self._fitted(
-            [tuple(f._replace(feature=moved[f.feature]) for f in t) for t in terms]
-        )
-        self._record(found)
-        idle, evolved, fruitless = 0, list[Feature](), False
-        for number in range(_MOST_ROUNDS if training.columns else 0):
-            used = _features(found.terms)
-            if bred := {feature for feature in evolved if feature.genes is not None}:
-                fruitless = bred.isdisjoint(used)
-            # Evolution takes over where the scan stalls, and goes on while it finds terms.
-            due = number in (0, _FIRST_EVOLUTION) or idle == 1 or not set(evolved).isdisjoint(used)
-            breed = number > 0 and not fruitless and (self.always_breed or _is_curved(found))
-            evolved = (
-                self.evolution.proposals(used, found.model, training.price, breed) if due else []
-            )
+        moved = {f: replace(f, values=f.values[:rows], genes=None) for f in _features(terms)}
+        moved |= {f: columns[f.positions] for f in moved if len(f.tree) == 1}
+        terms = [tuple(f._replace(feature=moved[f.feature]) for f in term) for term in terms]
+        return self._recorded(self._fitted(terms))
+
+    def _grown(self, found: TermList) -> TermList:
+        idle, evolving = 0, True
+        for number in range(_MOST_ROUNDS if self.training.columns else 0):
+            # Breeding waits for the first plain terms, and goes on while it finds new ones.
+            used, evolved = _features(found.terms), []
+            if evolving:
+                breed = self._breeds and number > 0
+                evolved = self.evolution.proposals(used, found.model, self.training.price, breed)
             found, paid = self._round(found, evolved)
-            self._record(found)
+            evolving = not number or bool(set(evolved) & set(_features(found.terms)) - set(used))
             idle = 0 if paid else idle + 1
-            if idle >= _PATIENCE:
+            if idle > self._multiplies:
                 break
         return found
 
-    def _separated(self, found: TermList) -> TermList:
-        """Cut lone ramps where they overlap, and drop or join the pieces that do not pay."""
-        if (pieces := without_overlaps(found.terms)) == found.terms:
-            return found
-        found = self._fitted(pieces, found.model.precision)
-        if len(found.terms) > MOST_TERMS:
-            choice = Stepwise(found, [], overlapping=False)
-            choice.shrink([1] * len(found.terms), MOST_TERMS)
-            found = choice.refitted()
-        return self._round(found, [], known=merged(found.terms), overlapping=False)[0]
+    def _narrowed(self, found: TermList, most: int) -> TermList:
+        """Keep the most useful columns, and search again among them."""
+        plain = {(Factor(feature),): feature for feature in self.training.columns}
+        reads = dict(zip(plain, self.reads(list(plain)), strict=True))
+        # Each column gets a term of its own, so that it need not go when its partners do.
+        used, alone = (
+            set().union(*self.reads(found.terms)),
+            {t[0].feature for t in found.terms if len(t) == 1},
+        )
+        spare = [
+            term for term, feature in plain.items() if reads[term] <= used and feature not in alone
+        ]
+        terms, model = self._fitted(found.terms + spare, found.model.precision)
+        terms = [terms[place] for place in model.narrowed(self.reads(terms), most)[0]]
+        kept = set().union(*self.reads(terms))
+        columns = [feature for term, feature in plain.items() if reads[term] <= kept]
+        terms = [term for term in terms if term not in spare]
+        return self._grown(self._started(self.training._replace(columns=columns), terms))
 
     def _straightened(self, found: TermList) -> TermList:
-        """Drop the stretches in which a column's effect turns round without the real rows' say."""
+        """Take out the turns in a column's effect for which the real rows give little evidence."""
+
+        def real(found: TermList) -> TermList:
+            return TermList(found.terms, found.model.on(np.arange(self.training.real_rows)))
+
+        log_odds, *more_scores = found.model.coefficients[:, 1:]
+        for product in [] if more_scores else contrary_products(found.terms, log_odds):
+            apart = [term for term in found.terms if term != product] + [*map(term_of, product)]
+            if len(apart := without_overlaps(apart)) <= MOST_TERMS:
+                trial = self._fitted(apart, found.model.precision)
+                if real(trial).model.loss < real(found).model.loss + _TURN_COST:
+                    found = self._thinned(trial)
         while stretches := turning_stretches(found.terms, found.model.coefficients[:, 1:]):
-            real = TermList(found.terms, found.model.on(np.arange(self.training.real_rows)))
-            weakest = min(stretches, key=real.model.worth)
-            if real.without(weakest).model.loss - real.model.loss > _TURN_COST:
+            evidence = real(found)
+            weakest = min(stretches, key=evidence.model.worth)
+            if evidence.without(weakest).model.loss > evidence.model.loss + _TURN_COST:
                 break
             found = found.without(weakest)
         return found
+
+    def _sharpened(self, found: TermList) -> TermList:
+        """Raise the weights a little if the real rows agree, with three classes or more.
+
+        Synthetic rows lie between the classes, and leave their student too unsure of real ones.
+        """
+        scores, task = found.model.scores[:, : self.training.real_rows], self.sample.task
+        if len(scores) == 1 or log_loss(_SHARPENING * scores, task) >= log_loss(scores, task):
+            return found
+        sharper = replace(found.model, coefficients=_SHARPENING * found.model.coefficients)
+        return TermList(found.terms, sharper) if self.training.has_teacher else found
+
+    def _thinned(self, found: TermList) -> TermList:
+        """Join or drop the terms that do not pay."""
+        joined = merged(found.terms) if self.shapes.ramps else []
+        choice = Stepwise(found, joined)
+        costs = self._costs(choice.pool, self.training.price)
+        for term in joined:
+            choice.try_out([term], costs, MOST_TERMS)
+        choice.improve(costs, _EXTRA_MOVES, 0)
+        return choice.refitted()
 
     def _costs(self, terms: Sequence[Term], price: float) -> np.ndarray:
         weights = _WEIGHT_COST * max(len(self.training.task.targets) - 1, 2)
@@ -162,44 +203,44 @@ class Search:
     def _total(self, found: TermList) -> float:
         return found.model.loss + self._costs(found.terms, self.training.price).sum()
 
-    def _record(self, found: TermList) -> None:
+    def _recorded(self, found: TermList) -> TermList:
         total = self._total(found) / self.training.task.weights.sum()
         self.history.append(min([total, *self.history[-1:]]))
         done, terms = len(self.history) - 1, len(found.terms)
         self.progress.step("round", done, terms=terms, loss_and_cost=self.history[-1])
+        return found
 
-    def _round(
-        self,
-        found: TermList,
-        evolved: list[Feature],
-        known: Sequence[Term] = (),
-        overlapping: bool = True,
-    ) -> tuple[TermList, bool]:
-        """Return a list that is no worse, and whether it is clearly better.
-
-        ``known`` are further candidates.
-        """
-        merges = self._some(merged(found.terms), _MERGES) if self.shapes.ramps else []
-        merges += filter(is_allowed, self._some(mirrored(found.terms), _MERGES))
-        replacements = [(Factor(feature),) for feature in evolved] + merges
-        choice = Stepwise(found, [*self._candidates(found, evolved), *known, *merges], overlapping)
+    def _round(self, found: TermList, evolved: list[Feature]) -> tuple[TermList, bool]:
+        """Return a list that is no worse, and whether it is clearly better."""
+        candidates = self._candidates(found, evolved)
+        trials = [[(Factor(feature),)] for feature in evolved] + self._trials(
+            found.terms, candidates
+        )
+        choice = Stepwise(found, chain(candidates, *trials))
         costs, before = self._costs(choice.pool, self.training.price), self._total(found)
-        start, added = choice.chosen, _NEW_TERMS + int(len(found.terms) * _GROWTH) + len(known)
+        start, added = choice.chosen, _NEW_TERMS + len(found.terms) // 2
         most = min(len(found.terms) + added, MOST_TERMS)
         choice.improve(costs, added + _EXTRA_MOVES, most)
-        for term in replacements if overlapping else []:
-            if choice.chosen.sum() <= MOST_TERMS:
-                choice.try_out(term, costs)
+        for terms in trials:
+            choice.try_out(terms, costs, MOST_TERMS)
         if (choice.chosen == start).all():
-            return found, False
+            return self._recorded(found), False
         if self._total(trial := choice.refitted()) >= before:
             choice.chosen = start
             choice.improve(costs, 1, most)
             trial = choice.refitted()
         if not (profit := before - self._total(trial)) > 1e-6:
-            return found, False
+            return self._recorded(found), False
         paid = profit > self.training.price + _LEAST_GAIN * before
-        return TermList(trial.terms, trial.model.with_evident_precision()), paid
+        return self._recorded(TermList(trial.terms, trial.model.with_evident_precision())), paid
+
+    def _trials(self, terms: list[Term], candidates: list[Term]) -> list[list[Term]]:
+        """Return replacements that no single move reaches: merged, mirrored and cut terms."""
+        joined = self._some(merged(terms) if self.shapes.ramps else [], _TRIALS)
+        joined += filter(is_allowed, self._some(mirrored(terms), _TRIALS))
+        cuts = (without_overlaps([*terms, term]) for term in candidates[:_TRIALS])
+        pieces = ([term for term in cut if term not in terms] for cut in cuts)
+        return [[term] for term in joined] + [each for each in pieces if len(each) > 1]
 
     def _candidates(self, found: TermList, evolved: list[Feature]) -> list[Term]:
         test, price = ScoreTest(found.model), self.training.price
@@ -207,7 +248,7 @@ class Search:
         features = list(dict.fromkeys(self.training.columns + _features(found.terms) + new))
         terms = scan(test, [()], features, price)[:_LONE_TERMS]
         terms += [(Factor(feature),) for feature in _features(terms) + new]
-        if self.shapes.factors > 1:
+        if self._multiplies and self.shapes.factors > 1:
             paired = self._paired(found)
             parents = self._parents(found.terms, paired)
             terms += scan(test, parents, self._partners(found, terms, paired), price, self.for_each)
@@ -255,9 +296,8 @@ class Search:
         """Return the two most promising of the small changes to a term."""
         options, values = [], []
         for index, factor in enumerate(term):
-            near = self.sets.neighbours(factor.feature) + self.evolution.neighbours(
-                factor.feature, test
-            )
+            near = self.sets.neighbours(factor.feature)
+            near += self.evolution.neighbours(factor.feature, test)
             changed = [*shifted(factor, self.rng), *(_along(factor, other) for other in near)]
             rest = others(term, index)
             scale = values_of(rest) if rest else 1.0
@@ -274,12 +314,3 @@ def _along(factor: Factor, feature: Feature) -> Factor:
 
 def _features(terms: Iterable[Term]) -> list[Feature]:
     return [factor.feature for term in terms for factor in term]
-
-
-def _is_curved(found: TermList) -> bool:
-    """Tell whether columns of many values interact strongly, as any bent sum makes them do."""
-    sizes = (found.model.coefficients[:, 1:] ** 2).sum(axis=0)
-    reads = [
-        sum(len(f.feature.positions) for f in t if len(f.feature.levels) > 2) for t in found.terms
-    ]
-    return bool(sizes[np.greater(reads, 1)].sum() >= _CURVED_SHARE * sizes.sum())

@@ -33,7 +33,7 @@ def _candidates(found: TermList, columns: Sequence[Feature], writer: Writer) -> 
 def _within(
     found: TermList, limit: int, columns: Sequence[Feature], writer: Writer, add: bool
 ) -> TermList:
-    choice = Stepwise(found, _candidates(found, columns, writer), overlapping=False)
+    choice = Stepwise(found, _candidates(found, columns, writer))
     sizes = [writer.nodes(term, limit <= UNBOUNDED_LENGTH) for term in choice.pool[1:]]
     choice.shrink(sizes, limit - 1, _MOVES, add)  # The intercept takes a node.
     return choice.refitted()

@@ -32,10 +32,10 @@ class TermList(NamedTuple):
 class Stepwise:
     """A choice from a pool: the intercept at 0, then a model's terms, then the candidates.
 
-    ``chosen`` marks it. Unless ``overlapping``, no move lets lone ramps overlap.
+    ``chosen`` marks it. No move lets lone ramps overlap.
     """
 
-    def __init__(self, start: TermList, candidates: Iterable[Term], overlapping: bool) -> None:
+    def __init__(self, start: TermList, candidates: Iterable[Term]) -> None:
         self._model = model = start.model
         self.pool: list[Term] = [(), *dict.fromkeys([*start.terms, *candidates])]
         (scores, known), size = model.coefficients.shape, len(self.pool)
@@ -43,7 +43,7 @@ class Stepwise:
             [model.design, design_of(self.pool[known:], len(model.design[0]))[0]]
         )
         self._signs = np.array([sign_of(term) for term in self.pool])
-        self._clashes = None if overlapping else np.pad(overlaps(self.pool[1:]), (1, 0))
+        self._clashes = np.pad(overlaps(self.pool[1:]), (1, 0))
         # What raises one score lowers the others, which the scores' own curvatures leave out.
         grams = weighted_grams(self._design, model.curvatures * (scores / max(scores - 1, 1)))
         self._targets = (grams[:, :, :known] @ model.coefficients[:, :, None])[:, :, 0]
@@ -84,9 +84,8 @@ class Stepwise:
         gains = (slopes * joining).sum(axis=0)
         gains[(joining[0] * self._signs < 0) | self.chosen] = -np.inf
         gains[:, 0] = 0
-        if self._clashes is not None:
-            clashes = self._clashes[self.chosen]
-            gains[clashes.sum(axis=0) > clashes] = -np.inf
+        clashes = self._clashes[self.chosen]
+        gains[clashes.sum(axis=0) > clashes] = -np.inf
         # A term whose weight has come to go against a direction adds nothing.
         obeying = weights * self._signs[self.chosen] >= 0
         gains -= (obeying * weights * weights * inverses).sum(axis=0)[:, None]
@@ -111,19 +110,21 @@ class Stepwise:
             if not self._make_best(profits):
                 break
 
-    def try_out(self, term: Term, costs: np.ndarray) -> None:
-        """Try a term that may pay only once it has replaced several, as a ratio its columns."""
-        before, total, place = self.chosen, self.total(costs), self.pool.index(term)
-        self.chosen = before | (np.arange(len(costs)) == place)
-        while not before[place]:
-            weights, covariances = self._solved()
+    def try_out(self, terms: Sequence[Term], costs: np.ndarray, most_terms: int) -> None:
+        """Try terms that may pay only once they have replaced others, as a ratio its columns."""
+        before, total = self.chosen, self.total(costs)
+        is_new = np.isin(np.arange(len(costs)), [self.pool.index(term) for term in terms])
+        self.chosen = before & ~self._clashes[is_new].any(axis=0) | is_new
+        while True:
+            (weights, covariances), at = self._solved(), np.flatnonzero(self.chosen)
             worths = (weights**2 / np.diagonal(covariances, axis1=1, axis2=2)).sum(axis=0) / 2
-            at = np.flatnonzero(self.chosen)
-            profits = np.where(at == place, 0, costs[at] - worths)
+            obeying = weights[0] * self._signs[at] >= 0
+            profits = np.where(obeying, (costs[at] - worths) * ~is_new[at], np.inf)
             if not profits.max() > _LEAST_PROFIT:
                 break
             self.chosen[at[profits.argmax()]] = False
-        self.chosen = self.chosen if self.total(costs) < total - _LEAST_PROFIT else before
+        if len(at) > most_terms + 1 or not self.total(costs) < total - _LEAST_PROFIT:
+            self.chosen = before
 
     def shrink(self, sizes: Sequence[int], limit: int, moves: int = 0, add: bool = False) -> None:
         """Get within a limit by the least loss per size saved, then make the best moves there."""

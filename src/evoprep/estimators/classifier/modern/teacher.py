@@ -1,8 +1,8 @@
 """Distillation: the formula, as the student, also learns from rows that a teacher has labelled.
 
-A search among thousands of terms finds some that fit the noise of a small table. An average of a
-linear model, a forest and a kernel model is much steadier, and its rows act as a prior that matters
-less the more real rows there are.
+A search among thousands of terms finds some that fit the noise of a small table. An average of an
+additive model, a forest and a kernel model is much steadier, and its rows act as a prior that
+matters less the more real rows there are.
 """
 
 import numpy as np
@@ -24,8 +24,11 @@ from evoprep.estimators.classifier.modern.softmax import (
 
 _NEIGHBOURS = 20  # A row's partner is the nearest of this many random rows.
 _FEW_LEVELS = 10  # A column with no more values than this gets none in between.
+_BENDS = np.array([-0.9, 0, 0.9])  # A column's curve bends so many deviations from its mean.
+_BEND_SIZE = 1.4
+_MOST_CURVES = 66  # With more columns times scores, straight lines must do, to save time.
 _EVIDENCE_UPDATES = 3
-_TREES = 60
+_TREES = 80
 _BAG = 0.65  # A tree learns from this share of the rows.
 _TRIES = 1.5  # A node tries this many times the square root of the number of columns.
 _SMOOTHING = 0.02  # The forest's votes move this far towards the classes' shares.
@@ -149,7 +152,12 @@ def teacher_scores(
 ) -> np.ndarray:
     """Return the ensemble's scores. The rows that ``y`` labels come first, and are held out."""
     task, real = labelled(y, classes, weights), len(y)
-    design = with_intercept(_standardized(clipped))
+    columns = _standardized(clipped)
+    curved = columns[[len(np.unique(row[:real])) > 2 for row in columns]]
+    curved = curved if len(curved) * len(task.targets) <= _MOST_CURVES else curved[:0]
+    bends = np.tanh(2 * (curved[:, None] - _BENDS[:, None])).reshape(-1, columns.shape[1])
+    bends -= bends.mean(axis=1, keepdims=True)
+    design = with_intercept(np.vstack([columns, _BEND_SIZE * bends]))
     linear = fit_softmax(design[:, :real].copy(), task)
     for _ in range(_EVIDENCE_UPDATES):
         linear = linear.with_evident_precision()
@@ -159,5 +167,5 @@ def teacher_scores(
     offsets = _scores(shares)
     members = np.array([lines, trees]) - offsets
     if groups is None:  # The kernel model can hold out only single rows.
-        members = np.vstack([members, kernel_scores(design[1:], task, rng)[None]])
+        members = np.vstack([members, kernel_scores(columns, task, rng)[None]])
     return offsets + np.tensordot(blend(members[:, :, :real], offsets, task), members, 1)

@@ -1,5 +1,6 @@
 """Terms: products of up to three factors, each a ramp or a step along one feature."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import chain, combinations, pairwise, permutations
 from typing import NamedTuple, Self
@@ -11,7 +12,7 @@ from evoprep.estimators.classifier.modern.features import KNOT_COST, Feature
 from evoprep.estimators.classifier.modern.softmax import standardize
 
 _MOST_FACTORS = 3
-_PRODUCT_COST = 3.0  # Each further factor costs this many nats.
+_PRODUCT_COST = 1.5  # Each further factor costs this many nats.
 _LEAST_SCALE = 0.15  # Without a floor, the prior would let a term of a few rows have any weight.
 
 
@@ -218,6 +219,21 @@ def overlaps(terms: Sequence[Term]) -> np.ndarray:
         for (i, first), (j, second) in permutations(ramps.items(), 2):
             result[i, j] = first.low < second.high and second.low < first.high
     return result
+
+
+def contrary_products(terms: Sequence[Term], weights: np.ndarray) -> list[Term]:
+    """Return the products in which a feature goes against its main direction, with two classes."""
+    places = [
+        (term, factor.feature, weight if factor.rising else -weight)
+        for term, weight in zip(terms, weights.tolist(), strict=True)
+        for factor in term
+        if len(factor.feature.levels) > 2
+    ]
+    totals: dict[Feature, float] = defaultdict(float)
+    for _, feature, effect in places:
+        totals[feature] += effect
+    contrary = (term for term, feature, effect in places if effect * totals[feature] < 0)
+    return [term for term in dict.fromkeys(contrary) if len(term) > 1]
 
 
 def turning_stretches(terms: Sequence[Term], weights: np.ndarray) -> list[list[int]]:

@@ -1,8 +1,8 @@
 """What a search learns from: the columns that passed the screen, on real and synthetic rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,10 +10,12 @@ from evoprep.estimators.classifier.constraints import Constraints
 from evoprep.estimators.classifier.modern.features import Feature, column_feature
 from evoprep.estimators.classifier.modern.softmax import Task, labelled, log_loss, softmax
 from evoprep.estimators.classifier.modern.teacher import synthetic_rows, teacher_scores
+from evoprep.estimators.groups import discounted, group_codes
 
 _SYNTHETIC_ROWS = 2000
 _MOST_DISTILLED_ROWS = 8000  # A longer table holds too little noise to need a teacher.
 _LEAST_PRICE = 0.27
+_USUAL_PRICE = 0.7  # It is below 1 since the screen has already charged for the choice of columns.
 _PRICE_PER_ROW = 1e-4  # The price grows with the rows, so that a long table keeps a short formula.
 
 
@@ -37,12 +39,13 @@ class TrainingSet(NamedTuple):
         """
         evidence = self.task.weights[: self.real_rows].sum()
         real = evidence / self.task.weights.sum()
-        return float(max(_LEAST_PRICE + (1 - _LEAST_PRICE) * real**2, _PRICE_PER_ROW * evidence))
+        price = min(_LEAST_PRICE + (1 - _LEAST_PRICE) * real**2, _USUAL_PRICE)
+        return float(max(price, _PRICE_PER_ROW * evidence))
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """The real rows to search on. Their weights add up to the independent rows they are worth."""
+    """The real rows, and what the user demands of their model."""
 
     X: np.ndarray
     y: np.ndarray
@@ -54,6 +57,30 @@ class Sample:
     @property
     def task(self) -> Task:
         return labelled(self.y, self.classes, self.weights)
+
+    def drawn(self, most: int, rng: np.random.Generator) -> Self:
+        """Draw the rows to search on. Of a long table, rare classes stay whole.
+
+        Their weights add up to the number of independent rows that they are worth.
+        """
+        X, y, weights, rows = self.X, self.y, self.weights, np.flatnonzero(self.weights)
+        if len(rows) > most:
+            counts = np.bincount(y[rows])
+            fair = np.minimum(counts, most // (4 * len(counts)))
+            kept = fair + (counts - fair) * (most - fair.sum()) // (counts - fair).sum()
+            drawn = (rng.permutation(rows[y[rows] == label])[:n] for label, n in enumerate(kept))
+            # The extreme rows are kept, so that the formula's bounds allow for outliers.
+            extremes = [(column.argmin(), column.argmax()) for column in X.T]
+            rows = np.intersect1d(rows, np.concatenate([*drawn, *extremes]))
+            weights = weights * (counts / kept.clip(1)).take(y, mode="clip")
+        if len(rows) < len(y):
+            X, y, weights = X[rows], y[rows], weights[rows]
+        # Unequal weights hold less evidence than equal ones, by Kish's formula.
+        weights = weights * (weights.sum() / (weights @ weights))
+        groups = None if self.groups is None else group_codes(self.groups[rows], len(rows))
+        if groups is not None:
+            weights = discounted(X, y, weights, groups)
+        return replace(self, X=X, y=y, weights=weights, groups=groups)
 
     def _features(self, positions: Sequence[int], X: np.ndarray) -> list[Feature]:
         """Return the features of the columns that vary. ``X`` holds just the given ones."""
