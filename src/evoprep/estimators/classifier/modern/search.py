@@ -23,7 +23,6 @@ from evoprep.estimators.classifier.modern.terms import (
     Factor,
     Shapes,
     Term,
-    contrary_products,
     cost_of,
     design_of,
     is_allowed,
@@ -35,6 +34,7 @@ from evoprep.estimators.classifier.modern.terms import (
     simpler,
     step_near,
     term_of,
+    turning_products,
     turning_stretches,
     values_of,
     without_overlaps,
@@ -161,7 +161,9 @@ class Search:
             return TermList(found.terms, found.model.on(np.arange(self.training.real_rows)))
 
         log_odds, *more_scores = found.model.coefficients[:, 1:]
-        for product in [] if more_scores else contrary_products(found.terms, log_odds):
+        for product in [] if more_scores else turning_products(found.terms, log_odds):
+            if product not in found.terms:
+                continue
             apart = [term for term in found.terms if term != product] + [*map(term_of, product)]
             if len(apart := without_overlaps(apart)) <= MOST_TERMS:
                 trial = self._fitted(apart, found.model.precision)

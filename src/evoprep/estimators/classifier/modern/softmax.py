@@ -206,10 +206,14 @@ class Softmax:
                     places.setdefault(column, []).append(place)
             if len(places) <= size:
                 return staying, model
+            ranked = sorted(places.values(), key=model.worth)
             # Dropping a tenth of the excess at a time keeps a wide table quick.
-            weakest = sorted(places.values(), key=model.worth)[: 1 + (len(places) - size) // 10]
-            kept = np.delete(np.arange(len(staying)), np.concatenate(weakest))
-            staying, model = staying[kept], model.keeping(kept)
+            options = [np.concatenate(ranked[: 1 + (len(places) - size) // 10])]
+            # Wald's test rates the columns of a strong product alike, so a refit must choose.
+            options += [each for each in ranked[1:3] if set(each) & set(ranked[0])]
+            kept = [np.delete(np.arange(len(staying)), option) for option in options]
+            fits = ((staying[each], model.keeping(each)) for each in kept)
+            staying, model = min(fits, key=lambda fit: fit[1].loss)
 
     def held_out_scores(self, groups: np.ndarray | None = None) -> np.ndarray:
         """Estimate each row's scores had it, or its group, been left out, by one Newton step."""

@@ -221,19 +221,14 @@ def overlaps(terms: Sequence[Term]) -> np.ndarray:
     return result
 
 
-def contrary_products(terms: Sequence[Term], weights: np.ndarray) -> list[Term]:
-    """Return the products in which a feature goes against its main direction, with two classes."""
-    places = [
-        (term, factor.feature, weight if factor.rising else -weight)
-        for term, weight in zip(terms, weights.tolist(), strict=True)
-        for factor in term
-        if len(factor.feature.levels) > 2
-    ]
-    totals: dict[Feature, float] = defaultdict(float)
-    for _, feature, effect in places:
-        totals[feature] += effect
-    contrary = (term for term, feature, effect in places if effect * totals[feature] < 0)
-    return [term for term in dict.fromkeys(contrary) if len(term) > 1]
+def turning_products(terms: Sequence[Term], weights: np.ndarray) -> list[Term]:
+    """Return the products that read a feature along which some terms rise and others fall."""
+    ways: dict[Feature, set[bool]] = defaultdict(set)
+    for term, weight in zip(terms, weights.tolist(), strict=True):
+        for factor in term:
+            ways[factor.feature].add(factor.rising == (weight > 0))
+    turning = {f for f, both in ways.items() if len(both) == 2 and len(f.levels) > 2}
+    return [term for term in terms if len(term) > 1 and any(f.feature in turning for f in term)]
 
 
 def turning_stretches(terms: Sequence[Term], weights: np.ndarray) -> list[list[int]]:
