@@ -18,6 +18,8 @@ BENCHMARKS = {
     "classifiers": ["data_dir"],
     "accuracy": ["data_dir"],
     "selection": ["data_dir"],
+    "constraints": ["data_dir"],
+    "terms": ["data_dir"],
     "long_table": [],
     "compare": ["data_dir"],
     "advice": ["data_dir"],

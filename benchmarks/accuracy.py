@@ -110,5 +110,4 @@ def report(runs):
 
 def main(data_dir):
     warnings.simplefilter("ignore")
-    GPClassifier().fit(np.arange(40.0)[:, None], np.arange(40) // 20)  # loads or compiles the code
     report(pd.DataFrame(measure(data_dir, MODELS)))

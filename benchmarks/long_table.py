@@ -2,7 +2,6 @@
 
 import tracemalloc
 
-import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 
@@ -32,6 +31,5 @@ def measure(rows, classes):
 
 
 def main():
-    GPClassifier().fit(np.arange(40.0)[:, None], np.arange(40) // 20)  # loads or compiles the code
     runs = [measure(rows, 2) for rows in ROWS] + [measure(100_000, 5)]
     show(pd.DataFrame(runs).set_index("rows"))

@@ -108,7 +108,8 @@ def test_pruning_finds_the_sparse_directions_behind_the_classes():
 def test_auto_takes_as_many_dimensions_as_the_classes_need():
     X = normal(400, 4)
     assert GPProjection("auto").fit(X, X[:, 0] > 0).n_components_ == 1
-    assert GPProjection("auto").fit(X, (X[:, :2] > 0) @ [1, 2]).n_components_ == 2
+    quadrants = (X[:, :2] + 0.3 * np.random.default_rng(1).normal(size=(400, 2)) > 0) @ [1, 2]
+    assert GPProjection("auto").fit(X, quadrants).n_components_ == 2
 
 
 def test_class_weights_move_the_boundary():
