@@ -18,6 +18,7 @@ BENCHMARKS = {
     "classifiers": ["data_dir"],
     "accuracy": ["data_dir"],
     "selection": ["data_dir"],
+    "noise": ["data_dir"],
     "constraints": ["data_dir"],
     "terms": ["data_dir"],
     "long_table": [],

@@ -88,8 +88,8 @@ class GPClassifier(TransformerMixin, FormulaClassifier):
     ----------
     population_size : int, default=200
     generations : int, default=500
-        "modern" spends them on restarts, and stops once these gain nothing. With 0 it evolves
-        nothing, and its scan alone finds the terms.
+        "modern" spends them on restarts, where columns clearly interact, and stops once these gain
+        nothing. With 0 it evolves nothing, and its scan alone finds the terms.
     preset : {"modern", "paper"}, default="modern"
         "modern" is a logistic model of a few terms that all classes share: ramps, steps, sets of
         categories, their products, and evolved expressions.

@@ -33,7 +33,7 @@ def fit_linear(
     """
     constraints = Constraints(features, monotonic_cst or {})
     kept = np.flatnonzero([constraints.sign(feature) is not None for feature in features])
-    signs = np.array([0, *(constraints.sign(features[at]) for at in kept)])
+    signs = np.array([0, *(constraints.sign(features[at]) for at in kept.tolist())])
     weights = np.ones(len(codes)) if weights is None else weights / np.mean(weights)
     task = labelled(codes, max(int(codes.max()) + 1, 2), weights)
     means, scales = standardize(design := np.asarray(X, float).T[kept])
@@ -41,7 +41,7 @@ def fit_linear(
     with one_blas_thread():
         model = fit_softmax(with_intercept(design), task, 1 / C, signs)
         for size in sorted({size or len(features) for size in sizes}, reverse=True):
-            staying, model = model.narrowed([{features[at].column} for at in kept], size)
+            staying, model = model.narrowed([{features[at].column} for at in kept.tolist()], size)
             kept, means, scales = kept[staying], means[staying], scales[staying]
             slopes = model.coefficients[:, 1:] / scales
             table = np.column_stack([slopes, model.coefficients[:, 0] - slopes @ means])

@@ -55,7 +55,7 @@ class CategorySets:
             inside = np.cumsum(curvatures[ranked])
             squares = (np.cumsum(residuals[:, ranked], axis=1) ** 2).sum(axis=0)
             gains = squares / (inside * (1 - inside / whole) + 1) / 2
-            profits = np.float32(gains - price * KNOT_COST * np.arange(len(family)))
+            profits = (gains - price * KNOT_COST * np.arange(len(family))).astype(np.float32)
             size = 2 + profits[1:-1].argmax()
             options.append((profits[size - 1], [family[index] for index in ranked[:size]]))
         return max(options)

@@ -204,7 +204,7 @@ class Evolution:
     ) -> list[Feature | None]:
         """Try each pair of some positive columns, first those that the terms use."""
         positive = (self._origins > 0) & (self._units > (_LEAST_SPREAD - 1) * self._origins)
-        places = sorted(np.flatnonzero(positive), key=lambda place: not is_used[place])
+        places = sorted(np.flatnonzero(positive).tolist(), key=lambda place: not is_used[place])
         pairs = list(permutations(places[:_RATIO_COLUMNS], 2))
         if not (pairs and self._breeding.ratios):
             return []

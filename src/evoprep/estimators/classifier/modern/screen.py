@@ -5,6 +5,7 @@ pass these tests, which allow for the number of columns, and of their pairs.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -173,7 +174,7 @@ def partners(
     best, strengths = np.empty(len(places), int), np.empty(len(places))
     for start in range(0, len(places), _PAIR_BLOCK):
         block = slice(start, start + _PAIR_BLOCK)
-        fits = sum(np.square((Z[places[block]] * each) @ Z.T) for each in residuals)
+        fits = reduce(np.add, (np.square((Z[places[block]] * each) @ Z.T) for each in residuals))
         fits[np.arange(len(fits)), places[block]] = -1
         best[block], strengths[block] = fits.argmax(axis=1), fits.max(axis=1)
     return best, strengths

@@ -15,6 +15,7 @@ from evoprep.models.formula import FormulaModel
 
 UNBOUNDED_LENGTH = 30  # A formula that must fit in this many nodes cannot afford bounds.
 _SHRINKAGE = 0.67
+_LONG = 150  # A formula of more nodes is halved instead, since its refits take long.
 _SIMPLIFIED_TERMS = 12  # A longer list is shortened only by dropping terms.
 _PLAIN_COLUMNS = 12
 _MOVES = 12
@@ -87,7 +88,8 @@ def shortened(
         if limit <= allowed:
             yield _written(parts, writer, unbounded)
         stops = [stop for stop in (allowed, UNBOUNDED_LENGTH) if stop < limit]
-        limit = max([int(_SHRINKAGE * length(unbounded)), *stops])
+        nodes = length(unbounded)
+        limit = max([int(nodes * (0.5 if nodes > _LONG else _SHRINKAGE)), *stops])
         unbounded, final = limit <= UNBOUNDED_LENGTH, limit == max_length
         if len(parts) == 1:
             parts = [_within(parts[0], limit, columns, writer, final)]

@@ -7,6 +7,7 @@ the second; more classes have a score each. Losses are sums over the rows, in na
 from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -201,14 +202,14 @@ class Softmax:
         staying, model = np.arange(len(reads)), self
         while True:
             places: dict[Hashable, list[int]] = {}
-            for place, term in enumerate(staying):
+            for place, term in enumerate(staying.tolist()):
                 for column in sorted(reads[term], key=str):
                     places.setdefault(column, []).append(place)
             if len(places) <= size:
                 return staying, model
             ranked = sorted(places.values(), key=model.worth)
             # Dropping a tenth of the excess at a time keeps a wide table quick.
-            options = [np.concatenate(ranked[: 1 + (len(places) - size) // 10])]
+            options = [list(chain(*ranked[: 1 + (len(places) - size) // 10]))]
             # Wald's test rates the columns of a strong product alike, so a refit must choose.
             options += [each for each in ranked[1:3] if set(each) & set(ranked[0])]
             kept = [np.delete(np.arange(len(staying)), option) for option in options]
