@@ -242,7 +242,8 @@ class GPProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, FormulaCla
             projector = Projector(X, y, weights, teacher, features, seed)
             models = [projector.project(size, self.max_length) for size in sizes]
         accuracies = [np.average(model.predict(X) == y, weights=weights) for model in models]
-        best = first_good_enough(accuracies, len(y))
+        # A perfect score has no standard error, so one row would decide.
+        best = first_good_enough([min(each, 0.99) for each in accuracies], len(y))
         self._champions, self._classifiers, self.stopped_ = {0: models[best]}, {}, "converged"
         entry = {"generation": 0, "best_fitness": accuracies[best], "length": models[best].length}
         self.history_ = pd.DataFrame([entry])
