@@ -1,3 +1,4 @@
+import logging
 import os
 import sys
 from pathlib import Path
@@ -48,3 +49,10 @@ def forget_own_code(monkeypatch):
 def pytest_make_parametrize_id(val, argname):
     # An archive's bytes hold the time, and all workers must find the same names.
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(autouse=True)
+def usual_log_levels():
+    """A comparison's job quietens these loggers for the rest of its process."""
+    for package in ("reading", "estimators"):
+        logging.getLogger(f"evoprep.{package}").setLevel(logging.NOTSET)

@@ -98,6 +98,12 @@ def recommend(
         The command's other options: ``metric``, ``positive``, ``cost``, ``increasing``,
         ``decreasing``, ``additive``, ``columns``, ``terms``, ``model``, ``exclude``, ``keep``,
         ``split_copies``, ``na``, ``decimal`` and ``dates``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> advice = recommend(pd.read_csv("patients.csv"), "outcome", quick=True, cores=1)
+    >>> advice.model.save("model.json")
     """
     from matplotlib import rc_context
 

@@ -42,7 +42,7 @@ def test_a_pickle_gives_what_it_gave(name):
             if isinstance(found, pd.DataFrame):
                 found = found.drop(columns="sentence", errors="ignore")  # That column is newer.
                 assert found.to_csv(index=False, lineterminator="\n") == expected, key
-            elif (name, key) == ("loaded_model", "predict_proba"):
+            elif key == "predict_proba":
                 # This alone uses NumPy's exp, whose last digit depends on the processor.
                 np.testing.assert_allclose(found, expected, rtol=1e-14)
             else:

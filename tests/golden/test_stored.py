@@ -32,7 +32,12 @@ def test_a_pickle_gives_what_it_gave(name):
     for estimator in (unpickled(name), pickle.loads(pickle.dumps(unpickled(name)))):
         for key, expected in OUTPUTS[name].items():
             found = getattr(estimator, key)
-            np.testing.assert_array_equal(found(X[:20]) if callable(found) else found, expected)
+            found = found(X[:20]) if callable(found) else found
+            if key == "predict_proba":
+                # This alone uses NumPy's exp, whose last digit depends on the processor.
+                np.testing.assert_allclose(found, expected, rtol=1e-14)
+            else:
+                np.testing.assert_array_equal(found, expected)
 
 
 def test_an_old_classifier_still_shortens_and_refuses_gaps():

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evoprep.core.cells import spreadsheet_safe
 from evoprep.core.errors import InputError
 from evoprep.core.files import PathLike
 from evoprep.core.names import count, distinct_names, listing
 from evoprep.models.model import Model
 from evoprep.reading.rows import NewRows, read_rows
-from evoprep.report.cells import spreadsheet_safe
 
 
 def read_for(

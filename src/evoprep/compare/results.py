@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 
 import pandas as pd
 
+from evoprep.core.cells import spreadsheet_safe
 from evoprep.core.files import PathLike, parse_csv
-from evoprep.report.cells import spreadsheet_safe
 
 FIT = ["dataset", "method", "classifier", "split"]
 _TEXT = [*FIT, "metric", "error", "positive", "reading", "warnings"]

@@ -18,9 +18,9 @@ import pandas as pd
 import yaml
 from markupsafe import Markup
 
+from evoprep.core.cells import spreadsheet_safe
 from evoprep.core.files import atomic, write_csv, write_text
 from evoprep.core.names import count, in_a_row, listing, quote
-from evoprep.report.cells import spreadsheet_safe
 from evoprep.report.latex import latex_table
 from evoprep.report.layout import TEMPLATES
 from evoprep.report.prose import cite, cited_works, lines

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from evoprep.core.cells import spreadsheet_safe
 from evoprep.core.errors import InputError
 from evoprep.core.names import quote
 from evoprep.models.explanation import Spread, levels
 from evoprep.models.features import DATE_PARTS, UNSEEN, categories_of, first_day
 from evoprep.models.model import Model
 from evoprep.models.terms import just_above
-from evoprep.report.cells import spreadsheet_safe
 
 _DOUBLING = 20  # So many points double the odds, as is usual in credit scoring.
 _PER_LOG_ODDS = _DOUBLING / math.log(2)
