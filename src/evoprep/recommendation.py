@@ -142,7 +142,7 @@ def recommend(
 def _with_labels(model: "Model", labels: pd.Series) -> "Model":
     """Give the classes the user's own type, such as bool, which reading a table does not keep."""
     own = {str(label): label for label in labels.dropna().unique().tolist()}
-    classes = [own.get(str(label)) for label in model.classes]
+    classes: list[Any] = [own.get(str(label)) for label in model.classes]
     kinds = set(map(type, classes))
     return replace(model, classes=classes) if kinds in ({bool}, {int}, {float}, {str}) else model
 

@@ -79,8 +79,8 @@ class Regression(ClassifierMixin, BaseEstimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
         labels = pd.DataFrame(X).columns
         features = [f if isinstance(f, Feature) else Feature(str(f), "number") for f in labels]
-        options = {"C": self.penalty, "monotonic_cst": self.directions, "weights": sample_weight}
-        self.by_columns: Any = partial(fit_linear, np.asarray(X, float), codes, features, **options)
+        fit = partial(fit_linear, C=self.penalty, monotonic_cst=self.directions)
+        self.by_columns = partial(fit, np.asarray(X, float), codes, features, weights=sample_weight)
         (self.formula_,) = self.by_columns([self.columns])
         return self
 
