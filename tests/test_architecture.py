@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import evoprep
 
 PACKAGE = Path(evoprep.__file__).parent
@@ -73,6 +75,7 @@ def test_only_public_parts_of_scikit_learn_are_used():
                 assert not any(name.startswith("_") for name in names), path
 
 
+@pytest.mark.slow
 def test_the_library_loads_no_study_snakemake_or_plotting():
     code = "import sys; from evoprep import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -26,6 +26,7 @@ def applicants(rows=900, seed=0):
     return X.assign(status=np.where(rng.random(rows) < expit(risk), "bad", "good"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("positive", ["bad", "good"])
 @pytest.mark.parametrize("kind", ["formula", "logistic"])
 def test_the_chance_of_the_class_of_interest_never_moves_the_wrong_way(kind, positive, tmp_path):

@@ -101,6 +101,7 @@ def test_the_tutorial_works_as_written(tmp_path):
     assert ours.formula_ == theirs.formula_
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_brings_its_workflow(tmp_path, source):
     pip = [sys.executable, "-m", "pip", "--quiet"]

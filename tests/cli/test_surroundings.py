@@ -35,6 +35,7 @@ def test_cores_are_cut_to_the_limit(monkeypatch, limit, wanted, cores):
     assert surroundings.usable_cores(wanted) == cores
 
 
+@pytest.mark.slow
 def test_a_run_needs_no_home_and_takes_a_config_in_utf_16(tmp_path):
     (tmp_path / "s.csv").write_text("dataset,method,score\n")
     config = "studies: []\ncompare: [{name: trial, scores: [s.csv]}]"

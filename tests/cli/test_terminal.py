@@ -42,6 +42,7 @@ def test_a_dry_run_ignores_the_profiles_around_it_and_writes_nothing(tmp_path):
     assert sorted(tmp_path.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_bar_and_then_what_was_left_out(tmp_path):
     screen, terminal = pty.openpty()
     command = configured(tmp_path, OURS, TABLE)
@@ -62,6 +63,7 @@ def test_a_terminal_gets_a_bar_and_then_what_was_left_out(tmp_path):
     assert "localrule datasets:" in (tmp_path / "out/logs/snakemake.log").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [OURS, SNAKEMAKE], ids=["ours", "snakemake"])
 def test_a_failed_job_ends_the_run_with_its_cause_and_its_log(tmp_path, command):
     done = run(configured(tmp_path, command, TABLE, "-k", missing_data="fail"), tmp_path)
@@ -84,6 +86,7 @@ def test_an_unknown_target_is_refused_in_snakemakes_words(tmp_path):
     assert "run the same command again" not in done.stdout
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_our_command_with_one_line(tmp_path):
     with subprocess.Popen(
         configured(tmp_path, OURS),

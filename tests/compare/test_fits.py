@@ -84,6 +84,7 @@ def test_the_scores_are_those_of_cross_validate(tmp_path):
             np.testing.assert_allclose(scores[name, metric], expected[f"test_{metric}"], rtol=1e-12)
 
 
+@pytest.mark.slow
 def test_the_published_scores_of_amorim_2023_are_reproduced(shared, tmp_path):
     (tmp_path / "keel-folds").symlink_to(shared / "datasets/keel-folds")
     (comparison,) = yaml.safe_load((PIPELINE / "config/amorim2023.yaml").read_text())["compare"]
@@ -182,6 +183,7 @@ def test_gaps_and_text_are_encoded_unless_a_step_asks_for_the_raw_table(tmp_path
     assert "string" in results.failures["error"][0]
 
 
+@pytest.mark.slow
 def test_only_new_fits_are_made_and_old_rows_stay(tmp_path):
     write_tables(tmp_path, one=table())
     forest = {"class": "sklearn.ensemble.ExtraTreesClassifier", "params": {"n_estimators": 2}}
@@ -217,6 +219,7 @@ def test_only_new_fits_are_made_and_old_rows_stay(tmp_path):
     assert new_fits(other, **design) == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "error"),
     [
@@ -360,6 +363,7 @@ def weighted(key, where="params"):
     return pipeline if where == "pipeline" else ridge
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("labels", "key", "where", "expected"),
     [

@@ -146,6 +146,7 @@ def report(folder, **changes):
     return {name: path.read_text() for name, path in paths.items()}
 
 
+@pytest.mark.slow
 def test_the_report_shows_failures_and_the_cap_and_keeps_text_as_text(tmp_path):
     write_tables(tmp_path, **{"<b>large": table(90), "small": table()})
     failing = {"class": "mine.py:Mine", "params": {"fault": "raise", "rows": 45}}

@@ -27,6 +27,7 @@ def test_imports_are_followed_and_packages_count():
     assert list(imported_modules("evoprep.datasets.dataset")) == expected
 
 
+@pytest.mark.slow
 def test_only_comments_and_docstrings_are_dropped_as_the_parser_sees_them():
     def without_docstrings(source):
         tree = ast.parse(source)

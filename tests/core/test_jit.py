@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 LOWEST = """
 import numpy as np
 from evoprep.core.jit import in_place
@@ -27,6 +29,7 @@ def test_importing_creates_no_folder(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_processors_and_signatures_share_no_file(tmp_path):
     """Writers that share a file can leave one's machine code under the other's name."""
     assert run(LOWEST.format("d"), tmp_path) == "0"
@@ -37,6 +40,7 @@ def test_processors_and_signatures_share_no_file(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_replaced(tmp_path):
     run(LOWEST.format("d"), tmp_path)
     for path, content in contents(tmp_path).items():

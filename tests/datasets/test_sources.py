@@ -81,6 +81,7 @@ def test_the_catalogues_url_is_used_without_a_mirror(entry):
         assert len(server.requests) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
@@ -122,6 +123,7 @@ def test_retries_back_off_and_wait_as_long_as_the_server_asks(entry):
     assert third - second >= 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["reset", "502"])
 def test_a_file_that_keeps_failing_does_not_condemn_its_host(entry, fault):
     with serve({FILE: PUBLISHED}, first_faults=[fault] * 4) as server:
@@ -155,6 +157,7 @@ def test_a_name_server_that_fails_or_hangs_is_named(entry, monkeypatch, caplog, 
     assert f"could not be looked {cause}" in caplog.text
 
 
+@pytest.mark.slow
 def test_the_package_index_gets_the_same_patience(entry, tmp_path, monkeypatch, caplog):
     wheel = next((tmp_path / "index").iterdir())
     files = {"toy/": f'<a href="/{wheel.name}">toy</a>'.encode(), wheel.name: wheel.read_bytes()}

@@ -66,6 +66,7 @@ def test_a_model_of_format_2_predicts_as_it_did(classes, tmp_path):
     assert load_model(path).score(X, pd.read_csv(expected)["prediction"]) == 1
 
 
+@pytest.mark.slow
 def test_a_comparison_keeps_its_fits_and_gives_the_same_scores(tmp_path):
     made = unpacked("comparison", tmp_path) / "results/compare/scalings"
     fits = {path: path.read_bytes() for path in (made / "fits").iterdir()}
@@ -77,6 +78,7 @@ def test_a_comparison_keeps_its_fits_and_gives_the_same_scores(tmp_path):
     assert fits and {path: path.read_bytes() for path in fits} == fits
 
 
+@pytest.mark.slow
 def test_a_folder_of_advice_is_taken_up(tmp_path):
     out = unpacked("advice", tmp_path)
     made = out / "results/tables/visits"

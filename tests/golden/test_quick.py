@@ -11,6 +11,7 @@ from tests.workflow.harness import CHECKOUT, Folder
 GOLDEN = Path(__file__).with_name("quick")
 
 
+@pytest.mark.slow
 def test_the_quick_run_gives_its_golden_results_and_the_docs_repeat_its_runs(tmp_path, monkeypatch):
     if "Haswell" not in {library.get("architecture") for library in threadpool_info()}:
         pytest.skip("the select and project studies' last bits depend on BLAS's routines")

@@ -73,6 +73,7 @@ def test_a_model_of_format_3_predicts_as_it_did():
     np.testing.assert_allclose(found, pd.read_csv(folder / "model.csv")["p_late"], rtol=1e-12)
 
 
+@pytest.mark.slow
 def test_a_results_folder_is_taken_up_with_nothing_lost(tmp_path):
     folder = Folder(tmp_path / "run", yaml.safe_load((RELEASE / "config.yaml").read_text()))
     with tarfile.open(RELEASE / "results.tar.xz") as archive:

@@ -13,6 +13,7 @@ X = np.random.default_rng(0).normal([5, -3, 100], [1, 0.1, 20], size=(40, 3))
 MEANS, SCALES = X.mean(axis=0), X.std(axis=0)
 
 
+@pytest.mark.slow
 @given(seeds, st.sampled_from([-2.5, -1.0, 0.0, 0.3, 1.0]))
 def test_folding_keeps_a_trees_values(seed, factor):
     for tree in random_trees(grammar_of(FUNCTIONS), 10, seed):

@@ -43,6 +43,7 @@ def test_each_leaders_loss_equals_numpys(rows, seed):
     np.testing.assert_allclose(history, np.mean(errors**2, axis=1), rtol=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [300, 13 * BLOCK_ROWS + 5], ids=["by trees", "by rows"])
 def test_threads_change_nothing(rows, monkeypatch):
     monkeypatch.setattr(regression, "_THREAD_WORK", 1)

@@ -77,6 +77,7 @@ def assert_legal(trees, functions, grammar):
         assert np.all((tree["feature"] >= 0) & (tree["feature"] < grammar.n_features))
 
 
+@pytest.mark.slow
 @given(function_sets, st.integers(1, 25), st.integers(1, 13), seeds)
 def test_creation_and_variation_keep_trees_legal(functions, length, depth, seed):
     grammar = grammar_of(functions, max_length=length, max_depth=depth)

@@ -68,6 +68,7 @@ def parcels(seed, rows=60):
     return clean, messy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_row_gets_one_answer_from_the_command_and_the_library(tmp_path, capsys, seed):
     clean, messy = parcels(seed)

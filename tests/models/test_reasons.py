@@ -57,6 +57,7 @@ def assert_true(model, rows, table, tolerance=1e-7):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(16))
 def test_reasons_are_the_oracles_on_products_of_categories_and_ramps(seed, monkeypatch):
     monkeypatch.setattr(reasons, "_BLOCK_ROWS", 16)

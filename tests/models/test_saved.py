@@ -62,6 +62,7 @@ ODD = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @pytest.mark.filterwarnings("ignore")
 @given(st.sampled_from(KINDS), st.integers(0, 10**6), st.sampled_from(ODD))

@@ -147,6 +147,7 @@ PACKED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TYPED)
 def test_stored_numbers_ignore_the_decimal_mark(read, name):
     X, y = read(TYPED[name], name=name, decimal=",")
@@ -384,6 +385,7 @@ def test_small_files_that_unpack_to_too_much_are_refused(read):
             read(content)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     "name",

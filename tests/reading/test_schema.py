@@ -183,6 +183,7 @@ def test_durations_agree_with_python_and_pandas(duration):
 CELLS = st.lists(st.sampled_from([*"-.,%$( )<e0", "1", "250"]), max_size=7).map("".join).map(tidy)
 
 
+@pytest.mark.slow
 @given(st.lists(CELLS | st.from_regex(r"-?[0-9]{1,4}([.,][0-9]{1,4})?(e-?[0-9])?", fullmatch=True)))
 def test_many_numbers_are_read_as_one_is(cells):
     expected = [[parse_number(cell, mark) for cell in cells] for mark in ".,"]

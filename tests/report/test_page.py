@@ -29,6 +29,7 @@ def test_only_a_unanimous_claim_gets_a_plain_verdict(verdicts, expected):
     assert outcome(verdicts) == expected
 
 
+@pytest.mark.slow
 def test_a_page_that_opens_with_a_recommendation_keeps_users_text_as_text(tmp_path):
     write_awkward_section(section := tmp_path / "mine/section.json")
     context = {"text": TEXTS[0], "frame": pd.DataFrame({"a": [TEXTS[0]]})}
@@ -92,6 +93,7 @@ def test_the_papers_page_names_missing_data_then_claims_then_its_settings(tmp_pa
     assert list(pd.read_csv(tmp_path / "claims")["id"]) == ["S1/I", "S1/II"]
 
 
+@pytest.mark.slow
 def test_the_first_screen_tells_each_verdict_and_the_choices_that_change_one(tmp_path):
     write_awkward_section(tmp_path / "mine/section.json")
     verdicts = {"F4": "contradicted", "F5": "supported", "F6": "negligible", "F7": "not run"}

@@ -41,6 +41,7 @@ def count_declared(name, studies, blocks, effect):
     return sum(TESTS[name](pd.DataFrame(scores)) for scores in noise + np.array([0, effect, 0, 0]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TESTS)
 def test_equal_methods_are_seldom_declared_different(name):
     assert count_declared(name, studies=300, blocks=10, effect=0) <= allowed_alarms(300)

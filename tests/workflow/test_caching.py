@@ -28,6 +28,7 @@ def edited_library(folder, tmp_path, module=None):
     return copy
 
 
+@pytest.mark.slow
 def test_a_second_run_does_nothing_even_with_another_source_of_data(finished, tmp_path):
     finished.configure(data_dir=str(tmp_path), data_timeout=1)
     second = finished.run()
@@ -35,6 +36,7 @@ def test_a_second_run_does_nothing_even_with_another_source_of_data(finished, tm
     assert second.jobs == set()
 
 
+@pytest.mark.slow
 def test_a_new_scenario_and_a_late_data_set_compute_only_what_is_new(finished, reference, tmp_path):
     more = {"datasets": ["toy", "monks"], "scenarios": scenarios("I", "new", "II")}
     finished.configure(data_dir=str(tmp_path), scale=more)
@@ -72,6 +74,7 @@ def test_a_new_scenario_and_a_late_data_set_compute_only_what_is_new(finished, r
     assert "job=monks" not in plan
 
 
+@pytest.mark.slow
 def test_more_methods_and_repeats_leave_the_other_runs_as_they_were(finished, reference):
     finished.configure(scale={"methods": ["zscore", "vector", "minmax", "original"], "repeats": 4})
     finished.run(RUNS)
@@ -79,6 +82,7 @@ def test_more_methods_and_repeats_leave_the_other_runs_as_they_were(finished, re
     assert rows(reference) < rows(finished)
 
 
+@pytest.mark.slow
 def test_another_seed_would_repeat_all_from_the_splits_on_and_only_unlock_clears_a_lock(finished):
     lock = finished.path / LOCKS / "evoprep-0.json"
     write_json(Run.current("cluster")._replace(host="login2")._asdict(), lock)
@@ -89,6 +93,7 @@ def test_another_seed_would_repeat_all_from_the_splits_on_and_only_unlock_clears
     assert (lock.exists(), partial.exists()) == (False, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "expected"),
     [
@@ -101,6 +106,7 @@ def test_an_edit_repeats_exactly_what_depends_on_it(finished, tmp_path, module, 
     assert finished.planned() == expected
 
 
+@pytest.mark.slow
 def test_a_second_folder_takes_its_runs_from_the_cache(finished, reference, tmp_path):
     (cache := tmp_path / "my cache").mkdir()
     finished.environment["SNAKEMAKE_OUTPUT_CACHE"] = str(cache)

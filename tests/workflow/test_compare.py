@@ -17,6 +17,7 @@ def fitted(outcome):
     return sum(job.startswith("compare_fit/") for job in outcome.jobs)
 
 
+@pytest.mark.slow
 def test_the_example_gives_a_report_from_another_folder(tmp_path):
     study = tmp_path / "my study"
     write_tables(study, **{f"table {seed}": table(seed=seed) for seed in range(3)})
@@ -48,6 +49,7 @@ def folder(tmp_path):
     return Folder(tmp_path / "first", {"base_dir": str(tmp_path), "compare": [comparison]})
 
 
+@pytest.mark.slow
 def test_only_new_fits_are_made_unless_forced_and_the_cores_change_no_byte(folder, tmp_path):
     def own_fits():
         return len((tmp_path / "mine.py.fits").read_text().splitlines())
@@ -79,6 +81,7 @@ def test_only_new_fits_are_made_unless_forced_and_the_cores_change_no_byte(folde
     assert folder.read(SCORES) == two_cores
 
 
+@pytest.mark.slow
 def test_a_wrong_class_is_refused_before_any_job(folder):
     folder.configure(compare=[entry(datasets=["monks"], classifiers={"svm": "sklearn.svm.SVM"})])
     refused = folder.run("compare", succeeds=False)

@@ -3,11 +3,14 @@ import signal
 import subprocess
 from dataclasses import replace
 
+import pytest
+
 from tests.datasets.servers import serve
 from tests.workflow.conftest import TOY
 from tests.workflow.harness import RUNS, needs_namespaces, wait_until
 
 
+@pytest.mark.slow
 def test_a_run_killed_again_and_again_resumes_to_the_same_bytes(fresh, reference):
     def kill_when(happened):
         with fresh.start() as process:
@@ -29,6 +32,7 @@ def test_a_run_killed_again_and_again_resumes_to_the_same_bytes(fresh, reference
     assert fresh.differences(reference) == []
 
 
+@pytest.mark.slow
 def test_a_second_run_in_the_folder_is_refused_and_ctrl_c_ends_the_first(fresh, reference):
     with fresh.start(RUNS, "--no-hooks") as first:
         fresh.wait_for("logs/scale_evolve/monks/I.log", first)
@@ -47,6 +51,7 @@ def test_a_second_run_in_the_folder_is_refused_and_ctrl_c_ends_the_first(fresh, 
     assert fresh.read(RUNS) == reference.read(RUNS)
 
 
+@pytest.mark.slow
 @needs_namespaces("mount")
 def test_a_read_only_installation_names_a_full_disk_and_goes_on_with_room(fresh, reference):
     fresh.path.mkdir()
@@ -74,6 +79,7 @@ def test_a_read_only_installation_names_a_full_disk_and_goes_on_with_room(fresh,
         assert RUNS in inside.results()
 
 
+@pytest.mark.slow
 def test_a_corrupt_download_is_refused_and_the_next_run_gets_a_good_one(fresh):
     table = "results/data/clean/toy.csv"
     with serve({"toy.data": TOY.encode()}, "wrong checksum") as server:
@@ -88,6 +94,7 @@ def test_a_corrupt_download_is_refused_and_the_next_run_gets_a_good_one(fresh):
     assert len(fresh.read(table).splitlines()) == 1 + 40
 
 
+@pytest.mark.slow
 def test_a_mistyped_config_is_refused_before_any_job(fresh):
     fresh.configure(scale={"datasets": ["sonnar"]})
     refused = fresh.run(succeeds=False)
@@ -96,6 +103,7 @@ def test_a_mistyped_config_is_refused_before_any_job(fresh):
     assert not (fresh.path / "results").exists()
 
 
+@pytest.mark.slow
 def test_results_in_another_format_are_refused_and_left_alone(finished, reference):
     (finished.path / "results/format.json").write_text('{"format": 99}')
     finished.configure(seed=1)

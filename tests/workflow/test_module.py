@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 import pandas as pd
+import pytest
 import yaml
 
 from tests.compare.examples import entry, table, write_tables
@@ -30,6 +31,7 @@ def importer(folder, snakefile):
     return replace(folder, snakefile=folder.path / "Snakefile")
 
 
+@pytest.mark.slow
 def test_the_documented_importer_gets_the_same_bytes_under_its_prefix(fresh, reference):
     example = re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/module.md").read_text(), re.S)[1]
     folder = importer(fresh, example.replace("../evoprep", str(fresh.installation)))
@@ -59,6 +61,7 @@ def test_the_documented_importer_gets_the_same_bytes_under_its_prefix(fresh, ref
     assert not {"results", "logs"} & {path.name for path in folder.path.iterdir()}
 
 
+@pytest.mark.slow
 def test_a_deployment_reads_the_rules_from_a_web_address(fresh, reference):
     files = [path for name in ("workflow", "scripts") for path in (CHECKOUT / name).rglob("*")]
     pages = {str(path.relative_to(CHECKOUT)): path.read_bytes() for path in files if path.is_file()}

@@ -1,11 +1,13 @@
 """The report of a real, tiny run of the workflow."""
 
 import pandas as pd
+import pytest
 
 from tests.report.browser import WIDE, sound_page
 from tests.report.reading import compile_tables
 
 
+@pytest.mark.slow
 def test_the_report_its_tables_and_snakemakes_own_report(finished, tmp_path):
     finished.run("--report", tmp_path / "snakemake.html")
     assert "convergence.png" in (tmp_path / "snakemake.html").read_text(encoding="utf-8")

@@ -21,6 +21,7 @@ def requested(job):
     return [int(job.memory.removesuffix("M")), int(job.time_limit.removesuffix(":00"))]
 
 
+@pytest.mark.slow
 @needs_slurm
 def test_the_cluster_enforces_memory_on_the_sum_of_a_jobs_steps(tmp_path):
     step = shlex.join([sys.executable, "-c", "import time; x = b'x' * 10**8; time.sleep(60)"])
@@ -31,6 +32,7 @@ def test_the_cluster_enforces_memory_on_the_sum_of_a_jobs_steps(tmp_path):
         wait_until(lambda: history(login)[0].state == "CANCELLED", seconds=30)
 
 
+@pytest.mark.slow
 @needs_slurm
 def test_the_same_bytes_though_snakemake_is_killed_and_a_job_cancelled(fresh, reference, tmp_path):
     arguments = [RUNS, *on_slurm(fresh)]
@@ -66,6 +68,7 @@ def test_the_same_bytes_though_snakemake_is_killed_and_a_job_cancelled(fresh, re
     assert not any((fresh.path / ".snakemake/locks").iterdir())
 
 
+@pytest.mark.slow
 @needs_slurm
 def test_a_cluster_compares_and_advises_and_a_laptop_takes_that_from_the_cache(tmp_path):
     write_tables(tmp_path, one=table())

@@ -3,6 +3,7 @@ from dataclasses import replace
 from importlib.metadata import version
 
 import pandas as pd
+import pytest
 import yaml
 
 from evoprep.datasets.catalogue import read_catalogue
@@ -11,6 +12,7 @@ from tests.workflow.harness import CHECKOUT, RUNS, tiny
 STUDIES = ["scale", "select", "project"]
 
 
+@pytest.mark.slow
 def test_all_studies_give_the_same_bytes_on_1_and_16_cores(finished, tmp_path):
     serial = finished  # which has run the scale study on one core already
     serial.configure(studies=STUDIES, **{study: tiny(study)[study] for study in STUDIES[1:]})
@@ -30,6 +32,7 @@ def test_all_studies_give_the_same_bytes_on_1_and_16_cores(finished, tmp_path):
     assert again.endswith("Report: results/report.html\n")
 
 
+@pytest.mark.slow
 def test_scale_gives_the_same_bytes_on_another_processor_and_in_another_order(fresh, reference):
     fresh.environment["NUMBA_CPU_NAME"] = "generic"
     fresh.configure(scale={"scenarios": reference.config["scale"]["scenarios"][::-1]})

@@ -41,6 +41,7 @@ def every_size(model):
     return [model.shortened(length) for length in model.front_["length"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seed", "settings"),
     [

@@ -22,6 +22,7 @@ X, y = make_classification(200, 5, weights=[0.8], class_sep=0.7, random_state=0)
 presets = pytest.mark.parametrize("preset", ["paper", "modern"])
 
 
+@pytest.mark.slow
 @parametrize_with_checks([GPClassifier(20, 5, "modern"), GPClassifier(50, 20, "paper")])
 def test_scikit_learns_conventions(estimator, check):
     check(estimator)

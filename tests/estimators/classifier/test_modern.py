@@ -109,6 +109,7 @@ def test_neither_units_nor_the_order_of_rows_change_a_prediction():
     np.testing.assert_allclose(expit(first), expit(second), atol=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_length", [1, 2, 6, 40, None])
 @pytest.mark.parametrize("table", [crossed_signs(200), load_wine(return_X_y=True)])
 def test_each_formula_on_the_front_is_its_model(table, max_length):

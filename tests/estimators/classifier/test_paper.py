@@ -49,6 +49,7 @@ def test_a_population_of_elites_is_refused():
         fitted(*table(10), 3, 1, 0, elites=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["original", "minmax"])
 @pytest.mark.parametrize("dataset", ["breast_cancer", "haberman", "sonar"])
 def test_the_median_loss_lies_within_heuristiclabs(shared, dataset, method):

@@ -39,6 +39,7 @@ def iris():
     return pd.DataFrame(X, columns=list("abcd")), np.array(["one", "two", "three"])[y]
 
 
+@pytest.mark.slow
 @parametrize_with_checks([GPProjection(), small(), small(fitness="fisher", rescale=False)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
@@ -105,6 +106,7 @@ def test_units_hardly_matter(scale, shift):
     assert fitted.score(X[100:], y[100:]) > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fitness", ["perceptron", "fisher"])
 def test_ten_classes(fitness):
     X, y = load_digits(return_X_y=True)
@@ -122,6 +124,7 @@ def test_a_long_table_is_sampled_and_keeps_its_rarest_class():
     assert len(fitted.model_.weights) == 3 and fitted.score(X, y) > 0.95
 
 
+@pytest.mark.slow
 def test_auto_takes_as_many_dimensions_as_the_classes_need():
     X = np.random.default_rng(0).choice([-1.0, 1.0], size=(200, 2))
     # Trees of one node cannot combine columns, so four quadrants need two of them.

@@ -52,6 +52,7 @@ def classes_in_lanes(seed, n_rows, n_dimensions, n_classes):
     return columns, labels
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     seed=st.integers(0, 2**32),

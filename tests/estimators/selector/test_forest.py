@@ -15,6 +15,7 @@ def table(n_classes, seed, n_rows=1400):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tied", [False, True])
 @pytest.mark.parametrize("n_classes", [2, 3, 10])
 def test_is_as_accurate_as_scikit_learns(n_classes, tied):

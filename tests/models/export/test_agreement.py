@@ -75,6 +75,7 @@ def trained(request, tables):
     return tables[request.param]
 
 
+@pytest.mark.slow
 def test_the_command(trained):
     model, true, file, _ = trained
     out = file.with_name("answers.csv")
@@ -84,6 +85,7 @@ def test_the_command(trained):
     assert_agrees(pd.read_csv(out), model, true)
 
 
+@pytest.mark.slow
 def test_the_library_python_and_sqlite(trained):
     model, true, _, frames = trained
     names = [f"p_{label}" for label in model.classes]
@@ -94,6 +96,7 @@ def test_the_library_python_and_sqlite(trained):
         assert_agrees(in_sqlite(model, frame), model, true)
 
 
+@pytest.mark.slow
 def test_duckdb_reading_the_file(trained):
     model, true, file, frames = trained
     for name in frames:
@@ -101,12 +104,14 @@ def test_duckdb_reading_the_file(trained):
     assert_agrees(in_duckdb(model, true), model, true)
 
 
+@pytest.mark.slow
 def test_postgres(trained, postgres):
     model, true, _, frames = trained
     for frame in [*frames.values(), true]:
         assert_agrees(in_postgres(postgres, model, frame), model, true)
 
 
+@pytest.mark.slow
 def test_libreoffice(tables, tmp_path):
     books = {}
     for seed, (model, true, _, frames) in tables.items():

@@ -42,12 +42,14 @@ KEYED = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", [in_python, in_sqlite, in_duckdb])
 @pytest.mark.parametrize("name", CASES)
 def test_code_gives_the_models_probabilities(name, engine):
     assert_agrees(engine(*case(name)), *case(name))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_postgres_gives_the_models_probabilities(name, postgres):
     assert_agrees(in_postgres(postgres, *case(name)), *case(name))
@@ -67,6 +69,7 @@ def recalculated(tmp_path_factory):
     return in_libreoffice(books, tmp_path_factory.mktemp("books"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_a_spreadsheet_gives_the_models_probabilities(name, recalculated):
     assert_agrees(recalculated[name], *case(name))
@@ -241,6 +244,7 @@ def _of_columns(names, classes=("a", "b")):
     return linear(list(map(Feature, names)), dict.fromkeys(names), list(classes))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "names", "classes", "message"),
     [

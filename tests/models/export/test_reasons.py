@@ -21,6 +21,7 @@ def assert_same(found, model, table):
     assert found[REASONS].to_numpy().tolist() == model.reasons(table).to_numpy().tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 2, 5])
 def test_products_of_categories_and_ramps(engine, seed):
     model = random_model(seed)
@@ -32,6 +33,7 @@ def test_other_models(engine, name):
     assert_same(engine(*case(name), reasons=True), *case(name))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 4])
 def test_a_messy_file(engine, seed, tmp_path):
     model, true, _, frames = _train(seed, tmp_path)

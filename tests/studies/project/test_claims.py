@@ -66,12 +66,14 @@ def verdicts(simulate, shortfall, studies):
     return Counter(simulate(random, shortfall).verdict for _ in range(studies))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("simulate", "studies"), [(simulated_ripley, 200), (simulated_pima, 1500)])
 def test_at_the_margin_about_one_study_in_twenty_reaches_a_verdict(simulate, studies):
     decided = 1 - verdicts(simulate, MARGIN, studies)["inconclusive"] / studies
     assert decided == pytest.approx(0.05, abs=3 * np.sqrt(0.05 * 0.95 / studies))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("simulate", [simulated_ripley, simulated_pima])
 def test_a_planted_match_and_a_planted_shortfall_are_found(simulate):
     assert verdicts(simulate, 0.0, 20)["supported"] >= 19

@@ -146,6 +146,7 @@ def test_test_rows_do_not_shape_a_model(variant, tmp_path):
     assert not first["test_accuracy"].equals(second["test_accuracy"])
 
 
+@pytest.mark.slow
 def test_stored_formulas_models_and_accuracies_agree(whole):
     last = whole["history"].groupby(["dataset", "population", "repeat"]).last()
     for run in whole["runs"].merge(whole["models"]).itertuples():
@@ -209,6 +210,7 @@ def test_with_fewer_runs_than_splits_pima_is_compared_on_the_runs_splits(tmp_pat
     assert lead["From"] < lead["Projection's lead"] == pytest.approx(100 * gaps.mean())
 
 
+@pytest.mark.slow
 def test_the_section_has_the_papers_tables_and_figures(whole, claims, tmp_path):
     section.write(tmp_path / "section.json", whole, WHOLE, 0)
     tables = {path.stem: read_csv(path) for path in tmp_path.glob("tables/*.csv")}
@@ -252,6 +254,7 @@ def test_robustness_judges_the_same_runs_by_other_rules(whole, claims):
     assert ("P2", "Ripley's larger file trains") in rows.index
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_components", [1, 4])
 @pytest.mark.parametrize("dataset", DATASETS[1:])
 def test_one_run_of_one_data_set_is_reported_and_decides_no_claim(

@@ -112,6 +112,7 @@ def test_an_added_method_and_classifier_are_judged_against_the_papers():
     assert found.loc["added/mine/I", ["low", "high"]].tolist() == pytest.approx(tuple(expected))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shifts", [(0, 100), (0, 0)])
 @pytest.mark.parametrize("scenario", [SCENARIO, under({"class": "sklearn.svm.SVC"})])
 def test_a_method_that_fails_on_a_table_is_accounted_for(write, shifts, scenario):  # noqa: F811

@@ -151,6 +151,7 @@ RULES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RULES)
 def test_where_methods_do_not_differ_a_difference_is_seldom_declared(name, monkeypatch):
     monkeypatch.setattr(contrast, "bootstrap_interval", partial(bootstrap_interval, resamples=300))

@@ -77,6 +77,7 @@ def evolved(datasets, methods, repeats, names):
     return frames | {"modern": frames["runs"][frames["runs"]["scenario"] == names[0]]}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("design", "n_figures"),
@@ -127,6 +128,7 @@ def test_tables_4_and_5_put_the_papers_line_under_ours():
     assert len(alone) == 2
 
 
+@pytest.mark.slow
 def test_every_table_of_a_full_study_is_legible(write):
     frames = evolved(["mammographic", "breast_cancer"], list(METHODS), 2, ["I", "II", "III"])
     folder = write(**frames).parent
@@ -144,6 +146,7 @@ def test_the_quirks_share_of_an_effect_is_what_was_planted():
     assert row["Made by the quirks"].startswith("+3.00")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("modern", "answer"),
     [

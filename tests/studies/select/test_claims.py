@@ -29,6 +29,7 @@ def judged(name, seed, n_repeats=10, **shifts):
     return judge(pd.DataFrame(noise + centre, columns=list(means)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", JUDGES)
 def test_without_a_difference_about_one_study_in_twenty_finds_one(name):
     decided = sum(

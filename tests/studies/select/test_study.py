@@ -224,6 +224,7 @@ def test_kind_shares_count_each_repeats_own_columns(synthetic):
     assert subset[expected.index].tolist() == pytest.approx(expected.tolist())
 
 
+@pytest.mark.slow
 def test_the_section_has_the_papers_figures_and_computed_sentences(frames, config, tmp_path):
     section.write(tmp_path / "section.json", frames, config, 0)
     figures = {path.stem for path in tmp_path.glob("figures/*.png")}
@@ -243,6 +244,7 @@ def test_the_section_has_the_papers_figures_and_computed_sentences(frames, confi
     assert_legible(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [

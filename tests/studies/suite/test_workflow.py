@@ -1,11 +1,13 @@
 """A tiny run of the study, with no source of data but the generator of MONK's table."""
 
 import pandas as pd
+import pytest
 import yaml
 
 from tests.workflow.harness import CHECKOUT, Folder
 
 
+@pytest.mark.slow
 def test_the_study_runs_alone_and_shows_verdicts_that_are_there(tmp_path):
     suite = yaml.safe_load((CHECKOUT / "config/quick.yaml").read_text())["suite"]
     folder = Folder(tmp_path / "run", {"suite": suite})
