@@ -3,11 +3,8 @@
 Each symbol's loop, its kernel, is a function of its own, and is compiled only if it is used.
 """
 
-import ctypes
-from itertools import product
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -20,7 +17,6 @@ _STREAM = types.UniTuple(types.int64, 2)
 _INTEGER = ir.IntType(64)
 # A kernel takes a terminal's number, a count of vectors, the result's address and three streams.
 _KERNEL = ir.FunctionType(ir.VoidType(), [ir.DoubleType(), *[_INTEGER] * 8])
-_KERNEL_FROM_PYTHON = ctypes.CFUNCTYPE(None, ctypes.c_double, *[ctypes.c_int64] * 8)
 
 
 def _stream(builder: ir.IRBuilder, pair: ir.Value) -> Stream:
@@ -74,15 +70,6 @@ def take(_: Any, count: Any, values: Any, codes: Any, result: Any) -> Any:
     return types.void(*[types.int64] * 4), emit
 
 
-def elementwise(name: str, x: np.ndarray) -> np.ndarray:
-    """Apply a primitive of one argument to an array."""
-    padded = np.ones(x.size + -x.size % WIDE)
-    padded[: x.size] = x.ravel()
-    kernel, address = _KERNEL_FROM_PYTHON(kernel_address(name)), padded.ctypes.data
-    kernel(0.0, padded.size // WIDE, address, *[address, 8] * 3)
-    return padded[: x.size].reshape(x.shape)
-
-
 @intrinsic
 def squared_error(
     _: Any, vectors: Any, outputs: Any, targets: Any, low: Any, high: Any, undefined: Any
@@ -105,23 +92,3 @@ def squared_error(
         return total.get().sum()
 
     return types.float64(types.int64, _STREAM, _STREAM, *[types.float64] * 3), emit
-
-
-@intrinsic
-def dots(_: Any, vectors: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """Return the inner products ac, ad, bc and bd of four streams, each summed in a fixed order.
-
-    Four at once take half the loads, and do not wait for each other.
-    """
-
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-        streams = [_stream(builder, pair) for pair in values[1:]]
-        totals = [Cell(broadcast(builder, ir.DoubleType()(0.0))) for _ in streams]
-        with cgutils.for_range(builder, values[0]) as loop:
-            loaded = [stream.load(loop.index) for stream in streams]
-            for total, pair in zip(totals, product(loaded[:2], loaded[2:]), strict=True):
-                total.set(fma(*pair, total.get()))
-        sums = [total.get().sum() for total in totals]
-        return context.make_tuple(builder, signature.return_type, sums)
-
-    return types.UniTuple(types.float64, 4)(types.int64, *[_STREAM] * 4), emit
