@@ -81,6 +81,11 @@ def on_slurm(folder):
     return [f"--profile={profile}", "--slurm-init-seconds-before-status-checks=1"]
 
 
+def child_of(process):
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    return int(wait_until(children.read_text))
+
+
 @contextmanager
 def private_slurm(folder, min_job_age=600):
     """Start the cluster, and yield the prefix that runs a command on its login node."""
@@ -95,9 +100,7 @@ def private_slurm(folder, min_job_age=600):
             [*unshare, "sh", "-c", START], cwd=folder, stdout=log, stderr=log
         )
     try:
-        children = Path(f"/proc/{daemons.pid}/task/{daemons.pid}/children")
-        first = wait_until(lambda: children.read_text().strip())
-        login = ["nsenter", f"--target={first}", "--net", "--mount", "--pid"]
+        login = ["nsenter", f"--target={child_of(daemons)}", "--net", "--mount", "--pid"]
 
         def is_idle():
             assert daemons.poll() is None, (folder / "daemons.log").read_text()

@@ -14,7 +14,7 @@ from tests.advise.examples import SETTINGS
 from tests.compare.examples import entry, table, write_tables
 from tests.workflow.harness import RUNS, Folder, wait_until
 from tests.workflow.own_methods import assert_each_reached_its_study, own_folder
-from tests.workflow.slurm import ask, history, needs_slurm, on_slurm, private_slurm
+from tests.workflow.slurm import ask, child_of, history, needs_slurm, on_slurm, private_slurm
 
 
 def requested(job):
@@ -113,7 +113,9 @@ def test_a_job_that_the_cluster_has_forgotten_is_judged_by_its_files(tmp_path):
                 ["scancel 1", "scontrol update partition=main state=up"]
             ):
                 wait_until(lambda n=number: process.transcript.read_text().count("submitted w") > n)
-                os.killpg(process.pid, signal.SIGSTOP)
+                # nsenter stops itself when its child stops. Had it been stopped too, it would do so
+                # only on waking, and then stay stopped.
+                os.kill(child_of(process), signal.SIGSTOP)
                 ask(login, *action.split())
                 wait_until(lambda: time.sleep(1) or not history(login))
                 os.killpg(process.pid, signal.SIGCONT)
