@@ -22,7 +22,7 @@ def design_of(wildcards):
 
 def engine_fingerprint(wildcards):
     """Cover one estimator's code alone, so that an edit to another repeats none of its fits."""
-    package = "classifier" if wildcards.engine in ("paper", "modern") else wildcards.engine
+    package = "classifier" if wildcards.engine == "paper" else wildcards.engine
     return code_fingerprint(f"evoprep.estimators.{package}.estimator")
 
 

@@ -11,7 +11,6 @@ from evoprep.estimators.selector.objectives import OBJECTIVES
 # Between them, an engine's estimators call all of its compiled code.
 ENGINES: dict[str, list[Any]] = {
     "paper": [GPClassifier(population_size=10, preset="paper")],
-    "modern": [GPClassifier(population_size=10)],
     "selector": [ParetoSelector(objective=name, population_size=10) for name in OBJECTIVES],
     "projection": [
         GPProjection("auto", population_size=10, fitness=fitness) for fitness in FITNESSES

@@ -83,8 +83,7 @@ def _jobs_on(dataset: str, config: Config) -> dict[str, Job]:
             return Job(files, settings, _SECONDS_OF_ANY_CLASSIFIER * work)
         nodes = scenario["population"] * scenario["generations"] * scenario.get("max_length", 13)
         one_run = _SECONDS_PER_NODE_AND_ROW * nodes * read_catalogue()[dataset].rows
-        engines = ["modern" if kind == "modern" else "paper"]
-        return Job(files, settings, one_run * work, engines=engines)
+        return Job(files, settings, one_run * work, engines=[] if kind == "modern" else ["paper"])
 
     planned = {f"{dataset}/{s['name']}": search("runs", s, repeats) for s in config["scenarios"]}
 
