@@ -57,13 +57,12 @@ def splits(y):
 def tables(data_dir):
     """Yield each table, in a wheel's copy if it has one. Settings were chosen on every other."""
     suite = read_suite()
-    names = [*suite.tables, *(name for name, copy in suite.shared.items() if not copy)]
-    for position, name in enumerate(sorted(names)):
+    for name in sorted(suite.shared.get(member) or member for member in suite.members):
         X, y = load(name, data_dir)
         if len(y) > 20_000:
             rows = np.sort(np.random.RandomState(0).choice(len(y), 20_000, replace=False))
             X, y = X.iloc[rows], y.iloc[rows]
-        half = "held out" if position % 2 else "tuning"
+        half = "tuning" if name in suite.tuning_half else "held out"
         yield {"table": name, "half": half}, X, np.unique(y, return_inverse=True)[1]
 
 

@@ -6,7 +6,6 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
-from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
@@ -16,8 +15,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from benchmarks.accuracy import prepared, tables
 from benchmarks.common import show, timed
 from evoprep import GPProjection
-from evoprep.estimators.linear_projection import LinearProjection
 from evoprep.estimators.projection import estimator
+from evoprep.estimators.usual_projection import UsualProjection
 
 SIZE, SPLITS, ROWS = 3, 2, 500
 OURS, ALL, NCA = "default", "all columns", "NCA"
@@ -40,8 +39,8 @@ METHODS = {
     OURS: lambda: GPProjection(SIZE),
     "without evolution": lambda: Unevolved(SIZE),
     "paper": lambda: GPProjection(SIZE, preset="paper"),
-    NCA: lambda: scaled(LinearProjection("nca", SIZE, 0)),
-    "kernel LDA": lambda: scaled(Nystroem(random_state=0), LinearProjection("lda", SIZE)),
+    NCA: lambda: scaled(UsualProjection("nca", SIZE, 0)),
+    "kernel LDA": lambda: scaled(UsualProjection("kernel_lda", SIZE, 0)),
     ALL: lambda: scaled(FunctionTransformer()),
 }
 JUDGES = {"logistic": LogisticRegression(max_iter=1000), "neighbours": KNeighborsClassifier()}

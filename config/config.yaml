@@ -125,6 +125,7 @@ suite:
   datasets: [suite] # or names from the catalogue
   train_fraction: 0.65
   max_test_rows: 1000
+  tuned_repeats: 2 # neighbours, the SVM and logistic regression are also tuned on this many splits
   scaling:
     methods: [] # each question takes methods of your own, beside the suite's
     max_train_rows: 500

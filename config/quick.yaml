@@ -37,6 +37,7 @@ project:
 suite:
   datasets: [monks, ionosphere, sonar, breast_cancer, wine, vehicle]
   max_test_rows: 200
+  tuned_repeats: 1
   scaling:
     max_train_rows: 100
     scenarios:

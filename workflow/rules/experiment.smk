@@ -73,9 +73,9 @@ rule score:
         mem_mb=memory(1000),
         runtime=minutes(20),
     params:
-        design="evoprep.studies.suite.design",
+        design="evoprep.studies.suite.collect",
         config=config["suite"],
         seed=config["seed"],
-        code=lambda _: code_fingerprint("evoprep.studies.suite.design"),
+        code=lambda _: code_fingerprint("evoprep.studies.suite.collect"),
     script:
         "../../scripts/score.py"

@@ -47,6 +47,8 @@ def load_dataset(
         X, labels = parse_table(read_texts(str(path)), **identity["options"])
     else:
         X, labels = read_clean(path)
+    if splits.get("equal_rows_together") and X.duplicated().any():
+        groups = X.groupby(list(X), dropna=False, observed=True, sort=False).ngroup().to_numpy()
     classes, y = np.unique(np.asarray(labels), return_inverse=True)
     codes = _codes(list(map(str, classes)), identity.get("options", {}).get("positive"))
     y = np.array(list(codes.values()))[y]

@@ -20,8 +20,9 @@ from evoprep.config.fields import (
 from evoprep.config.mistakes import Mistake
 from evoprep.config.steps import MethodName, NamedEstimator, refuse_taken
 from evoprep.estimators.scalings import METHODS
-from evoprep.studies.suite.plan import CLASSIFIERS, OTHER_LABELS, PROXIES
+from evoprep.studies.suite.plan import CLASSIFIERS, OTHER_LABELS, PROXIES, TUNED
 
+_ARMS = (*CLASSIFIERS, *TUNED.values())
 Repeats = Annotated[Whole, Field(ge=0, le=1000)]
 Rows = Annotated[Whole, Field(ge=30)]
 
@@ -52,7 +53,7 @@ class Budget(Entry):
     """A budget of the paper's GP. The claims speak of those named I, II and III."""
 
     name: Annotated[
-        MethodName, satisfies(lambda name: name not in CLASSIFIERS, "A classifier has that name.")
+        MethodName, satisfies(lambda name: name not in _ARMS, "A classifier has that name.")
     ]
     population: Whole = key("Individuals in a generation.", ge=2, le=100_000)
     generations: Count = key("Generations in a run.", le=100_000)
@@ -109,6 +110,7 @@ class Suite(Section):
     datasets: SomeOf[Text] = key("Names from the catalogue, or `suite` for its 56 tables.")
     train_fraction: Number = key("The share of rows that a split trains on.", gt=0, lt=1)
     max_test_rows: Rows = key("A split tests on at most this many rows.")
+    tuned_repeats: Repeats = key("A classifier is also tuned on this many of its splits.")
     scaling: Scaling
     selection: Selection
     projection: Projection

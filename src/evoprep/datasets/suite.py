@@ -71,6 +71,12 @@ class Suite:
     def members(self) -> list[str]:
         return [*self.shared, *(name for name in self.tables if name not in self.shared.values())]
 
+    @property
+    def tuning_half(self) -> list[str]:
+        """The tables on which our estimators' defaults were chosen: every other one by name."""
+        names = [*self.tables, *(name for name, copy in self.shared.items() if not copy)]
+        return sorted(names)[::2]
+
 
 @cache
 def read_suite() -> Suite:

@@ -144,6 +144,11 @@ class Contrast:
         return difference
 
     @property
+    def summaries(self) -> dict[str, float]:
+        """What the result files give beside the interval. A study's subclass may have some."""
+        return {}
+
+    @property
     def standard_error(self) -> float:
         """The error behind an interval over `Splits`, before any ``scale``. Else it is NaN."""
         if not isinstance(self._over, Splits):

@@ -54,6 +54,10 @@ class Finding:
         return Interval(math.nan) if self.contrast is None else self.contrast.interval
 
     @property
+    def summaries(self) -> dict[str, float]:
+        return {} if self.contrast is None else self.contrast.summaries
+
+    @property
     def sentence(self) -> str:
         """The evidence, with one full stop at its end."""
         return f"{self.evidence.removesuffix('.')}."
@@ -78,16 +82,22 @@ def claims_table(study: str, statements: Mapping[str, str], findings: Findings) 
         effect = astuple(found.interval)
         rows.append((study, name, claim, found.verdict, found.sentence, *effect, found.elsewhere))
     columns = ["study", "id", "claim", "verdict", "evidence", *_EFFECT, "elsewhere"]
-    return pd.DataFrame(rows, columns=columns)
+    return _with_summaries(pd.DataFrame(rows, columns=columns), findings.values())
 
 
 def robustness_table(variations: Iterable[tuple[str, Findings]]) -> pd.DataFrame:
     """Return ``robustness.csv``: each claim for which a named variation gives an effect."""
-    rows = [
-        (name, variation, found.verdict, *astuple(found.interval))
+    judged = [
+        (name, variation, found)
         for variation, findings in variations
         for name, found in findings.items()
         if not math.isnan(found.interval.estimate)
     ]
+    rows = [(*keys, found.verdict, *astuple(found.interval)) for *keys, found in judged]
     table = pd.DataFrame(rows, columns=["id", "variation", "verdict", *_EFFECT])
+    table = _with_summaries(table, (found for *_, found in judged))
     return table.drop_duplicates(["id", "variation"]).sort_values("id", kind="stable")
+
+
+def _with_summaries(table: pd.DataFrame, findings: Iterable[Finding]) -> pd.DataFrame:
+    return table.join(pd.DataFrame([found.summaries for found in findings]))

@@ -115,7 +115,10 @@ def side_by_side(claims: pd.DataFrame) -> Table | None:
         "Paper's study": papers.set_index("id")["verdict"],
         "Suite": main["verdict"],
         "Effect": described(main),
+        "Median": main.get("median"),
+        "Won": main.get("won"),
         "More classes": more["verdict"],
     }
     frame = pd.DataFrame(columns, index=main.index).rename_axis("Case").reset_index()
-    return Table(frame, bold=~frame[["Suite"]].isin(["inconclusive", "not run"]))
+    decided = ~frame[["Suite"]].isin(["inconclusive", "not run"])
+    return Table(frame, {"Won": ".0%"}, "+.2f", decided)

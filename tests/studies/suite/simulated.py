@@ -34,7 +34,7 @@ def tidy_files(*frames):
     datasets = pd.DataFrame(
         {"dataset": TABLES, "classes": 2 + (number >= 20), "columns": number + 1}
         | {"scale_ratio": 1.0 + number, "skewness": number * 7 % 30, "train_rows": 100}
-        | {"in_papers": number < 5, "from_rule": False, "rows": 200}
+        | {"in_papers": number < 5, "from_rule": False, "tuned_on": number % 2 == 0, "rows": 200}
     )
     return {"scores": pd.concat(frames), "datasets": datasets}
 

@@ -173,3 +173,14 @@ def test_failures_do_not_hide_that_a_claim_was_not_asked_for():
 def test_without_its_control_a_setting_has_no_rule_of_thumb():
     study, _ = failing(scores(grid({}), "scaling", "svm"), "original")
     assert settings(study) == {}
+
+
+def test_an_effect_has_its_median_and_share_won_and_is_given_without_our_tunings_tables():
+    gain = np.select([np.arange(30) == 0, np.arange(30) < 10], [90, 1], 0)
+    frames = tidy_files(scores(grid({"original": -gain}, between=0, noise=0), "scaling", "svm"))
+    main, varied = claims.judge(frames, CONFIG, seed=0)
+    columns = ["effect", "median", "won"]
+    assert main.set_index("id").loc["S5/svm", columns].tolist() == pytest.approx([3.3, 0, 1 / 3])
+    without = "S5/svm", "without the tables that our defaults were tuned on"
+    found = varied.set_index(["id", "variation"]).loc[without, columns]
+    assert found.tolist() == pytest.approx([1 / 3, 0, 1 / 3])

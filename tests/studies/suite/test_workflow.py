@@ -23,7 +23,9 @@ def test_the_study_runs_alone_and_shows_verdicts_that_are_there(tmp_path):
     jobs = folder.run("suite").jobs
     assert not [job for job in jobs if job.startswith(("scale", "select", "project"))]
     scores = pd.read_csv(folder.path / "results/suite/scores.csv").query("metric == 'accuracy'")
-    assert scores.groupby("classifier").size().to_dict() == {"I": 30, "neighbours": 20, "svm": 20}
+    tuned = {"neighbours_tuned": 10, "svm_tuned": 10}
+    counts = scores.groupby("classifier").size().to_dict()
+    assert counts == {"I": 30, "neighbours": 20, "svm": 20, **tuned}
     claims = pd.read_csv(folder.path / "results/suite/claims.csv")
     assert set(claims["verdict"]) == {"inconclusive", "not run"}  # One table has no interval.
     page = folder.read("results/suite/report.html").decode()

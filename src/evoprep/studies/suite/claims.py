@@ -20,7 +20,7 @@ from evoprep.studies.scaling_claims import (
     six_minus_original,
 )
 from evoprep.studies.statements import SEVEN, STATEMENTS
-from evoprep.studies.suite.plan import ALL, OBJECTIVES, Config
+from evoprep.studies.suite.plan import ALL, OBJECTIVES, TUNED, Config
 from evoprep.studies.suite.rules_of_thumb import settings, standings
 from evoprep.studies.suite.scores import MARGIN, MORE, TWO, Effect, Grids, lead, table_means
 from evoprep.studies.tidy import Frames
@@ -94,6 +94,7 @@ def findings(grids: Grids) -> Findings:
 
 def variations(grids: Grids) -> Iterator[tuple[str, Findings]]:
     subsets = {"in_papers": "the papers' tables", "from_rule": "tables from a rule"}
+    subsets["tuned_on"] = "the tables that our defaults were tuned on"
     for column, name in subsets.items():
         yield f"without {name}", findings(grids.only(~grids.datasets[column]))
         yield f"only {name}", findings(grids.only(grids.datasets[column]))
@@ -101,6 +102,8 @@ def variations(grids: Grids) -> Iterator[tuple[str, Findings]]:
         yield f"only {name}", about_all_tables(group)
     yield "HeuristicLab's thresholds", under_papers_gp(grids, "_heuristiclab")
     yield "under neighbours", at_sizes(grids, "neighbours") | of_projection(grids, "neighbours")
+    yield "under tuned logistic regression", of_projection(grids, TUNED["logistic"])
+    yield "under tuned neighbours", of_projection(grids, TUNED["neighbours"])
     yield "subsets not filled up", at_sizes(grids, filled=False)
 
 
@@ -126,7 +129,7 @@ def about_all_tables(grids: Grids) -> dict[str, Finding]:
 
     found = {
         name: judge_case(case, by_table, grids.lacking("scaling", *case.budgets))
-        for name, case in cases(grids.other_classifiers).items()
+        for name, case in cases(grids.classifiers("scaling")).items()
         if case.claim in ("S1", "S5")
     }
     lacking = grids.lacking("selection")

@@ -60,8 +60,12 @@ def gains(settings: Sequence[Setting], columns: int) -> Figure:
     return figure
 
 
+def _short(setting: Setting) -> str:
+    return setting.classifier.replace(" regression", "")
+
+
 def _title(setting: Setting) -> str:
-    lines = (setting.classifier, setting.size), (setting.group, f"n = {setting.best.n_units}")
+    lines = (_short(setting), setting.size), (setting.group, f"n = {setting.best.n_units}")
     return "\n".join(", ".join(filter(None, line)) for line in lines)
 
 
@@ -91,7 +95,7 @@ def against_traits(effects: pd.DataFrame) -> Figure:
 
 def overview(questions: Mapping[str, Sequence[Setting]], config: Config) -> Figure:
     """Draw one panel for each question, with what a reader is likeliest to try."""
-    height = 4.3 + 0.5 * sum(len(added_names(config, question)) for question in questions)
+    height = 5.3 + 0.5 * sum(len(added_names(config, question)) for question in questions)
     figure, all_axes = panels(questions, height=height, width=PAGE_WIDTH)
     for axes, (question, settings) in zip(all_axes, questions.items(), strict=True):
         added = added_names(config, question)
@@ -111,7 +115,7 @@ def overview(questions: Mapping[str, Sequence[Setting]], config: Config) -> Figu
             _by_setting(
                 axes,
                 [each for each in settings if each.size == size],
-                _styles(["gp", "lda", "pca"], added),
+                _styles(["gp", "modern", "lda"], added),
             )
             axes.set(title=f"Project to {size}", xlabel="Points over all features")
     return figure
@@ -127,6 +131,6 @@ def _by_setting(axes: Axes, settings: Sequence[Setting], styles: Mapping[str, di
             if method in setting.gains:
                 draw_interval(axes, row + shift, setting.gains[method].interval, ms=4.5, **style)
         key.append(Line2D([], [], label=METHOD_LABELS[method], **style))
-    names = [f"{each.classifier.removesuffix(' regression')}\n{each.group}" for each in settings]
+    names = [f"{_short(each)}\n{each.group}" for each in settings]
     label_rows(axes, map(str.strip, names))
     axes.legend(handles=key, loc="upper center", bbox_to_anchor=(0.5, -0.14))

@@ -10,7 +10,6 @@ from evoprep.experiment.contrast import Contrast
 from evoprep.stats.intervals import ALPHA
 from evoprep.stats.significance import holm
 from evoprep.studies.suite.plan import ALL, OBJECTIVES, added_names
-from evoprep.studies.suite.rules_of_thumb import PROJECTION_CLASSIFIERS
 from evoprep.studies.suite.scores import METHOD_LABELS, TWO, Grids, classifier_label, lead
 
 TRAITS = {
@@ -28,7 +27,7 @@ def traced_effects(grids: Grids, question: str) -> pd.DataFrame:
         by_setting = {
             f"{classifier_label(name)}, {TWO}": grids.groups[TWO].scaling(name)
             for name in grids.budgets
-        } | {classifier_label(name): grids.scaling(name) for name in grids.other_classifiers}
+        } | {classifier_label(name): grids.scaling(name) for name in grids.classifiers(question)}
         pairs = [("zscore", CONTROL), ("quantile", "zscore")]
     elif question == "selection":
         size = sorted(config["sizes"])[len(config["sizes"]) // 2]
@@ -38,7 +37,7 @@ def traced_effects(grids: Grids, question: str) -> pd.DataFrame:
         size = max(config["dimensions"])
         by_setting = {
             f"{classifier_label(name)}, {size}-D": grids.projection(name, size)
-            for name in PROJECTION_CLASSIFIERS
+            for name in grids.classifiers(question)
         }
         pairs = [("gp", ALL), ("gp", "lda")]
     added = added_names(grids.config, question)

@@ -20,12 +20,14 @@ TABLES = "tables"
 ALL, PROXIES = "all", "proxies"
 SCALINGS = (*SEVEN, "robust", "quantile", "power")
 CLASSIFIERS = ("modern", "neighbours", "svm", "logistic", "forest")
+TUNED = {name: f"{name}_tuned" for name in ("neighbours", "svm", "logistic")}
+AUTO = "auto"  # This is ParetoSelector's default search, as "modern" is GPProjection's.
 OBJECTIVES = ("accuracy", "silhouette", "pca_loss")
 ORDERINGS = (
     *("mutual_information", "mrmr", "l1_logistic", "elimination", "forest_importance"),
-    *("laplacian", "random"),
+    *("forest_elimination", "laplacian", "random"),
 )
-PROJECTIONS = ("gp", "pca", "lda", "nca")
+PROJECTIONS = ("gp", "modern", "pca", "lda", "kernel_lda", "nca")
 OTHER_LABELS = {
     "robust": "Robust",
     "quantile": "Quantile",
@@ -34,16 +36,20 @@ OTHER_LABELS = {
     "accuracy": "Evolved: accuracy",
     "silhouette": "Evolved: silhouette",
     "pca_loss": "Evolved: PCA loss",
+    AUTO: "ParetoSelector: default",
     "mutual_information": "Mutual information",
     "mrmr": "mRMR",
     "l1_logistic": "L1-logistic",
-    "elimination": "Recursive elimination",
+    "elimination": "Elimination: logistic",
+    "forest_elimination": "Elimination: forest",
     "forest_importance": "Forest importance",
     "laplacian": "Laplacian score",
     "random": "Random subset",
-    "gp": "GPProjection",
+    "gp": "GPProjection: paper",
+    "modern": "GPProjection: default",
     "pca": "PCA",
     "lda": "LDA",
+    "kernel_lda": "Kernel LDA",
     "nca": "NCA",
 }
 # An added method is judged against the papers' own.
@@ -55,7 +61,7 @@ _SIZES = {
     "projection": ("n_components",),
 }
 # For each question: the tables in a job, and a generous guess at a fit's seconds.
-_JOBS = {TABLES: (100, 0.1), "scaling": (1, 0.3), "selection": (3, 1), "projection": (3, 2)}
+_JOBS = {TABLES: (100, 0.1), "scaling": (1, 0.3), "selection": (2, 2), "projection": (3, 1)}
 
 
 def sources(suite: Config) -> list[Source]:
@@ -102,21 +108,34 @@ def with_checked_methods(suite: Config) -> Config:
     }
 
 
+def arms(suite: Config, question: str) -> dict[str, int]:
+    """Return the repeats under each ordinary classifier that has any, and under its tuned arm."""
+    repeats, found = suite[question]["repeats"], {}
+    if question == "projection":
+        repeats = dict.fromkeys(["logistic", "neighbours"], repeats)
+    for name, count in repeats.items():
+        found[name] = count
+        if name in TUNED:
+            found[TUNED[name]] = min(count, suite["tuned_repeats"])
+    return {name: count for name, count in found.items() if count}
+
+
 def plans(suite: Config) -> dict[str, Plan]:
     """Return a plan for each question that has repeats."""
     scaling, selection, projection = (suite[key] for key in ("scaling", "selection", "projection"))
     budgets = {each["name"]: each["repeats"] for each in scaling["scenarios"]}
+    scalings = [*SCALINGS, *added_names(suite, "scaling")]
     kinds = [*PROJECTIONS, *added_names(suite, "projection")]
     questions = {
         TABLES: (["traits"], {NO_CLASSIFIER: 1}),
-        "scaling": ([*SCALINGS, *added_names(suite, "scaling")], budgets | scaling["repeats"]),
+        "scaling": (scalings, budgets | arms(suite, "scaling")),
         "selection": (
-            [ALL, *OBJECTIVES, *ORDERINGS, *added_names(suite, "selection"), PROXIES],
+            [ALL, *OBJECTIVES, AUTO, *ORDERINGS, *added_names(suite, "selection"), PROXIES],
             {NO_CLASSIFIER: selection["repeats"]},
         ),
         "projection": (
             [ALL, *at_dimensions(kinds, *projection["dimensions"])],
-            dict.fromkeys(["logistic", "neighbours"], projection["repeats"]),
+            arms(suite, "projection"),
         ),
     }
     return {
@@ -129,7 +148,7 @@ def plans(suite: Config) -> dict[str, Plan]:
 def _plan(suite: Config, question: str, methods: list[str], repeats: Mapping[str, int]) -> Plan:
     own, (tables_per_job, seconds) = suite.get(question, {}), _JOBS[question]
     splits = {key: suite[key] for key in ("train_fraction", "max_test_rows")}
-    splits["max_train_rows"] = own.get("max_train_rows")
+    splits |= {"max_train_rows": own.get("max_train_rows"), "equal_rows_together": True}
     return Plan(
         [source for source in sources(suite) if source.columns >= own.get("min_columns", 0)],
         methods,

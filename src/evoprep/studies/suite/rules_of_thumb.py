@@ -19,8 +19,6 @@ from evoprep.studies.suite.scores import (
     lead,
 )
 
-PROJECTION_CLASSIFIERS = ("logistic", "neighbours")
-
 
 class Setting:
     """A grid of scores, named by the classifier, size and group of tables that it has."""
@@ -83,11 +81,11 @@ def settings(grids: Grids) -> dict[str, list[Setting]]:
     for group, tables in grids.groups.items():
         for budget in grids.budgets:
             add("scaling", tables.scaling(budget), classifier=budget, group=group)
-        for name in PROJECTION_CLASSIFIERS:
+        for name in grids.classifiers("projection"):
             for size in grids.config["projection"]["dimensions"]:
                 grid = tables.projection(name, size)
                 add("projection", grid, classifier=name, size=f"{size}-D", group=group)
-    for name in grids.other_classifiers:
+    for name in grids.classifiers("scaling"):
         add("scaling", grids.scaling(name), classifier=name)
     for size in grids.config["selection"]["sizes"]:
         add("selection", grids.selection(size), size=f"{size} features")

@@ -15,6 +15,7 @@ from evoprep.compare.plan import NO_CLASSIFIER
 from evoprep.compare.results import FIT
 from evoprep.experiment.contrast import POINTS, Contrast
 from evoprep.experiment.findings import Lacking, lacking
+from evoprep.stats.intervals import TIE_DECIMALS
 from evoprep.studies.added import Labels
 from evoprep.studies.scaling_claims import LABELS
 from evoprep.studies.suite.plan import (
@@ -22,8 +23,10 @@ from evoprep.studies.suite.plan import (
     OTHER_LABELS,
     PROJECTIONS,
     PROXIES,
+    TUNED,
     Config,
     added_names,
+    arms,
     at_dimensions,
 )
 from evoprep.studies.tidy import Frames, rows_where
@@ -44,6 +47,7 @@ _CLASSIFIERS = {
     "logistic": "Logistic regression",
     "forest": "Random forest",
 }
+_CLASSIFIERS |= {arm: f"{_CLASSIFIERS[name]} (tuned)" for name, arm in TUNED.items()}
 METHOD_LABELS = Labels(LABELS | OTHER_LABELS)
 
 
@@ -91,9 +95,9 @@ class Grids:
     def budgets(self) -> list[str]:
         return [scenario["name"] for scenario in self.config["scaling"]["scenarios"]]
 
-    @property
-    def other_classifiers(self) -> list[str]:
-        return [name for name, repeats in self.config["scaling"]["repeats"].items() if repeats]
+    def classifiers(self, question: str) -> list[str]:
+        """Name the question's ordinary classifiers, each followed by its tuned arm."""
+        return list(arms(self.config, question))
 
     def grid(self, question: str, metric: str, classifier: str = NO_CLASSIFIER) -> pd.DataFrame:
         grid = self.by_key.get((question, classifier, metric), _EMPTY_GRID)
@@ -155,6 +159,12 @@ class Effect(Contrast):
         self.splits = grid.index.get_level_values("split")
         options.setdefault("margin", MARGIN)
         super().__init__(self.by_table, **options)
+
+    @property
+    def summaries(self) -> dict[str, float]:
+        """A few tables can carry a mean, which these show. A tie is not a table won."""
+        values = self.by_table.round(TIE_DECIMALS)
+        return {"median": values.median(), "won": (values > 0).mean()}
 
     def noise_share(self) -> float:
         """Return the share of the variance between tables that the noise of the repeats explains.

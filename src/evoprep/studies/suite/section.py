@@ -15,11 +15,10 @@ from evoprep.report.papers import cited
 from evoprep.report.prose import plain_text
 from evoprep.report.references import write_references
 from evoprep.studies import added
-from evoprep.studies.suite import claims, figures, origins, rules_of_thumb, scores, tables
+from evoprep.studies.suite import claims, figures, origins, plan, rules_of_thumb, scores, tables
 
-write = section_writer(
-    __file__, added, claims, figures, origins, rules_of_thumb, scores, tables, in_words=in_words
-)
+_MODULES = added, claims, figures, origins, plan, rules_of_thumb, scores, tables
+write = section_writer(__file__, *_MODULES, in_words=in_words)
 
 
 def write_own_page(

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.validation import has_fit_parameter
 
 from evoprep.core.fingerprint import digest
 from evoprep.estimators.rankers import RankingSelector
@@ -24,7 +25,7 @@ from evoprep.experiment.subsets import (
     best_at,
     proxy_correlation,
 )
-from evoprep.studies.suite.plan import OBJECTIVES, ORDERINGS, sized
+from evoprep.studies.suite.plan import AUTO, OBJECTIVES, ORDERINGS, sized
 
 TEST_TREES = 100
 PROXY_SIZE = 10
@@ -42,11 +43,15 @@ def methods(config: Mapping[str, Any]) -> list[Method]:
         shared = SharedObjective(objective)
         return ParetoSelector(shared, "min", "fixed", *budget, random_state=None, max_samples=None)
 
+    def default(size: int) -> ParetoSelector:
+        return ParetoSelector(max_features=size, random_state=None)
+
     def added(entry: Step) -> Method:
         if "function" in entry:
             made = method(entry["name"], search(load(entry)), _describe_search)
         else:
-            made = method(entry["name"], _AtEachSize(entry, sizes), _describe_subsets)
+            selectors = {size: load(sized(entry, "selection", size)) for size in sizes}
+            made = method(entry["name"], _AtEachSize(selectors), _describe_subsets)
         return replace(
             made, identity=digest(entry, sizes, config["population"], config["generations"])
         )
@@ -55,6 +60,7 @@ def methods(config: Mapping[str, Any]) -> list[Method]:
     return [
         method("all", FunctionTransformer(), _describe_all),
         *(method(name, search(name), _describe_search) for name in OBJECTIVES),
+        method(AUTO, _AtEachSize({size: default(size) for size in sizes}), _describe_subsets),
         *(method(name, RankingSelector(name, max(sizes)), _describe_ranking) for name in ORDERINGS),
         *map(added, config["methods"]),
         Method("proxies", proxies, _describe_proxies, responses=()),
@@ -62,16 +68,17 @@ def methods(config: Mapping[str, Any]) -> list[Method]:
 
 
 class _AtEachSize(BaseEstimator):
-    """Fit the selector that a user's entry names once for each size, on standardized columns."""
+    """Fit a selector for each size, on standardized columns."""
 
-    def __init__(self, entry: Step, sizes: Sequence[int], random_state: int | None = None) -> None:
-        self.entry, self.sizes, self.random_state = entry, sizes, random_state
+    def __init__(self, selectors: Mapping[int, Any], random_state: int | None = None) -> None:
+        self.selectors, self.random_state = selectors, random_state
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.subsets_ = dict.fromkeys(self.sizes, tuple(range(X.shape[1])))
-        for size in (size for size in self.sizes if size < X.shape[1]):
-            selector = Method("selector", load(sized(self.entry, "selection", size)))
-            chosen = selector.seeded(self.random_state or 0).fit(standardized(X), y).get_support()
+    def fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
+        self.subsets_ = dict.fromkeys(self.selectors, tuple(range(X.shape[1])))
+        for size in (size for size in self.selectors if size < X.shape[1]):
+            selector = Method("selector", self.selectors[size]).seeded(self.random_state or 0)
+            keys = {"groups": groups} if has_fit_parameter(selector, "groups") else {}
+            chosen = selector.fit(standardized(X), y, **keys).get_support()
             self.subsets_[size] = as_subset(np.flatnonzero(chosen))
             if not 0 < sum(chosen) <= size:
                 raise ValueError(f"It chose {sum(chosen)} columns, where {size} were asked for.")
@@ -106,7 +113,8 @@ def _describe_subsets(sizes: Sequence[int], fit: Fit) -> dict[str, float]:
 def _describe_search(sizes: Sequence[int], fit: Fit) -> dict[str, float]:
     """Test the best subset of at most each size, and that subset filled up to exactly the size."""
     front = fit.estimator.front_
-    objective = fit.estimator.objective.on(fit.X_train, fit.y_train, fit.seed)
+    groups = fit.dataset.subset(fit.dataset.splits[fit.split].train).groups
+    objective = fit.estimator.objective.on(fit.X_train, fit.y_train, fit.seed, groups)
     subsets = {f"at_most_{size}": best_at(front, size) for size in sizes}
     subsets |= {str(size): filled(best_at(front, size), size, objective) for size in sizes}
     return {"best_size": front["size"].max()} | _accuracies(fit, subsets)
