@@ -12,4 +12,5 @@ section = import_module(f"evoprep.studies.{snakemake.wildcards.study}.section")
 
 with job(snakemake.log[0]):
     frames = {name: read_csv(path) for name, path in snakemake.input.items() if name != "records"}
-    section.write(snakemake.output.section, frames, snakemake.params.config, snakemake.params.seed)
+    record = snakemake.params.record
+    section.write(snakemake.output.section, frames, record["config"], record["seed"])

@@ -21,7 +21,7 @@ LAYERS = [
     {"experiment"},
     {"compare"},
     {"studies"},
-    {"advise"},
+    {"advise", "reference"},
     {"config"},
     {"cli", "recommendation", "__init__"},
 ]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import sync_playwright
 
-WIDE, NARROW = {"width": 1366, "height": 768}, {"width": 360, "height": 740}
+WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 
 
 @contextmanager
@@ -28,7 +28,20 @@ def sound_page(path):
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert widths
         assert all(widths)
-        targets = "[...document.links].map(link => document.getElementById(link.hash.slice(1)))"
-        assert page.evaluate(f"{targets}.every(Boolean)")
+        for link in page.evaluate("[...document.links].map(link => link.getAttribute('href'))"):
+            assert page.locator(link).count() if link[0] == "#" else (path.parent / link).exists()
         assert (complaints, requests) == ([], [path.as_uri()])
         yield page
+
+
+def on_first_screen(page, selector):
+    box = page.locator(selector).first.bounding_box()
+    return box["y"] + box["height"] < WIDE["height"] and box["x"] + box["width"] < WIDE["width"]
+
+
+def cut_off(page):
+    """Unfold everything, and return the first words of each table that has to be scrolled."""
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    boxes = "[...document.querySelectorAll('.scroll')]"
+    wide = f"{boxes}.filter(box => box.scrollWidth > box.clientWidth + 1)"
+    return page.evaluate(f"{wide}.map(box => box.innerText.slice(0, 80))")

@@ -16,7 +16,7 @@ def text_of(path):
     """Return all that a page or a ``section.json`` says, without tags and on one line."""
     if Path(path).suffix == ".json":
         section = read_section(path)
-        parts = [section[name] for name in ("title", "legend", "body", "choices")]
+        parts = [section[name] for name in ("title", "legend", "lead", "body", "choices")]
         html = " ".join([*section["notices"], *parts])
     else:
         html = Path(path).read_text(encoding="utf-8").partition("<body>")[2]

@@ -70,8 +70,8 @@ def papers_page(folder, verdicts, variations=()):
     inputs = {name: [folder / f"mine/{name}.csv"] for name in ("claims", "robustness")}
     inputs |= {"sections": [folder / "mine/section.json"], "datasets": folder / "datasets.csv"}
     outputs = {name: folder / name for name in ("claims", "robustness", "references")}
-    config = {"seed": 41, "studies": ["scale"]}
-    write_papers_report(inputs, outputs | {"page": folder / "report.html"}, config)
+    records = {"scale": {"seed": 41, "config": {}}}
+    write_papers_report(inputs, outputs | {"page": folder / "report.html"}, records)
     return folder / "report.html"
 
 
@@ -111,17 +111,19 @@ def test_the_first_screen_tells_each_verdict_and_the_choices_that_change_one(tmp
             ".tally"
         )
         assert "Not run means" in page.inner_text(".key")
-        assert "stays under all 2 other choices" in page.inner_text("#evidence")
-        assert page.inner_text("#evidence").count("stays under") == 1
+        assert "stays under" not in page.inner_text(".card")
+        page.click("#F5 summary")
+        assert "stays under all 2 other choices" in page.inner_text("#F5")
+        assert page.text_content(".card").count("stays under") == 1
 
 
 def test_the_suites_verdicts_stand_beside_the_papers():
     papers = claims("scale", {"S5/I": "inconclusive"})
     suite = {"S5/I": "supported", "S5/I/multiclass": "contradicted", "P3": "not run"}
     assert side_by_side(papers) is None
-    shown = side_by_side(pd.concat([papers, claims("suite", suite)]))
+    shown = side_by_side(pd.concat([papers, claims("suite", suite).assign(median=0.5, won=0.75)]))
     first, second = ([text for text, _ in row] for row in shown.cells)
-    effect = "+1.00 (+0.00 to +2.00)"
-    assert first == ["S5/I", "It is so", "inconclusive", "supported", effect, "contradicted"]
-    assert second == ["P3", "", "–", "not run", effect, "–"]
+    effect = ["+1.00 (+0.00 to +2.00)", "+0.50", "75%"]
+    assert first == ["S5/I", "It is so", "inconclusive", "supported", *effect, "contradicted"]
+    assert second == ["P3", "", "–", "not run", *effect, "–"]
     assert list(shown.bold["Suite"]) == [True, False]

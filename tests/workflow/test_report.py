@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from tests.report.browser import WIDE, sound_page
+from tests.report.browser import on_first_screen, sound_page
 from tests.report.reading import compile_tables
 
 
@@ -19,8 +19,7 @@ def test_the_report_its_tables_and_snakemakes_own_report(finished, tmp_path):
     with sound_page(results / "report.html") as page:
         assert page.locator(".claim").count() == 8
         assert page.locator(".finding").count() == len(claims)
-        cards = page.locator(".cards").bounding_box()
-        assert cards["y"] + cards["height"] < WIDE["height"]
-        assert "3 of 30 repeats" in page.inner_text("#verdicts")
+        assert on_first_screen(page, ".lead table")
+        assert "3 of 30 repeats" in page.inner_text("#scale .notice")
         assert page.locator("img").count() == len(list(results.glob("scale/figures/*.pdf")))
     assert "all.pdf" in compile_tables(sorted(results.glob("scale/tables/*.tex")), tmp_path)

@@ -4,6 +4,10 @@
 JOB_OF = {}
 # The other returns, by name, the tidy files that the study's claims and section are made from.
 TIDY_FILES = {}
+SUITE_TIDY = {
+    name: f"results/suite/{name}.csv"
+    for name in ("scores", "failures", "warnings", "datasets", "missing")
+}
 
 
 rule compile:
@@ -60,10 +64,8 @@ rule score:
     input:
         unpack(lambda _: suite_fits()),
     output:
-        **{
-            name: f"results/suite/{name}.csv"
-            for name in ("scores", "failures", "warnings", "datasets", "missing")
-        },
+        **SUITE_TIDY,
+        record="results/suite/run.json",
     log:
         "logs/score.log",
     localrule: True

@@ -32,6 +32,40 @@ def tidy_files(wildcards):
     return files | {"records": source_records(config[wildcards.study]["datasets"])}
 
 
+def stored_folder(run, study=""):
+    return STORED / STORED_RUNS[run] / study
+
+
+def section_inputs(wildcards):
+    if wildcards.run:
+        published = SCALE_PUBLISHED if wildcards.study == "scale" else {}
+        return stored_files(stored_folder(wildcards.run, wildcards.study)) | published
+    verdicts = {name: f"results/{wildcards.study}/{name}.csv" for name in ("claims", "robustness")}
+    return tidy_files(wildcards) | verdicts
+
+
+def study_record(run, study):
+    """Return the seed and the config of a study: the user's, or those that were stored."""
+    if run:
+        return record_of(stored_folder(run, study))
+    return {"seed": config["seed"], "config": config[study]}
+
+
+def studies_of(run):
+    return RUNS[STORED_RUNS[run]] if run else config["studies"]
+
+
+def report_inputs(wildcards):
+    run, studies = wildcards.run, studies_of(wildcards.run)
+    folder = stored_folder(run) if run else "results"
+    return {
+        "claims": [f"{folder}/{study}/claims.csv" for study in studies],
+        "robustness": [f"{folder}/{study}/robustness.csv" for study in studies],
+        "sections": [f"results/{run}{study}/section.json" for study in studies],
+        "datasets": f"{folder}/datasets.csv",
+    }
+
+
 @once
 def scale_jobs():
     return scale_plan.jobs(SCALE)

@@ -29,17 +29,17 @@ rule judge:
 
 rule section:
     input:
-        unpack(tidy_files),
-        **rules.judge.output,
+        unpack(section_inputs),
     output:
-        section="results/{study}/section.json",
+        section="results/{run}{study}/section.json",
         figures=report(
-            directory("results/{study}/figures"), patterns=["{name}.png"], category="{study}"
+            directory("results/{run}{study}/figures"), patterns=["{name}.png"], category="{study}"
         ),
-        tables=directory("results/{study}/tables"),
+        tables=directory("results/{run}{study}/tables"),
     log:
-        "logs/section/{study}.log",
+        "logs/section/{run}{study}.log",
     wildcard_constraints:
+        run=ANY_RUN,
         study="|".join(TIDY_FILES) or "(?!)",
     localrule: True
     conda:
@@ -48,8 +48,7 @@ rule section:
         mem_mb=memory(600),
         runtime=minutes(10),
     params:
-        config=lambda wildcards: config[wildcards.study],
-        seed=config["seed"],
+        record=lambda wildcards: study_record(wildcards.run, wildcards.study),
         code=lambda wildcards: code_fingerprint(f"evoprep.studies.{wildcards.study}.section"),
         templates=lambda wildcards: template_fingerprint(f"evoprep.studies.{wildcards.study}"),
     script:

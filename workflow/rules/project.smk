@@ -5,7 +5,7 @@ from evoprep.studies.project import plan as project_plan
 PROJECT = config["project"]
 PROJECT_TABLES = {
     name: f"results/project/{name}.csv"
-    for name in ("runs", "models", "variants", "history", "baselines")
+    for name in ("runs", "models", "variants", "history", "baselines", "bayes")
 }
 RIPLEY_FILES = ["ripley_train", "ripley_test"]
 PROJECT_SOURCES = {
@@ -60,9 +60,11 @@ use rule fit as project_evolve with:
 use rule score as project_score with:
     input:
         unpack(project_fits),
+        problems=lambda _: expand(project_plan.PROBLEM, dataset=project_datasets()),
         records=source_records(PROJECT["datasets"]),
     output:
         **PROJECT_TABLES,
+        record="results/project/run.json",
     log:
         "logs/project_score.log",
     localrule: True

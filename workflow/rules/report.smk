@@ -5,18 +5,17 @@ from evoprep.report.layout import template_fingerprint
 
 rule report:
     input:
-        claims=expand("results/{study}/claims.csv", study=config["studies"]),
-        robustness=expand("results/{study}/robustness.csv", study=config["studies"]),
-        sections=expand("results/{study}/section.json", study=config["studies"]),
-        datasets="results/datasets.csv",
+        unpack(report_inputs),
         references=RESOURCES / "references.yaml",
     output:
-        page=report("results/report.html", category="Verdicts"),
-        claims=report("results/claims.csv", category="Verdicts"),
-        robustness=report("results/robustness.csv", category="Verdicts"),
-        references="results/references.bib",
+        page=report("results/{run}report.html", category="Verdicts"),
+        claims=report("results/{run}claims.csv", category="Verdicts"),
+        robustness=report("results/{run}robustness.csv", category="Verdicts"),
+        references="results/{run}references.bib",
     log:
-        "logs/report.log",
+        "logs/{run}report.log",
+    wildcard_constraints:
+        run=ANY_RUN,
     localrule: True
     conda:
         ENVIRONMENT
@@ -24,8 +23,8 @@ rule report:
         mem_mb=memory(300),
         runtime=minutes(2),
     params:
-        # The data_* keys change no result, and would put a machine's paths on the page.
-        config={key: config[key] for key in ["seed", "studies", *config["studies"]]},
+        records=lambda w: {study: study_record(w.run, study) for study in studies_of(w.run)},
+        stored=lambda wildcards: STORED_RUNS.get(wildcards.run),
         code=lambda _: code_fingerprint("evoprep.report.papers"),
         templates=template_fingerprint(),
     script:

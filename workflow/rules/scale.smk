@@ -9,16 +9,12 @@ SCALE_PUBLISHED = {
     f"published/{name}": RESOURCES / f"alshorman2018_{name}.csv"
     for name in ("datasets", "accuracy", "ranks")
 }
-SCALE_SUMMARIES = ["convergence", "accuracy", "ranks", "ranges", "failures", "warnings"]
+SCALE_SUMMARIES = ["convergence", "accuracy", "ranks", "ranges", "datasets", "failures", "warnings"]
 SCALE_TIDY = {name: f"results/scale/{name}.csv" for name in SCALE_KINDS + SCALE_SUMMARIES}
 
 
 JOB_OF["scale"] = lambda wildcards: scale_jobs()[wildcards.job]
-TIDY_FILES["scale"] = lambda: {
-    **SCALE_TIDY,
-    **SCALE_PUBLISHED,
-    **{f"data/{name}": clean_table(name) for name in available(SCALE["datasets"])},
-}
+TIDY_FILES["scale"] = lambda: SCALE_TIDY | SCALE_PUBLISHED
 
 
 rule scale:
@@ -39,10 +35,12 @@ use rule fit as scale_evolve with:
 use rule score as scale_score with:
     input:
         unpack(scale_fits),
+        tables=lambda _: list(map(clean_table, available(SCALE["datasets"]))),
         published=list(SCALE_PUBLISHED.values()),
         records=source_records(SCALE["datasets"]),
     output:
         **SCALE_TIDY,
+        record="results/scale/run.json",
     log:
         "logs/scale_score.log",
     localrule: True

@@ -45,6 +45,7 @@ use rule score as select_score with:
         records=source_records(SELECT["datasets"]),
     output:
         **SELECT_FILES,
+        record="results/select/run.json",
     log:
         "logs/select_score.log",
     localrule: True

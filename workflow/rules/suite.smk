@@ -3,7 +3,7 @@
 from evoprep.studies.suite import plan as suite_plan
 
 JOB_OF["suite"] = suite_job
-TIDY_FILES["suite"] = lambda: dict(rules.score.output.items())
+TIDY_FILES["suite"] = lambda: SUITE_TIDY
 
 
 rule suite:

@@ -13,6 +13,7 @@ from evoprep.cli.options import option
 from evoprep.cli.predict import predict, prepare
 from evoprep.cli.run import run
 from evoprep.cli.surroundings import fit_memory_limit
+from evoprep.cli.verify import verify
 from evoprep.core.jobs import plain_errors
 
 app = typer.Typer(
@@ -27,6 +28,7 @@ app.command(options_metavar="[OPTIONS]", epilog="Arguments after -- go to Snakem
 app.command()(predict)
 app.command()(prepare)
 app.command()(export)
+app.command()(verify)
 
 
 @app.command(epilog="Arguments after -- go to Snakemake.")

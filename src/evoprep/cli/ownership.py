@@ -11,7 +11,7 @@ from evoprep.core.files import atomic, file_digest
 # What the rules write. Once results/format.json is there, the files of these names are ours.
 OWN_NAMES = {
     "results": "claims.csv datasets.csv provenance.json references.bib report.html robustness.csv"
-    " compare data project scale select suite tables",
+    " compare data project reference scale select suite tables",
     "logs": "datasets.log report.log score.log suite.log"
     " project_score.log scale_score.log select_score.log",
 }

@@ -38,7 +38,7 @@ class Scenario(Entry):
     classifier: Annotated[Chain, Field(min_length=1)] = optional("A step, or a list of steps.")
     population: Whole = optional("Individuals in a generation.", ge=2, le=100_000)
     generations: Count = optional("Generations in a run.", le=100_000)
-    functions: SomeOf[Text] = optional("Names from docs/engine.md. The default is the paper's 17.")
+    functions: SomeOf[Text] = optional("Names from docs/estimators.md; by default, the paper's 17.")
     max_length: Count = optional("Nodes in an expression. The paper's 15 leaves 13.", le=1000)
     max_depth: Count = optional("Levels in an expression. The paper's 15 leaves 13.", le=255)
     tournament_size: Count = optional("Individuals that compete to become a parent.", le=100_000)

@@ -15,7 +15,7 @@ from evoprep.report.layout import TEMPLATES
 from evoprep.report.templating import render
 
 FORMAT = 2
-_SECTION_PARTS = ("title", "legend", "contradicted", "choices", "body")
+_SECTION_PARTS = ("title", "legend", "contradicted", "choices", "lead", "body")
 _FILES = Markup('<span class="files">')
 
 
@@ -24,6 +24,8 @@ def write_section(path: PathLike, template: Path, /, **context: Any) -> dict[str
 
     The section is named after the template's folder. The template sets ``title``, and may set:
 
+    ``lead``
+        Its main table or figure, which opens the section. All under a heading is then folded.
     ``legend``
         One line above the study's verdicts, which explains the names of a claim's cases.
     ``contradicted``
@@ -60,7 +62,7 @@ def read_section(path: PathLike) -> dict[str, Any]:
     content = read_json(path)
     if content.get("format") != FORMAT:
         raise InputError(f"{path} is from another version of evoprep; delete it and run again.")
-    html = {name: Markup(content[name]) for name in _SECTION_PARTS}
+    html = {name: Markup(content.get(name, "")) for name in _SECTION_PARTS}
     return html | {"key": content["key"], "notices": list(map(Markup, content["notices"]))}
 
 
@@ -73,8 +75,8 @@ def write_page(
 
     ``opening``
         The answer, such as a recommendation, set off in a box at the top.
-    ``verdicts``
-        The verdicts' cards and evidence. The cards then show the sections' notices.
+    ``cards``, ``after``
+        By a section's key, what stands beside its lead, and what ends it.
     ``choices``, ``closing``
         List items on what we chose, and the sources, versions and settings. They end the page.
 
@@ -107,7 +109,8 @@ def _relative_to(folder: Path, file: PathLike) -> dict[str, Any]:
     section = read_section(file)
     way = Path(os.path.relpath(Path(file).parent, folder)).as_posix()
     prefix = "" if way == "." else f"{way}/"
-    return section | {"body": section["body"].replace(_FILES, _FILES + prefix)}
+    shown = "lead", "body"
+    return section | {part: section[part].replace(_FILES, _FILES + prefix) for part in shown}
 
 
 def _with_anchors(section: dict[str, Any]) -> dict[str, Any]:

@@ -26,14 +26,20 @@ def cited(studies: Sequence[str]) -> list[str]:
 
 
 def write_papers_report(
-    inputs: Mapping[str, Any], outputs: Mapping[str, PathLike], config: Mapping[str, Any]
+    inputs: Mapping[str, Any],
+    outputs: Mapping[str, PathLike],
+    records: Mapping[str, Mapping[str, Any]],
+    stored: str | None = None,
 ) -> None:
     """Write ``claims``, ``robustness``, ``references`` and ``page``.
 
     ``inputs`` has each study's ``claims``, ``robustness`` and ``sections``, and ``datasets``.
+    ``records`` has each study's ``seed`` and ``config``. ``stored`` names the stored run, if the
+    page shows one.
     """
     claims, robustness = _of_all_studies(inputs["claims"]), _of_all_studies(inputs["robustness"])
-    datasets, works = read_csv(inputs["datasets"]), cited(config["studies"])
+    datasets, works = read_csv(inputs["datasets"]), cited(list(records))
+    config = {"seed": next(iter(records.values()))["seed"], "studies": list(records)}
     write_csv(claims, outputs["claims"])
     write_csv(robustness, outputs["robustness"])
     write_references(outputs["references"], works, datasets[datasets["source"] != "missing"])
@@ -49,7 +55,9 @@ def write_papers_report(
         datasets=datasets,
         sources=titled(datasets, _SOURCES).assign(Credit=joined(datasets)),
         works=works,
-        config=config,
+        config=config | {study: record["config"] for study, record in records.items()},
+        records=records,
+        stored=stored,
     )
 
 

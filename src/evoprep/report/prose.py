@@ -1,4 +1,4 @@
-"""A template's prose outside its page: as lines for the terminal, and as LaTeX.
+"""A template's prose in other forms: as lines for the terminal, as LaTeX, and folded.
 
 These functions read HTML that a template has rendered. All values in it are escaped, so every tag
 that they find is the template's own.
@@ -12,6 +12,7 @@ from evoprep.core.latex import latex_text
 from evoprep.report.references import authors_and_year
 
 _LINE = re.compile(r"<(h3|p|li)\b[^>]*>(.*?)</\1>", re.DOTALL)
+_HEADING = re.compile(r"(<h3\b.*?</h3>)", re.DOTALL)
 _CITED = re.compile(r'<span data-works="(.*?)">.*?</span>')
 
 
@@ -25,6 +26,17 @@ def plain_text(html: str, bullet: str = "- ") -> str:
     starts = {"h3": "\n", "p": "", "li": bullet}
     texts = [f"{starts[tag]}{Markup(text).striptags()}\n" for tag, text in _LINE.findall(html)]
     return "".join(texts).lstrip("\n")
+
+
+def folded(html: str) -> Markup:
+    """Fold each heading's text under it. A heading of the class "open" starts unfolded."""
+    first, *parts = _HEADING.split(str(html))
+    return Markup(first) + Markup("").join(
+        Markup('<details class="fold"{}><summary>{}</summary>{}</details>').format(
+            " open" * ('class="open"' in heading.partition(">")[0]), Markup(heading), Markup(text)
+        )
+        for heading, text in zip(parts[::2], parts[1::2], strict=True)
+    )
 
 
 def cite(*keys: str) -> Markup:

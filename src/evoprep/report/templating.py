@@ -23,7 +23,7 @@ from evoprep.core.files import atomic, write_csv, write_text
 from evoprep.core.names import count, in_a_row, listing, quote
 from evoprep.report.latex import latex_table
 from evoprep.report.layout import TEMPLATES
-from evoprep.report.prose import cite, cited_works, lines
+from evoprep.report.prose import cite, cited_works, folded, lines
 from evoprep.report.references import citation, software_versions
 from evoprep.report.tables import Table, number
 
@@ -47,6 +47,7 @@ _FILTERS = {
     "quote": quote,
     "yaml": _as_yaml,
     "lines": lines,
+    "folded": folded,
     "cited_works": cited_works,
 }
 _FUNCTIONS = {

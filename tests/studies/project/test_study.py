@@ -58,10 +58,11 @@ def evolved(job, table, folder, store=None, **changes):
 
 def study(config, folder, datasets=None):
     """Return the tidy files, as the rules `judge` and `section` read them."""
-    paths, fits = {}, {"runs": [], "baselines": []}
+    paths, fits = {}, {"runs": [], "baselines": [], "problems": []}
     for name in config["datasets"] if datasets is None else datasets:
         paths[f"problems/{name}"] = folder / plan.PROBLEM.format(dataset=name)
         write_csv(table_for(name, config), paths[f"problems/{name}"])
+        fits["problems"].append(paths[f"problems/{name}"])
         for job_name, job in plan.jobs(config, name).items():
             found = design.fit(job.settings, [folder / each for each in job.inputs], seed=0)
             write_fits(found["fits"], path := folder / plan.FITS.format(job=job_name))

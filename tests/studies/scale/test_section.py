@@ -49,7 +49,9 @@ def write(tmp_path, monkeypatch):
             "warnings": NO_RUNS["warnings"],
             "ranks": ranks_table(accuracy, PUBLISHED),
             **{f"published/{name}": read_csv(path) for name, path in PUBLISHED_FILES.items()},
-            **{f"data/{name}": X.assign(**{"class": y}) for name in names},
+            "datasets": pd.DataFrame({"dataset": names}).assign(
+                rows=len(y), features=X.shape[1], majority=len(y) - y.sum(), minority=y.sum()
+            ),
         } | frames
         # The page shows only the verdicts under both thresholds, which one table is enough for.
         few = frames | {"runs": runs[runs["dataset"].isin(runs["dataset"][:1])]}

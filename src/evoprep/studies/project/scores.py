@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from evoprep.experiment.contrast import POINTS, Contrast, RunsByRows
-from evoprep.studies.project.generators import bayes_classes
 from evoprep.studies.project.plan import MAIN, RIPLEYS, SWAPPED, Config, added_fitnesses, budget
-from evoprep.studies.project.problems import as_dataset, hits
+from evoprep.studies.project.problems import hits
 from evoprep.studies.tidy import Frames, rows_where
 
 # The Bayes rule stands among the methods on Ripley's data, once for each file that can test.
@@ -66,13 +65,12 @@ def _by_method(frames: Frames, config: Config, name: str) -> dict[str, pd.DataFr
     groups = [*options, *repeated(traced, config, name).groupby("variant"), *baselines]
     found = {method: runs.set_index("repeat", drop=False) for method, runs in groups}
     if name in RIPLEYS:
-        dataset = as_dataset(name, frames[f"problems/{name}"])
-        train, test = dataset.splits[0]
+        bayes = rows_where(frames["bayes"], dataset=name).set_index("method")
         for method, runs in found.items():
-            n_rows = len(train if method == SWAPPED else test)
-            runs["hits"] = [hits(mask, n_rows) for mask in runs["test_errors"]]
-        is_right = bayes_classes(dataset.X.to_numpy()) == dataset.y
-        for method, right in (BAYES, is_right[test]), (BAYES_SWAPPED, is_right[train]):
+            n_rows = bayes["test_rows"][BAYES_SWAPPED if method == SWAPPED else BAYES]
+            runs["hits"] = [hits(mask, int(n_rows)) for mask in runs["test_errors"]]
+        for method, row in bayes.iterrows():
+            right = hits(row["test_errors"], row["test_rows"])
             found[method] = pd.DataFrame({"hits": [right], "test_accuracy": right.mean()})
     return found
 

@@ -10,7 +10,7 @@ from evoprep.experiment import baselines
 from evoprep.report.tables import Table, best_cells, interval_columns
 from evoprep.stats.intervals import Interval
 from evoprep.studies.project import published
-from evoprep.studies.project.plan import MAIN, SWAPPED, Config, budget
+from evoprep.studies.project.plan import ELLIPSES, MAIN, RIPLEYS, SWAPPED, Config, budget
 from evoprep.studies.project.scores import BAYES, TITLES, lead, searches
 from evoprep.studies.tidy import Frames, rows_where
 
@@ -90,6 +90,24 @@ def _methods(runs: Frames, config: Config) -> list[Row]:
 def lower_accuracy(runs: pd.DataFrame) -> pd.Series:
     """Return the paper's score on Pima: the lower of a run's training and test accuracy."""
     return runs[["train_accuracy", "test_accuracy"]].min(axis=1)
+
+
+def beside_published(by_dataset: dict[str, Frames], on_pima: pd.DataFrame) -> Table:
+    """Score our runs as the paper scores its own. ``on_pima`` has those on its first split."""
+    rows = []
+    for name, runs in by_dataset.items():
+        if name in ELLIPSES:
+            measure, scores = "Training accuracy", runs[MAIN]["train_accuracy"]
+        elif name in RIPLEYS:
+            measure, scores = "Test accuracy", runs[MAIN]["test_accuracy"]
+        else:
+            measure, scores = "The lower of both", lower_accuracy(rows_where(on_pima, variant=MAIN))
+        theirs = published.ACCURACY["ripley" if name in RIPLEYS else name]
+        shares = theirs, scores.max(), scores.mean(), runs[MAIN]["test_accuracy"].mean()
+        rows.append([TITLES[name], measure, len(scores), *(100 * share for share in shares)])
+    titles = "Data", "Scored by", "Runs", "Paper", "Our best", "Our mean", "Our mean on test rows"
+    frame = pd.DataFrame(rows, columns=titles)
+    return Table(frame, floats=".2f", ours_alone=frame.drop(columns="Paper"))
 
 
 def ellipse_baselines(by_dataset: dict[str, Frames], names: list[str], config: Config) -> Table:

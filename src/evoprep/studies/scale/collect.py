@@ -1,6 +1,7 @@
 """From the jobs' fits to the study's tidy files."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,17 @@ COLUMNS = {
     "modern": ["dataset", "method", "repeat", "train_accuracy", OURS, "length", "rule", "seed"],
     "yardsticks": ["dataset", "model", "repeat", OURS],
     "ranges": ["dataset", "method", "column", "range"],
+    "datasets": ["dataset", "rows", "features", "majority", "minority"],
     "failures": [*_KEYS, "repeat", "error"],
     "warnings": [*_KEYS, "repeat", "warnings"],
 }
 
 
 def score(files: Mapping[str, Sequence[str]], config: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
-    """Return each tidy file. ``files`` has the jobs' fits by their kind, and the paper's tables."""
+    """Return each tidy file. ``files`` has the jobs' fits by their kind, and the paper's tables.
+
+    Its ``tables`` are the clean data sets.
+    """
     parts: dict[str, list[pd.DataFrame]] = {name: [] for name in COLUMNS}
     for kind in COLUMNS:
         for path in files.get(kind, ()):
@@ -42,9 +47,16 @@ def score(files: Mapping[str, Sequence[str]], config: Mapping[str, Any]) -> dict
         for name, columns in COLUMNS.items()
     }
     frames["ranges"] = frames["ranges"].drop_duplicates(["dataset", "method", "column"])
+    sizes = [(Path(path).stem, *_sizes(read_csv(path))) for path in files.get("tables", ())]
+    frames["datasets"] = pd.DataFrame(sizes, columns=COLUMNS["datasets"])
     published = Published.of(*map(read_csv, files["published"]))
     accuracy = accuracy_table(frames["runs"], published)
     return frames | {"accuracy": accuracy, "ranks": ranks_table(accuracy, published)}
+
+
+def _sizes(table: pd.DataFrame) -> tuple[int, ...]:
+    classes = table["class"].value_counts()
+    return len(table), table.shape[1] - 1, classes.max(), classes.min()
 
 
 def addition(frames: Frames, name: str) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from evoprep.compare.paragraph import in_words
@@ -14,16 +13,10 @@ from evoprep.stats.ranks import rank_rows
 from evoprep.studies.scale.published import PAPER_METHODS, SETTINGS, Published, dataset_name
 from evoprep.studies.scale.scores import mean_by
 from evoprep.studies.scaling_claims import LABELS
-from evoprep.studies.tidy import Frames
 
 
-def datasets(data: Frames, published: Published) -> Table:
-    counts = {name: np.bincount(table["class"]) for name, table in data.items()}
-    ours = pd.DataFrame(
-        [(n.sum(), data[name].shape[1] - 1, n.max(), n.min()) for name, n in counts.items()],
-        index=list(data),
-        columns=published.datasets.columns,
-    )
+def datasets(sizes: pd.DataFrame, published: Published) -> Table:
+    ours = sizes.set_index("dataset")
     return _of_both(_interleaved(ours, published.datasets).rename(columns=str.capitalize))
 
 

@@ -5,6 +5,8 @@ from typing import Self
 
 import pandas as pd
 
+from evoprep.studies.tidy import Frames
+
 # These are the paper's names for its seven methods, in its order.
 PAPER_METHODS = {
     "maximum": "Maximum linear",
@@ -41,6 +43,10 @@ class Published:
     datasets: pd.DataFrame
     accuracy: pd.DataFrame
     ranks: pd.DataFrame
+
+    @classmethod
+    def among(cls, frames: Frames) -> Self:
+        return cls.of(*(frames[f"published/{name}"] for name in ("datasets", "accuracy", "ranks")))
 
     @classmethod
     def of(cls, datasets: pd.DataFrame, accuracy: pd.DataFrame, ranks: pd.DataFrame) -> Self:

@@ -12,7 +12,6 @@ from evoprep.stats.ranks import rank_rows
 from evoprep.studies.scale.plan import Config, added_classifiers
 from evoprep.studies.scaling_claims import LABELS
 from evoprep.studies.statements import SEVEN
-from evoprep.studies.tidy import Frames
 
 CELL = ["scenario", "dataset", "method"]
 OURS, HEURISTICLAB = "test_accuracy", "test_accuracy_heuristiclab"
@@ -20,12 +19,6 @@ AREA = "test_area"  # This is the test accuracy, averaged over the generations.
 NEGLIGIBLE_POINTS = 0.5  # A smaller difference does not matter.
 
 difference = partial(Contrast, margin=NEGLIGIBLE_POINTS)
-
-
-def within(frames: Frames, folder: str) -> Frames:
-    """Return the paper's tables (``published``) or the clean data sets (``data``), by name."""
-    prefix = f"{folder}/"
-    return {name.removeprefix(prefix): frames[name] for name in frames if name.startswith(prefix)}
 
 
 def by_scenario(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -92,7 +92,7 @@ def forest_votes(
     with config_context(skip_parameter_validation=True, assume_finite=True):
         for _ in range(_TREES):
             bag = rng.permutation(groups.max() + 1)[groups] < _BAG * (groups.max() + 1)
-            # Checking weights takes scikit-learn as long as growing the tree, so it gets no ones.
+            # scikit-learn would check the weights again for each tree, so it gets no ones.
             counts = None if (weights == 1).all() else weights[bag]
             tree.fit(X[: len(y)][bag], indicators[bag], counts, check_input=False)
             shares = tree.predict(X, check_input=False)
