@@ -81,7 +81,7 @@ def studies(checkout, *targets, **config):
 
 
 def suite(checkout):
-    """Run the whole protocol on every seventh table, since all would take hours."""
+    """Run each checkout's own protocol on every seventh table, since all would take hours."""
     return studies(checkout, "suite", suite={"datasets": sorted(read_suite().tables)[::7]})
 
 
