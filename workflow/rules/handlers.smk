@@ -73,7 +73,10 @@ onstart:
 # This is a handler and not a rule, so that it covers every target, and so that its time stamp
 # never makes a second run do anything.
 onsuccess:
-    jobs = [(job.name, job.log[0], job.params.get("code")) for job in planned_jobs() if job.log]
-    with plain_errors():
-        record = provenance(config, describe_sources(RECORDS, DATASETS), jobs)
-        write_json(record, RESULTS / "provenance.json")
+    # A report of stored results is no run, so it leaves the last run's record as it is.
+    own = [job for job in planned_jobs() if job.log and not job.wildcards.get("run")]
+    jobs = [(job.name, job.log[0], job.params.get("code")) for job in own]
+    if jobs:
+        with plain_errors():
+            record = provenance(config, describe_sources(RECORDS, DATASETS), jobs)
+            write_json(record, RESULTS / "provenance.json")

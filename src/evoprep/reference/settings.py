@@ -82,7 +82,7 @@ def differing_settings(study: str, ours: Config, stored: Config, row: Row) -> li
 
 
 def _flat(settings: Config, prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         is_section = isinstance(value, Mapping)
         flat |= _flat(value, f"{prefix}{key}.") if is_section else {prefix + key: value}

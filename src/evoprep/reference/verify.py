@@ -85,7 +85,7 @@ def _compare(
     frames: Mapping[str, pd.DataFrame], record: Mapping[str, Any], folder: Path
 ) -> Agreement:
     study, records, files = folder.name, (record, record_of(folder)), stored_files(folder)
-    configs = [each["config"] | {"seed": each["seed"]} for each in records]
+    mine, theirs = (each["config"] | {"seed": each["seed"]} for each in records)
     found = Agreement(seeds=(records[0]["seed"], records[1]["seed"]))
     for name in (name for name in _FILES[study] if name in files):
         stored = read_csv(files[name])
@@ -97,11 +97,11 @@ def _compare(
             raise ValueError(f"{name}.csv has no column {lacking[0]!r}.")
         pairs, keys = _paired(frames[name], stored, found)
         parts = [key for key in PARTS if key in keys]
-        for values, positions in pairs.groupby(parts).groups.items():
-            row = dict(zip(parts, values if len(parts) > 1 else [values], strict=True))
-            if settings := differing_settings(study, *configs, row | {"file": name}):
+        for values, rows in pairs[parts].groupby(parts):
+            row = dict(zip(parts, values, strict=True))
+            if settings := differing_settings(study, mine, theirs, row | {"file": name}):
                 found.gaps[f"the runs on {{}}, as {'; '.join(settings)}."].add(row["dataset"])
-                pairs.loc[positions, "rows"] = 0
+                pairs.loc[rows.index, "rows"] = 0
         pairs = pairs[pairs["rows"] > 0]
         found.compared += int(pairs["rows"].sum())
         found.changed += int(pairs["rows"][pairs["hash"] != pairs["hash_stored"]].sum())

@@ -60,12 +60,15 @@ def gains(settings: Sequence[Setting], columns: int) -> Figure:
     return figure
 
 
-def _short(setting: Setting) -> str:
-    return setting.classifier.replace(" regression", "")
+def _short(name: str) -> str:
+    return name.replace(" regression", "")
 
 
 def _title(setting: Setting) -> str:
-    lines = (_short(setting), setting.size), (setting.group, f"n = {setting.best.n_units}")
+    lines = (
+        (_short(setting.classifier), setting.size),
+        (setting.group, f"n = {setting.best.n_units}"),
+    )
     return "\n".join(", ".join(filter(None, line)) for line in lines)
 
 
@@ -83,7 +86,7 @@ def against_traits(effects: pd.DataFrame) -> Figure:
             for name, each in rows.groupby("effect", sort=False):
                 style = {"alpha": 0.7, "lw": 0, "label": name, **styles[str(name)]}
                 axes.scatter(each[trait], each["points"], 13, **style)
-        all_axes[row * n].set_ylabel(setting.replace(", ", "\n") + "\n(points)")
+        all_axes[row * n].set_ylabel(_short(setting).replace(", ", "\n") + "\n(points)")
     all_axes[0].set_xscale("log")
     all_axes[1].set_xscale("symlog", linthresh=1)
     all_axes[1].set_xlim(left=-0.1)
@@ -131,6 +134,6 @@ def _by_setting(axes: Axes, settings: Sequence[Setting], styles: Mapping[str, di
             if method in setting.gains:
                 draw_interval(axes, row + shift, setting.gains[method].interval, ms=4.5, **style)
         key.append(Line2D([], [], label=METHOD_LABELS[method], **style))
-    names = [f"{_short(each)}\n{each.group}" for each in settings]
+    names = [f"{_short(each.classifier)}\n{each.group}" for each in settings]
     label_rows(axes, map(str.strip, names))
     axes.legend(handles=key, loc="upper center", bbox_to_anchor=(0.5, -0.14))
