@@ -1,4 +1,10 @@
-# The catalogue's group `suite`: 56 public tables. docs/data.md explains the fields.
+# The catalogue's group `suite`: 56 public tables.
+#
+# A table's `origin` is `simulated`, or `rule` if a rule made it; otherwise it was measured. Its `note`
+# says what to know before trusting a score, and its `shape` has its rows and features after cleaning.
+# Its `layout` has its `files` in the wheel's `folder`; the `target`; whether there is a `header` (if
+# not, columns are c0, c1, ...); the `separator`; columns to `drop`; numbers that are `categories`; and
+# `cuts` that turn a number into classes.
 #
 # Each credit was checked against the wheel's own notes, or against public copies of the publisher's
 # citation; the publishers' sites were not consulted. Three could not be confirmed, and say so.

@@ -17,6 +17,7 @@ from evoprep.advise.plan import table_name
 from evoprep.cli import main
 from evoprep.cli.launch import Launch
 from tests.advise.examples import TINY, planted
+from tests.reference.test_verify import copy_of
 
 CHECKOUT = Path(__file__).parents[2]
 EVOPREP = [sys.executable, "-c", "from evoprep.cli import main; main()"]
@@ -121,6 +122,9 @@ def test_an_installed_copy_brings_its_workflow(tmp_path, source):
 
     if source == "git":
         assert "results/report.html" in evoprep("--quick", "--", "--dry-run").stdout
+        copy_of(folder, "project", "runs")
+        verified = succeed([site / "bin/evoprep", "verify"], folder, PYTHONPATH=str(site))
+        assert "project: identical" in verified.stdout
     else:
         name = "x; touch y '$HOME' é.csv"
         planted(60).to_csv(folder / name, index=False)
