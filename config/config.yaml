@@ -12,7 +12,7 @@ data_mirror: null # a URL that holds the published files, and stands in for upst
 data_timeout: 4 # seconds to wait for a connection
 missing_data: skip # or fail
 
-# Al Shorman et al. (2018): see docs/scale.md.
+# Al Shorman et al. (2018): see docs/papers.md.
 scale:
   datasets:
     [breast_cancer, ionosphere, parkinsons, ilpd, blood, haberman, mammographic, monks, sonar, australian]
@@ -29,7 +29,7 @@ scale:
   scale_first: true # standardize before splitting
   modern_repeats: 15 # the second arm, with the modern GP
 
-# Multiobjective feature selection: see docs/select.md.
+# Multiobjective feature selection: see docs/papers.md.
 select:
   datasets: [synthetic, sonar, ionosphere]
   repeats: 10
@@ -89,7 +89,7 @@ select:
         - {noise_blocks: 10, noise_block_size: 10}
         - {noise_blocks: 10, noise_block_size: 20}
 
-# Estébanez, Aler and Valls (2005): see docs/project.md.
+# Estébanez, Aler and Valls (2005): see docs/papers.md.
 project:
   datasets: [ellipse, ellipse_rt, ripley, pima] # without Ripley's files, ripley_drawn stands in
   repeats: 20 # Pima's splits; no other data set gets more runs than this either

@@ -1,5 +1,5 @@
 # The future work of Estébanez et al. (2005): other classifiers as the fitness, and a neural network
-# on the projected rows. docs/project.md has the finding.
+# on the projected rows. docs/findings.md has the finding.
 #     snakemake project --cores 2 --configfile config/future_work.yaml
 
 studies: [project]

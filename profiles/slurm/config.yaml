@@ -1,4 +1,4 @@
-# snakemake --profile profiles/slurm; docs/cluster.md has the details.
+# snakemake --profile profiles/slurm; docs/running.md has the details.
 
 executor: slurm
 jobs: 100

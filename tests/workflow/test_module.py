@@ -1,4 +1,4 @@
-"""The workflow inside another one, as docs/module.md shows it and as the catalog deploys it."""
+"""The workflow inside another one, as docs/running.md shows it and as the catalog deploys it."""
 
 import json
 import re
@@ -33,7 +33,7 @@ def importer(folder, snakefile):
 
 @pytest.mark.slow
 def test_the_documented_importer_gets_the_same_bytes_under_its_prefix(fresh, reference):
-    example = re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/module.md").read_text(), re.S)[1]
+    example = re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/running.md").read_text(), re.S)[1]
     folder = importer(fresh, example.replace("../evoprep", str(fresh.installation)))
     (folder.path / "config/config.yaml").write_text("samples: [a, b]\nseed: not ours\n")
     write_tables(folder.path, one=table())
