@@ -6,7 +6,7 @@ import pandas as pd
 import yaml
 
 from evoprep.config.loading import merged
-from tests.report.reading import text_of
+from tests.report.reading import assert_legible, text_of
 from tests.workflow.harness import CHECKOUT, Folder, tiny
 
 # The study that each of the guide's methods joins, and a table that must show it.
@@ -56,3 +56,5 @@ def assert_each_reached_its_study(folder):
         assert len(judged) and judged["effect"].notna().any(), name
         assert name in (results / study / f"tables/{table}.csv").read_text(encoding="utf-8")
         assert f"{name} beats the paper" in page
+    for study in folder.config["studies"]:
+        assert_legible(results / study)
