@@ -12,9 +12,11 @@ from evoprep.studies.project.plan import ELLIPSES
 VERDICTS = ("claims.csv", "robustness.csv")
 
 
-def tidy_files(folder):
+def tidy_files(folder, names):
     """Map each file's stored name to its path. Of the data's rows, only those we draw are kept."""
     own = [*folder.glob("*.csv"), *folder.glob("first_repeat/*.csv")]
+    # An earlier config may have left files that this one does not ask for.
+    own = [path for path in own if path.stem in names or path.name in VERDICTS]
     drawn = [path for path in folder.glob("problems/*.csv") if path.stem in ELLIPSES]
     return {path.name: path for path in own} | {f"problems/{path.name}": path for path in drawn}
 
@@ -33,7 +35,7 @@ def store(results, run):
         record = read_json(results / study / RECORD)
         made = {"commit": provenance["git"]["commit"], "versions": versions}
         write_json(made | record, folder / RECORD)
-        for name, path in tidy_files(results / study).items():
+        for name, path in tidy_files(results / study, record["files"]).items():
             (folder / name).parent.mkdir(exist_ok=True)
             if name in VERDICTS:
                 shutil.copyfile(path, folder / name)

@@ -14,6 +14,6 @@ with job(snakemake.log[0]):
     params, outputs = snakemake.params, dict(snakemake.output.items())
     frames = design.score(dict(snakemake.input.items()), params.config)
     if record := outputs.pop("record", None):
-        write_json({"seed": params.seed, "config": params.config}, record)
+        write_json({"seed": params.seed, "config": params.config, "files": list(outputs)}, record)
     for name, path in outputs.items():
         write_csv(frames[name], path)

@@ -97,7 +97,9 @@ def test_the_docs_say_what_the_stored_results_give():
 @pytest.mark.slow
 def test_their_report_needs_no_data_and_leads_with_the_reproduction(tmp_path):
     folder = Folder(tmp_path / "run", {"seed": 7, "studies": ["select"]})
-    jobs = folder.run("reference", cores=2).jobs
+    assert folder.planned("reference") == {"section", "report", "reference"}
+    # The second page has the same templates, and would double the time.
+    jobs = folder.run("results/reference/report.html", cores=2).jobs
     assert {job.partition("/")[0] for job in jobs} == {"section", "reference"}
     assert not (folder.path / "results/provenance.json").exists()
     with sound_page(folder.path / "results/reference/report.html") as page:

@@ -106,6 +106,13 @@ def test_what_cannot_be_compared_is_named_and_is_no_difference(tmp_path, verify)
     assert "scenarios.I.population is 20, not 50" in text
 
 
+def test_a_file_that_an_earlier_config_left_is_not_compared(tmp_path, verify):
+    copy_of(tmp_path, "project", "variants", shifted("test_accuracy", -0.2, dataset="pima"))
+    copy_of(tmp_path, "project", "runs", files=["runs"])
+    status, text = verify()
+    assert status == 0 and "'variants.csv'" in text
+
+
 def test_a_run_is_set_against_the_stored_config_that_it_had(tmp_path, verify):
     copy_of(tmp_path, "scale", "runs", run="sensitivity")
     assert "scale: identical. Compared: 8,400 of" in verify()[1]

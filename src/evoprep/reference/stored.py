@@ -14,7 +14,7 @@ RUNS = {
     "future_work": ("project",),
 }
 PAGES = ("", "sensitivity")  # The target `reference` builds the reports of these runs.
-RECORD = "run.json"  # It lies beside a study's tidy files, and has their seed and config.
+RECORD = "run.json"  # It lies beside a study's tidy files, with their names, seed and config.
 
 
 def stored_files(folder: Path) -> dict[str, Path]:

@@ -70,7 +70,9 @@ def verify(results: Path) -> dict[str, Agreement]:
             continue
         try:
             record = record_of(results / study)
-            paths = {name: results / study / f"{name}.csv" for name in names}
+            # A file that an earlier config asked for may still lie there, with other settings.
+            made = [name for name in names if name in record.get("files", names)]
+            paths = {name: results / study / f"{name}.csv" for name in made}
             ours = {name: read_csv(path) for name, path in paths.items() if path.exists()}
             runs = (STORED / run / study for run, studies in RUNS.items() if study in studies)
             compared = [_compare(ours, record, stored) for stored in runs]

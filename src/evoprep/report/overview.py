@@ -84,7 +84,9 @@ def headlines(
     found = []
     for name, rows in gathered.items():
         study, result = rows[0]["study"], outcome({row["verdict"] for row in rows})
-        label = (result.endswith("contradicted") and contradicted.get(study)) or result
+        label = result
+        if result.endswith("contradicted") and (own := contradicted.get(study)):
+            label = own if result == "contradicted" else f"in part {own}"
         found.append(Headline(study, name, rows[0]["claim"].removesuffix("."), result, label, rows))
     return found
 

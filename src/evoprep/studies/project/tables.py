@@ -1,6 +1,7 @@
 """The study's tables. Accuracies are shown in per cent, and their differences in points."""
 
 import math
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -92,19 +93,21 @@ def lower_accuracy(runs: pd.DataFrame) -> pd.Series:
     return runs[["train_accuracy", "test_accuracy"]].min(axis=1)
 
 
-def beside_published(by_dataset: dict[str, Frames], on_pima: pd.DataFrame) -> Table:
+def beside_published(by_dataset: dict[str, Frames], on_pima: pd.DataFrame, config: Config) -> Table:
     """Score our runs as the paper scores its own. ``on_pima`` has those on its first split."""
     rows = []
-    for name, runs in by_dataset.items():
+    for (search, ending), name in product(searches(config).items(), by_dataset):
+        runs = by_dataset[name][search]
         if name in ELLIPSES:
-            measure, scores = "Training accuracy", runs[MAIN]["train_accuracy"]
+            measure, scores = "Training accuracy", runs["train_accuracy"]
         elif name in RIPLEYS:
-            measure, scores = "Test accuracy", runs[MAIN]["test_accuracy"]
+            measure, scores = "Test accuracy", runs["test_accuracy"]
         else:
-            measure, scores = "The lower of both", lower_accuracy(rows_where(on_pima, variant=MAIN))
+            measure = "The lower of both"
+            scores = lower_accuracy(rows_where(on_pima, variant=search))
         theirs = published.ACCURACY["ripley" if name in RIPLEYS else name]
-        shares = theirs, scores.max(), scores.mean(), runs[MAIN]["test_accuracy"].mean()
-        rows.append([TITLES[name], measure, len(scores), *(100 * share for share in shares)])
+        shares = theirs, scores.max(), scores.mean(), runs["test_accuracy"].mean()
+        rows.append([TITLES[name] + ending, measure, len(scores), *(100 * each for each in shares)])
     titles = "Data", "Scored by", "Runs", "Paper", "Our best", "Our mean", "Our mean on test rows"
     frame = pd.DataFrame(rows, columns=titles)
     return Table(frame, floats=".2f", ours_alone=frame.drop(columns="Paper"))
