@@ -8,7 +8,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from evoprep.config.loading import load_config, read_config
-from evoprep.core.files import read_csv
+from evoprep.core.files import read_csv, write_csv
 from evoprep.reference.stored import RUNS, STORED, record_of, stored_files
 from evoprep.reference.verify import verify
 from publish.docs import pages
@@ -78,14 +78,14 @@ def test_a_few_runs_are_repeated_and_the_docs_repeat_them_too(tmp_path, monkeypa
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("run", "study"), STUDIES)
-def test_the_verdicts_follow_from_the_runs(run, study):
+def test_the_verdicts_follow_from_the_runs(run, study, tmp_path):
     frames = {name: read_csv(path) for name, path in stored_files(STORED / run / study).items()}
     record = record_of(STORED / run / study)
     judge = import_module(f"evoprep.studies.{study}.claims").judge
     made = judge(frames, record["config"], record["seed"])
     for name, frame in zip(["claims", "robustness"], made, strict=True):
-        frame = frame.mask(frame == "").reset_index(drop=True)
-        pd.testing.assert_frame_equal(frame.fillna(0), frames[name].fillna(0), check_dtype=False)
+        write_csv(frame, tmp_path / name)
+        pd.testing.assert_frame_equal(read_csv(tmp_path / name), frames[name])
 
 
 @pytest.mark.slow
