@@ -101,8 +101,8 @@ def test_what_cannot_be_compared_is_named_and_is_no_difference(tmp_path, verify)
     copy_of(tmp_path, "scale", "runs", change, config={"scenarios": scenarios})
     status, text = verify()
     assert status == 0 and f"scale: identical. Compared: {9 * 6 * 30:,} of" in text
-    for gap in "lacks the table 'ilpd'", "lacks the scenario 'III'", "for the method 'mine'":
-        assert gap in text
+    assert "the table 'ilpd', absent from your 'runs.csv'" in text and "scenario 'III'" in text
+    assert "the method 'mine', absent from the stored 'runs.csv'" in text
     assert "scenarios.I.population is 20, not 50" in text
 
 

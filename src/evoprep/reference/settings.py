@@ -45,7 +45,7 @@ def _project(config: Config, row: Row) -> Config:
     settings = _taken(config, "train_fraction") if name == "pima" else {}
     if drawn := drawing(config, name):
         # All runs share one draw of the table, so their spread says nothing of another draw's.
-        settings |= {name: drawn, "seed": config["seed"]}
+        settings |= {name: drawn, "the seed that draws the rows": config["seed"]}
     if row["file"] == "baselines":
         return settings | {f"budgets.{name}": _taken(budget(config, name), "n_components")}
     if row["file"] == "variants":

@@ -30,6 +30,7 @@ _METHODS = (
     *("size", "init", "population", "limit", "repeats"),
 )
 _UNITS = ("split", "repeat")
+_ABSENT = "your run has nothing in {}."
 _DECIMALS = 9  # A file that another program has saved again may have lost its last digits.
 
 
@@ -57,8 +58,7 @@ class Agreement:
             yield "Your seed is {}, and the stored one {}.".format(*self.seeds)
         yield from self.differences
         for reason, names in self.gaps.items():
-            if names:
-                yield f"Not compared: {reason.replace('{}', listing(sorted(names)), 1)}"
+            yield f"Not compared: {reason.replace('{}', listing(sorted(names)), 1)}"
 
 
 def verify(results: Path) -> dict[str, Agreement]:
@@ -66,7 +66,7 @@ def verify(results: Path) -> dict[str, Agreement]:
     found = {}
     for study, names in _FILES.items():
         if not (results / study / f"{names[0]}.csv").exists():
-            found[study] = Agreement(gaps={"your run has no {}.": {f"{study}/{names[0]}.csv"}})
+            found[study] = Agreement(gaps={_ABSENT: {f"{study}/{names[0]}.csv"}})
             continue
         try:
             record = record_of(results / study)
@@ -89,30 +89,33 @@ def _compare(
     study, records, files = folder.name, (record, record_of(folder)), stored_files(folder)
     mine, theirs = (each["config"] | {"seed": each["seed"]} for each in records)
     found = Agreement(seeds=(records[0]["seed"], records[1]["seed"]))
+    other_settings: dict[str, dict[str, None]] = defaultdict(dict)  # These are by table.
     for name in (name for name in _FILES[study] if name in files):
         stored = read_csv(files[name])
         found.stored += len(stored)
-        if name not in frames:
-            found.gaps["your run has no {}."].add(f"{name}.csv")
+        if name not in frames or frames[name].empty:
+            found.gaps[_ABSENT].add(f"{name}.csv")
             continue
         if lacking := [key for key in stored if key not in frames[name]]:
             raise ValueError(f"{name}.csv has no column {lacking[0]!r}.")
-        pairs, keys = _paired(frames[name], stored, found)
+        pairs, keys = _paired(frames[name], stored, f"{name}.csv", found)
         parts = [key for key in PARTS if key in keys]
         for values, rows in pairs[parts].groupby(parts):
             row = dict(zip(parts, values, strict=True))
             if settings := differing_settings(study, mine, theirs, row | {"file": name}):
-                found.gaps[f"the runs on {{}}, as {'; '.join(settings)}."].add(row["dataset"])
+                other_settings[row["dataset"]] |= dict.fromkeys(settings)
                 pairs.loc[rows.index, "rows"] = 0
         pairs = pairs[pairs["rows"] > 0]
         found.compared += int(pairs["rows"].sum())
         found.changed += int(pairs["rows"][pairs["hash"] != pairs["hash_stored"]].sum())
         found.differences += _differences(pairs, keys, name, found.seeds[0] == found.seeds[1])
+    for table, reasons in other_settings.items():
+        found.gaps[f"runs on {{}}, as {'; '.join(reasons)}."].add(table)
     return found
 
 
 def _paired(
-    ours: pd.DataFrame, stored: pd.DataFrame, found: Agreement
+    ours: pd.DataFrame, stored: pd.DataFrame, file: str, found: Agreement
 ) -> tuple[pd.DataFrame, list[str]]:
     """Join the runs that both files have, each with its mean scores and a hash of its cells."""
     both = pd.concat([ours[stored.columns], stored], keys=["ours", "stored"])
@@ -127,8 +130,10 @@ def _paired(
     for key in (key for key in keys if key not in (*_UNITS, "metric", "repeats")):
         noun = "table" if key == "dataset" else key
         here, there = ({*side[key].unique()} - {""} for side in (mine, theirs))
-        found.gaps[f"your run lacks the {noun} {{}}."] |= there - here
-        found.gaps[f"nothing is stored for the {noun} {{}}."] |= here - there
+        if absent := sorted(there - here):
+            found.gaps[f"the {noun} {listing(absent)}, absent from your {{}}."].add(file)
+        if added := sorted(here - there):
+            found.gaps[f"the {noun} {listing(added)}, absent from the stored {{}}."].add(file)
     summary = {name: (name, "mean") for name in scores} | {"hash": ("hash", "sum")}
     mine, theirs = (side.groupby(keys, as_index=False) for side in (mine, theirs))
     by_run = theirs.agg(**summary, rows=("hash", "size"))
