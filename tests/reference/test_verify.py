@@ -70,15 +70,24 @@ def test_altered_accuracies_fail_and_name_their_table(
 
 
 def later_repeats(rows):
-    """These were drawn independently of the first ones, as those of another seed would be."""
-    return rows.assign(repeat=rows["repeat"] - 15).query("repeat >= 0")
+    """Number the later half of the repeats from 0. They are as independent as another seed's."""
+    unit, by = (
+        ("split", ["question", "classifier"]) if "question" in rows else ("repeat", "dataset")
+    )
+    skipped = rows.groupby(by)[unit].transform("max") // 2 + 1
+    return rows.assign(**{unit: rows[unit] - skipped}).query(f"{unit} >= 0")
 
 
 @pytest.mark.slow
 def test_another_seed_is_within_noise_unless_a_table_is_beyond_it(tmp_path, verify):
-    copy_of(tmp_path, "scale", "runs", later_repeats, seed=1)
+    for study, name in ("scale", "runs"), ("select", "runs"), ("select", "fronts"):
+        copy_of(tmp_path, study, name, later_repeats, seed=1)
+    # The suite's selections have only two repeats each here, whose gaps often coincide.
+    selection = "question == 'selection'"
+    copy_of(tmp_path, "suite", "scores", lambda rows: later_repeats(rows.query(selection)), seed=1)
     status, text = verify()
-    assert status == 0 and "scale: within the noise of runs" in text and "Your seed is 1" in text
+    assert status == 0 and text.count(": within the noise of runs") == 3
+    assert "Your seed is 1" in text
 
     moved = shifted("test_accuracy", 0.05, dataset="haberman")
     copy_of(tmp_path, "scale", "runs", lambda rows: moved(later_repeats(rows)), seed=1)

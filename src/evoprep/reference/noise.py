@@ -7,10 +7,12 @@ import pandas as pd
 
 from evoprep.experiment.contrast import Contrast, Splits
 
-# A run that differs by chance alone fails once in this many times the usual 20.
-_STRICTNESS = 5
+# Each score of each file is tested at this fraction of 5%. A run has about twenty of them, so one
+# that differs by chance alone fails about once in a hundred times.
+_STRICTNESS = 100
+_DECIMALS = 7  # Gaps that are equal but for the rounding of their scores must count as equal.
 _LEAST_SPREAD = 0.01  # A few runs may agree exactly, although the next would not.
-_FEWEST_REPEATS = 5  # With fewer, one method's test could not show anything.
+_FEWEST_UNITS = 5  # Fewer gaps can agree closely by luck, so their own spread says nothing.
 
 
 def differences(
@@ -22,27 +24,36 @@ def differences(
     ``stored``, and the ``unit`` that each row was drawn in, such as its split.
     """
     pairs = pairs.assign(gap=pairs["ours"] - pairs["stored"])
-    tests = _STRICTNESS * pairs.groupby([*tables, *methods]).ngroups
+    tests, cells = (_STRICTNESS * pairs.groupby([*tables, *by]).ngroups for by in ([], methods))
     for table, rows in pairs.groupby(list(tables), sort=False):
         if not rows["gap"].any():
             continue
         keys = dict(zip(tables, map(str, table), strict=True))
-        by_method, by_unit = rows.groupby(list(methods)), rows.groupby("unit")["gap"].mean()
+        by_method = rows.groupby(list(methods))
         spread = by_method[["ours", "stored"]].var().mean().max() ** 0.5
-        # With one seed the runs share their splits, so each row's gap is a draw of its own.
-        contrasts = [Contrast(rows["gap"] if same_seed else by_unit, comparisons=tests)]
-        if not math.isnan(spread):
-            # A few units cannot show their own spread, but the table's other methods can.
-            known = Splits(1, spread=math.sqrt(2) * max(spread, _LEAST_SPREAD))
-            contrasts.append(Contrast(by_unit, over=known, comparisons=tests))
-        if any(map(_is_clear, contrasts)):
+        if _is_consistent(rows, same_seed, tests) or _is_beyond(spread, rows, tests):
             yield keys, rows["gap"].mean()
             continue
         for method, own in by_method:
-            if len(own) >= _FEWEST_REPEATS and own["gap"].any():
-                gaps = own["gap"] if same_seed else own.groupby("unit")["gap"].mean()
-                if _is_clear(Contrast(gaps, comparisons=tests)):
-                    yield keys | dict(zip(methods, map(str, method), strict=True)), gaps.mean()
+            if _is_consistent(own, same_seed, cells):
+                yield keys | dict(zip(methods, map(str, method), strict=True)), own["gap"].mean()
+
+
+def _is_consistent(rows: pd.DataFrame, same_seed: bool, tests: int) -> bool:
+    """Tell whether the gaps lie clearly to one side of zero, judged by their own spread."""
+    if len(rows) < _FEWEST_UNITS:
+        return False
+    # With one seed the runs share their splits, so each row's gap is a draw of its own.
+    gaps = (rows["gap"] if same_seed else rows.groupby("unit")["gap"].mean()).round(_DECIMALS)
+    return len(gaps) >= _FEWEST_UNITS and _is_clear(Contrast(gaps, comparisons=tests))
+
+
+def _is_beyond(spread: float, rows: pd.DataFrame, tests: int) -> bool:
+    """Judge the gaps by the spread of all the table's runs, which a few units cannot show."""
+    if math.isnan(spread):
+        return False
+    known = Splits(1, spread=math.sqrt(2) * max(spread, _LEAST_SPREAD))
+    return _is_clear(Contrast(rows.groupby("unit")["gap"].mean(), over=known, comparisons=tests))
 
 
 def _is_clear(contrast: Contrast) -> bool:
