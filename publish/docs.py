@@ -11,7 +11,7 @@ import pandas as pd
 
 from evoprep.core.files import read_csv
 from evoprep.core.installation import PIPELINE
-from evoprep.core.names import count, in_a_row
+from evoprep.core.names import in_a_row
 from evoprep.reference.stored import STORED, record_of, stored_files
 from evoprep.report.overview import headlines, tally
 from evoprep.report.tables import Table, described, number
@@ -52,7 +52,7 @@ def markdown(table, **options):
 def in_short(effect):
     """Give an effect's mean, its median and its share of tables won."""
     median, won = effect.summaries.values()
-    star = " \\*" * (effect.outcome in ("better", "worse"))
+    star = " \\*" * effect.is_clear
     return f"{number(effect.interval.estimate, '+.1f')}{star} ({number(median, '+.1f')}, {won:.0%})"
 
 
@@ -63,7 +63,9 @@ def holds(condition):
     return ""
 
 
-def render(name):
+@cache
+def templates():
+    """Return what fills both pages, with the suite's effects worked out once."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
@@ -71,7 +73,7 @@ def render(name):
         lstrip_blocks=True,
     )
     environment.filters |= {"number": number, "markdown": markdown, "in_short": in_short}
-    environment.filters |= {"described": described, "counted": count, "in_a_row": in_a_row}
+    environment.filters |= {"described": described, "in_a_row": in_a_row}
     environment.filters["of"] = lambda mapping, keys: [mapping[key] for key in keys]
     grids = suite_scores.Grids.of(study("suite").frames, study("suite").config)
     questions = rules_of_thumb.settings(grids)
@@ -87,7 +89,11 @@ def render(name):
         "project": SimpleNamespace(scores=project_scores, tables=project_tables),
         "suite": SimpleNamespace(scores=suite_scores, tables=suite_tables, origins=origins),
     }
-    blocks = environment.get_template(name).render().strip().split("\n\n")
+    return environment
+
+
+def render(name):
+    blocks = templates().get_template(name).render().strip().split("\n\n")
     return "\n\n".join(map(wrapped, filter(str.strip, blocks))) + "\n"
 
 

@@ -22,7 +22,7 @@ def tidy_files(folder, names):
 
 
 def store(results, run):
-    """Store each study that the folder's latest command made, under the name of a stored run."""
+    """Store each study that has a record in the folder, under the name of a stored run."""
     provenance = read_json(results / "provenance.json")
     if provenance["git"]["uncommitted_changes"] is not False:
         raise SystemExit("The run must come from a commit, with no changes beside it.")

@@ -144,6 +144,11 @@ class Contrast:
         return difference
 
     @property
+    def is_clear(self) -> bool:
+        """Whether the outcome names a winner."""
+        return self.outcome in ("better", "worse")
+
+    @property
     def summaries(self) -> dict[str, float]:
         """What the result files give beside the interval. A study's subclass may have some."""
         return {}

@@ -45,7 +45,7 @@ def _is_consistent(rows: pd.DataFrame, same_seed: bool, tests: int) -> bool:
         return False
     # With one seed the runs share their splits, so each row's gap is a draw of its own.
     gaps = (rows["gap"] if same_seed else rows.groupby("unit")["gap"].mean()).round(_DECIMALS)
-    return len(gaps) >= _FEWEST_UNITS and _is_clear(Contrast(gaps, comparisons=tests))
+    return len(gaps) >= _FEWEST_UNITS and Contrast(gaps, comparisons=tests).is_clear
 
 
 def _is_beyond(spread: float, rows: pd.DataFrame, tests: int) -> bool:
@@ -53,8 +53,4 @@ def _is_beyond(spread: float, rows: pd.DataFrame, tests: int) -> bool:
     if math.isnan(spread):
         return False
     known = Splits(1, spread=math.sqrt(2) * max(spread, _LEAST_SPREAD))
-    return _is_clear(Contrast(rows.groupby("unit")["gap"].mean(), over=known, comparisons=tests))
-
-
-def _is_clear(contrast: Contrast) -> bool:
-    return contrast.outcome in ("better", "worse")
+    return Contrast(rows.groupby("unit")["gap"].mean(), over=known, comparisons=tests).is_clear

@@ -55,10 +55,10 @@ def _project(config: Config, row: Row) -> Config:
 
 
 def _suite(config: Config, row: Row) -> Config:
-    question, budget = config[row["question"]], ("population", "generations")
-    own = _taken(question, "max_train_rows", "sizes", "proxy_subsets", *budget)
+    question, effort = config[row["question"]], ("population", "generations")
+    own = _taken(question, "max_train_rows", "sizes", "proxy_subsets", *effort)
     if row["question"] == "scaling":
-        own[row["classifier"]] = _taken(_scenario(question, row["classifier"]), *budget)
+        own[row["classifier"]] = _taken(_scenario(question, row["classifier"]), *effort)
     protocol = {"protocol": "second" if "tuned_repeats" in config else "first"}
     return protocol | _taken(config, "train_fraction", "max_test_rows") | {row["question"]: own}
 

@@ -118,7 +118,7 @@ class ByRepeat(Scalings):
         finding = self.falls("budget III", spread, change)
         # Noise alone spreads the means, so quieter runs would pass for a fading effect.
         wider = first if change.interval.high < 0 else last
-        if change.outcome in ("better", "worse") and not friedman(wider) < ALPHA:
+        if change.is_clear and not friedman(wider) < ALPHA:
             evidence = f"{finding.evidence}, but the larger spread is within noise"
             return Finding("inconclusive", evidence, change)
         return finding

@@ -89,11 +89,12 @@ def forest_votes(
     # Regression on the classes' indicators splits as Gini's index does, and checks its input less.
     tree = ExtraTreeRegressor(max_features=tries, random_state=RandomState(rng.integers(2**32)))
     indicators = np.ascontiguousarray(labelled(y, classes, weights).targets.T)
+    # scikit-learn would check the weights again for each tree, so it gets no ones.
+    is_weighted = (weights != 1).any()
     with config_context(skip_parameter_validation=True, assume_finite=True):
         for _ in range(_TREES):
             bag = rng.permutation(groups.max() + 1)[groups] < _BAG * (groups.max() + 1)
-            # scikit-learn would check the weights again for each tree, so it gets no ones.
-            counts = None if (weights == 1).all() else weights[bag]
+            counts = weights[bag] if is_weighted else None
             tree.fit(X[: len(y)][bag], indicators[bag], counts, check_input=False)
             shares = tree.predict(X, check_input=False)
             shares = np.column_stack([1 - shares, shares]) if classes == 2 else shares
